@@ -1,0 +1,84 @@
+"""Single machine instructions that Numba has no word for. They work inside kernels only."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_BYTE_POINTER = ir.IntType(8).as_pointer()
+_INT = ir.IntType(32)
+
+
+def _instruction(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Turn `emit(builder, *operands)` into a call for kernels. An array arrives as its address."""
+
+    def define(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            operands = [
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else context.cast(builder, value, kind, types.int64)
+                for kind, value in zip(
+                    signature.args[0], cgutils.unpack_tuple(builder, packed[0]), strict=True
+                )
+            ]
+            result = emit(builder, *operands)
+            return context.get_dummy_value() if returns is types.none else result
+
+        def type_call(_context: Any, *operands: Any) -> Any:
+            return returns(types.StarArgTuple.from_types(operands)), generate
+
+        type_call.__name__, type_call.__doc__ = emit.__name__, emit.__doc__
+        call: Callable[..., Any] = intrinsic(type_call)
+        return call
+
+    return define
+
+
+def _address(builder: Any, array: Any, index: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(array, [index]), kind.as_pointer())
+
+
+@_instruction(types.int64)
+def popcount(builder: Any, word: Any) -> Any:
+    """`popcount(word)` counts the set bits."""
+    return builder.ctpop(word)
+
+
+@_instruction(types.int64)
+def lowest_bit(builder: Any, word: Any) -> Any:
+    """`lowest_bit(word)` gives the position of the lowest set bit, or 64."""
+    return builder.cttz(word, ir.Constant(ir.IntType(1), 0))
+
+
+@_instruction(types.int64)
+def poll(builder: Any, cells: Any, index: Any) -> Any:
+    """`poll(cells, index)` reads an int64 that another thread writes; a plain read is hoisted."""
+    return builder.load_atomic(builder.gep(cells, [index]), "monotonic", 8)
+
+
+@_instruction(types.none)
+def prefetch(builder: Any, array: Any, index: Any) -> None:
+    """`prefetch(array, index)` starts to load an element that will be read soon. It cannot fault."""
+    kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT, _INT, _INT])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for_reading, keep_close, of_data = _INT(0), _INT(3), _INT(1)
+    address = _address(builder, array, index, ir.IntType(8))
+    builder.call(function, [address, for_reading, keep_close, of_data])
+
+
+@_instruction(types.uint64)
+def load_word(builder: Any, array: Any, index: Any) -> Any:
+    """`load_word(array, index)` reads the 8 bytes that start at an element, unchecked."""
+    return builder.load(_address(builder, array, index, ir.IntType(64)), align=1)
+
+
+@_instruction(types.none)
+def copy_block(builder: Any, source: Any, start: Any, target: Any, place: Any) -> None:
+    """`copy_block(source, start, target, place)` copies 16 bytes at once, unchecked."""
+    block = ir.VectorType(ir.IntType(8), 16)
+    loaded = builder.load(_address(builder, source, start, block), align=1)
+    builder.store(loaded, _address(builder, target, place, block), align=1)

@@ -1,0 +1,66 @@
+"""The itemset tree, which every search fills.
+
+A tree is an int32 array with one row a node. Node 0 is the empty set. Every other node is its
+parent's set plus one item, whose id is lower (a commoner item) than any in that set. A node's
+children stand side by side, by rising item id, somewhere after it.
+
+In the standard order, a node's children are followed by all that lies below the first of them,
+then all that lies below the second, and so on. Every set then comes after its subsets, and
+because positions are relative, a branch can be copied or moved as one block.
+"""
+
+from typing import NamedTuple
+
+from basketry.kernels.arrays import Ids, Ints, Longs
+from basketry.kernels.jit import step
+
+# The columns of a node. Its first child is `REACH` rows further on.
+ITEM, COUNT, N_CHILDREN, REACH = range(4)
+NODE_WIDTH = 4
+MISSING = -1
+
+
+class Lattice(NamedTuple):
+    """A tree with each set spelled out and linked to the sets that lack one of its items.
+
+    Node `i` holds `item_ids[offsets[i]:offsets[i + 1]]`, rising. `without` runs beside `item_ids`:
+    it gives the node for the same set less that item, or MISSING if the tree has none.
+    """
+
+    nodes: Ints
+    #: `nodes[:, COUNT]`, side by side.
+    counts: Ints
+    offsets: Longs
+    item_ids: Ids
+    without: Ints
+
+
+class RuleNodes(NamedTuple):
+    """Rules as nodes of a lattice: both sides together, and each side."""
+
+    whole: Ints
+    antecedent: Ints
+    consequent: Ints
+
+
+@step
+def seek(nodes: Ints, low: int, high: int, item_id: int) -> int:
+    """Return the first of the siblings `low` to `high` whose item is `item_id` or later."""
+    while low < high:
+        middle = (low + high) >> 1
+        if nodes[middle, ITEM] < item_id:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@step
+def find_child(nodes: Ints, parent: int, item_id: int) -> int:
+    """Return the node that adds `item_id`, lower than all its items, to `parent`; or MISSING."""
+    if parent == MISSING:
+        return MISSING
+    first = parent + nodes[parent, REACH]
+    end = first + nodes[parent, N_CHILDREN]
+    child = seek(nodes, first, end, item_id)
+    return child if child < end and nodes[child, ITEM] == item_id else MISSING

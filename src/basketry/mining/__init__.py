@@ -1,0 +1,1 @@
+"""From baskets to itemsets and rules."""
