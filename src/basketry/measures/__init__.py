@@ -1,0 +1,1 @@
+"""Each measure of a rule, written once over its 2x2 table of counts."""

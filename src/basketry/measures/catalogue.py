@@ -1,0 +1,183 @@
+"""The list of measures. It loads without NumPy, so that the help can show it at once.
+
+In a formula N baskets are split into c with both sides, e with the antecedent only, f with the
+consequent only and d with neither; a = c + e and b = c + f.
+"""
+
+import re
+from dataclasses import KW_ONLY, dataclass
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from basketry.errors import BasketryError
+
+if TYPE_CHECKING:
+    from basketry.kernels.arrays import Floats
+    from basketry.measures.cells import Cells
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number that scores a rule."""
+
+    name: str
+    formula: str
+    range: str
+    #: Whose definition this is, and what it is called there.
+    source: str
+    _: KW_ONLY
+    aliases: tuple[str, ...] = ()
+    #: Whether X → Y and Y → X score the same.
+    symmetric: bool = False
+    lower_is_better: bool = False
+    #: Whether the 2x2 table is enough. If not, `compute` and `sort_key` cannot be used.
+    from_cells: bool = True
+
+    def compute(self, cells: "Cells") -> "Floats":
+        """Return the measure of each rule: infinite for x/0, and NaN for 0/0."""
+        return _evaluate(self.name, cells)
+
+    def sort_key(self, cells: "Cells") -> "Floats":
+        """Return a number for each rule that is higher for a better one, or NaN."""
+        # Far out these two round to 0 and 1, where the logarithm still tells rules apart.
+        if self.name in ("fisher_p", "hyper_confidence"):
+            return 0 - _evaluate("log_fisher_p", cells)
+        values = self.compute(cells)
+        return 0 - values if self.lower_is_better else values
+
+
+def _evaluate(name: str, cells: "Cells") -> "Floats":
+    import numpy as np
+
+    from basketry.measures import formulas
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values: Floats = getattr(formulas, name)(cells)
+    return values
+
+
+_UNIT, _SIGNED, _RATIO, _ANY = "0 to 1", "-1 to 1", "0 to ∞", "-∞ to ∞"
+
+# fmt: off
+_CATALOGUE = (
+    Measure("support", "c / N", _UNIT, "arules `support`", symmetric=True, aliases=("count",)),
+    Measure("confidence", "c / a", _UNIT, "arules `confidence`"),
+    Measure("baseline", "b / N", _UNIT, "arules `rhsSupport`",
+            aliases=("consequent_support", "rhs_support")),
+    Measure("expected", "a·b / N", "0 to N", "the mean of c under independence", symmetric=True),
+    Measure("lift", "N·c / (a·b)", _RATIO, "arules `lift`", symmetric=True,
+            aliases=("interest_factor",)),
+    Measure("added_value", "c/a - b/N", _SIGNED, "arules `addedValue`",
+            aliases=("centered_confidence",)),
+    Measure("all_confidence", "c / max(a, b)", _UNIT, "the lesser of the two confidences",
+            symmetric=True),
+    Measure("causal_confidence", "(c/a + d/(N - b)) / 2", _UNIT, "arules `casualConfidence`",
+            aliases=("casual_confidence",)),
+    Measure("causal_support", "(c + d) / N", _UNIT, "arules `casualSupport`", symmetric=True,
+            aliases=("casual_support",)),
+    Measure("certainty", "(c/a - b/N) / (1 - b/N)", "-∞ to 1", "arules `certainty`",
+            aliases=("certainty_factor", "loevinger")),
+    Measure("chi_squared", "N·(c·d - e·f)² / (a·b·(N - a)·(N - b))", "0 to N",
+            "arules `chiSquared`", symmetric=True, aliases=("chi2", "chi_square")),
+    Measure("collective_strength",
+            "(c + d)·(a·(N - b) + b·(N - a)) / ((e + f)·(a·b + (N - a)·(N - b)))", _RATIO,
+            "arules `collectiveStrength`", symmetric=True),
+    Measure("confidence_difference", "c/a - f/(N - a)", _SIGNED, "arules `doc`",
+            aliases=("doc", "difference_of_confidence")),
+    Measure("confirmed_confidence", "(c - e) / a", _SIGNED, "arules `confirmedConfidence`"),
+    Measure("conviction", "a·(N - b) / (N·e)", _RATIO, "arules `conviction`"),
+    Measure("cosine", "c / sqrt(a·b)", _UNIT, "arules `cosine`", symmetric=True),
+    Measure("counterexample", "(c - e) / c", "-∞ to 1", "arules `counterexample`"),
+    Measure("coverage", "a / N", _UNIT, "arules `coverage`",
+            aliases=("antecedent_support", "lhs_support")),
+    Measure("fisher_p", "P[H ≥ c]", _UNIT, "arules `fishersExactTest`", symmetric=True,
+            lower_is_better=True,
+            aliases=("fisher", "fishers_p", "fishers_exact_test", "p_value")),
+    Measure("gini", "2·(c·d - e·f)² / (N²·a·(N - a))", "0 to 0.5", "arules `gini`"),
+    Measure("goodman_kruskal", "(max(c, e) + max(f, d) - max(b, N - b)) / min(b, N - b)", _UNIT,
+            "arules `lambda`", aliases=("lambda",)),
+    Measure("hyper_confidence", "P[H < c]", _UNIT, "arules `hyperConfidence`", symmetric=True),
+    Measure("hyper_lift", "c / (the 99% quantile of H)", _RATIO, "arules `hyperLift`",
+            symmetric=True),
+    Measure("imbalance", "abs(a - b) / (a + b - c)", _UNIT, "arules `imbalance`", symmetric=True,
+            lower_is_better=True, aliases=("imbalance_ratio",)),
+    Measure("implication_index", "(e - a·(N - b)/N) / sqrt(a·(N - b)/N)", _ANY,
+            "arules `implicationIndex`", lower_is_better=True),
+    Measure("importance", "log10((c + 1)·(N - a + 2) / ((f + 1)·(a + 2)))", _ANY,
+            "arules `importance`"),
+    Measure("improvement", "c/a less the best confidence of a shorter rule, or the baseline",
+            _SIGNED, "arules `improvement`", from_cells=False),
+    Measure("j_measure", "c/N·log(N·c / (a·b)) + e/N·log(N·e / (a·(N - b)))", _UNIT,
+            "arules `jMeasure`"),
+    Measure("jaccard", "c / (a + b - c)", _UNIT, "arules `jaccard`", symmetric=True,
+            aliases=("coherence",)),
+    Measure("kappa", "2·(c·d - e·f) / (a·(N - b) + b·(N - a))", _SIGNED, "arules `kappa`",
+            symmetric=True),
+    Measure("klosgen", "sqrt(c/N)·(c/a - b/N)", _SIGNED, "arules `klosgen`"),
+    Measure("kulczynski", "(c/a + c/b) / 2", _UNIT, "arules `kulczynski`", symmetric=True,
+            aliases=("kulc",)),
+    Measure("laplace", "(c + 1) / (a + 2)", _UNIT, "arules `laplace`"),
+    Measure("least_contradiction", "(c - e) / b", "-∞ to 1", "arules `leastContradiction`"),
+    Measure("lerman", "(c - a·b/N) / sqrt(a·b/N)", _ANY, "arules `lerman`", symmetric=True),
+    Measure("leverage", "c/N - a·b/N²", "-0.25 to 0.25", "arules `leverage`", symmetric=True,
+            aliases=("piatetsky_shapiro",)),
+    Measure("linkage", "abs(c·d - e·f) / its most for these a, b and sign", _UNIT, "arules `RLD`",
+            symmetric=True, aliases=("rld",)),
+    Measure("max_confidence", "c / min(a, b)", _UNIT, "arules `maxconfidence`", symmetric=True),
+    Measure("mutual_information", "I(X; Y) / the lesser entropy of X and Y", _UNIT,
+            "arules `mutualInformation`", symmetric=True),
+    Measure("odds_ratio", "c·d / (e·f)", _RATIO, "arules `oddsRatio`", symmetric=True),
+    Measure("phi", "(c·d - e·f) / sqrt(a·b·(N - a)·(N - b))", _SIGNED, "arules `phi`",
+            symmetric=True, aliases=("correlation",)),
+    Measure("ralambondrainy", "e / N", _UNIT, "arules `ralambondrainy`", lower_is_better=True),
+    Measure("relative_risk", "(c/a) / (f/(N - a))", _RATIO, "arules `relativeRisk`",
+            aliases=("risk_ratio",)),
+    Measure("representativity", "1", "1 to 1", "mlxtend `representativity`", symmetric=True),
+    Measure("rule_power_factor", "c² / (a·N)", _UNIT, "arules `rulePowerFactor`"),
+    Measure("sebag", "c / e", _RATIO, "arules `sebag`"),
+    Measure("standardized_lift", "(c - max(a + b - N, 1)) / (min(a, b) - max(a + b - N, 1))",
+            _UNIT, "arules `stdLift`", symmetric=True, aliases=("std_lift",)),
+    Measure("varying_liaison", "N·c / (a·b) - 1", "-1 to ∞", "arules `varyingLiaison`",
+            symmetric=True),
+    Measure("yule_q", "(c·d - e·f) / (c·d + e·f)", _SIGNED, "arules `yuleQ`", symmetric=True),
+    Measure("yule_y", "(sqrt(c·d) - sqrt(e·f)) / (sqrt(c·d) + sqrt(e·f))", _SIGNED,
+            "arules `yuleY`", symmetric=True),
+    Measure("zhang", "(c·d - e·f) / max(c·(N - a), a·f)", _SIGNED, "mlxtend `zhangs_metric`",
+            aliases=("zhangs_metric",)),
+)
+# fmt: on
+
+MEASURES = {measure.name: measure for measure in _CATALOGUE}
+
+
+def _fold(name: str) -> str:
+    return re.sub(r"[\s_'-]", "", name).lower()
+
+
+_SPELLINGS = {
+    _fold(name): measure for measure in _CATALOGUE for name in (measure.name, *measure.aliases)
+}
+
+
+def find_measure(name: str) -> Measure:
+    """Return the measure with this name or alias, whatever its letter case and word breaks.
+
+    >>> find_measure("oddsRatio").name, find_measure("interest-factor").name
+    ('odds_ratio', 'lift')
+    """
+    folded = _fold(str(name))
+    if folded in _SPELLINGS:
+        return _SPELLINGS[folded]
+    if folded == "interest":
+        raise BasketryError(
+            "'interest' is ambiguous: some books mean lift by it and others added value, "
+            "and the two order rules differently.",
+            "Ask for lift (confidence / baseline) or added_value (confidence - baseline).",
+        )
+    nearest = dict.fromkeys(_SPELLINGS[near].name for near in get_close_matches(folded, _SPELLINGS))
+    raise BasketryError(
+        f"There is no measure called {name!r}.",
+        f"Did you mean {' or '.join(nearest)}?"
+        if nearest
+        else f"The measures are {', '.join(MEASURES)}.",
+    )
