@@ -1,0 +1,67 @@
+"""Raw rows of codes become rows of item ids, with the commonest item first."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.jobs import Job
+from basketry.kernels.arrays import Ids, Longs, Sets, offsets_of
+from basketry.kernels.entries import SortSpace, Tally, sort_rows, tally_rows
+
+_BLOCK_ENTRIES = 2**14
+_THREAD_ENTRIES = 2**16
+_TASK_ENTRIES = 2**22
+_STAGE = "Sorting baskets"
+
+
+class Ranked(NamedTuple):
+    """Rows of item ids, with the item that each id stands for and its count."""
+
+    rows: Sets
+    items: Longs
+    counts: Longs
+
+
+def rank_items(raw: Sets, item_of: Ids, n_items: int, weights: Longs | None, job: Job) -> Ranked:
+    """Rank the items by count, then by number, and sort each row.
+
+    Code `c` of `raw` stands for item `item_of[c]`, or for none if that is `n_items`. A row may hold
+    an item more than once. An item that no row holds gets no id.
+    """
+    parts = split_rows(raw.offsets, job.threads)
+    sizes = np.empty(raw.n_sets, np.int64)
+
+    def tally(part: slice) -> tuple[Longs, Ids]:
+        rows = Sets(raw.offsets[part.start : part.stop + 1], raw.item_ids)
+        counts, last_row = np.zeros(n_items + 1, np.int64), np.full(n_items + 1, -1, np.int64)
+        items = np.empty(rows.offsets[-1] - rows.offsets[0], np.uint32)
+        row_weights = sizes[:0] if weights is None else weights[part]
+        n_kept = tally_rows(rows, item_of, row_weights, Tally(counts, last_row, sizes[part], items))
+        return counts[:-1], items[:n_kept]
+
+    tallies = job.map(tally, parts, _STAGE)
+    counts = sum((counts for counts, _ in tallies), np.zeros(n_items, np.int64))
+    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    id_of = np.zeros(n_items, np.uint32)
+    id_of[ranked] = np.arange(len(ranked))
+    offsets = offsets_of(sizes)
+    item_ids = np.empty(offsets[-1], np.uint32)
+    # Each block walks the whole catalogue, so it must hold several entries for each item.
+    block = max(_BLOCK_ENTRIES, 8 * len(ranked))
+
+    def sort(turn: int) -> None:
+        part = parts[turn]
+        space = SortSpace(*(np.empty(size, np.uint32) for size in (len(ranked), block, block)))
+        sort_rows(offsets[part.start : part.stop + 1], tallies[turn][1], id_of, space, item_ids)
+
+    job.map(sort, range(len(parts)), _STAGE)
+    return Ranked(Sets(offsets, item_ids), ranked, counts[ranked])
+
+
+def split_rows(offsets: Longs, threads: int) -> list[slice]:
+    """Cut rows into runs with about equal entries: one for each thread, if there is enough work."""
+    n_entries = int(offsets[-1])
+    n_parts = max(1, min(threads, n_entries // _THREAD_ENTRIES), n_entries // _TASK_ENTRIES)
+    cuts = np.searchsorted(offsets, np.arange(1, n_parts) * n_entries // n_parts).tolist()
+    return [slice(*ends) for ends in pairwise([0, *cuts, len(offsets) - 1])]
