@@ -1,0 +1,32 @@
+"""How small a p must be, given every rule that could have been found."""
+
+import math
+
+import numpy as np
+
+from basketry.kernels.arrays import Floats
+from basketry.kernels.verdicts import Levels
+
+
+def layered_levels(n_items: int, alpha: float, longest: int) -> Levels:
+    """Share `alpha` out among all rules with up to `longest` items a side.
+
+    Antecedents of k items get alpha / 2^k, divided equally among the rules of that length.
+
+    >>> round(math.exp(layered_levels(5, 0.05, 2).by_k[1]), 6)
+    0.0025
+    """
+    n_items = max(n_items, 2)
+    longest = min(max(longest, 1), n_items - 1)
+    by_k = math.log(alpha / n_items) - _log_choices(n_items - 1, longest)
+    by_k -= np.arange(longest + 1) * math.log(2)
+    # A → B and B → A are one hypothesis.
+    by_k[1] += math.log(2)
+    by_j = _log_choices(n_items, longest)
+    return Levels(by_k, by_j[1] - by_j)
+
+
+def _log_choices(n: int, most: int) -> Floats:
+    """Return log C(n, k) for k from 0 to `most`."""
+    taken = np.arange(most)
+    return np.append(0.0, np.cumsum(np.log((n - taken) / (taken + 1))))

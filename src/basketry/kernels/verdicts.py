@@ -1,0 +1,114 @@
+"""The exact tests of a verdict: lift, chance and shorter rules."""
+
+import math
+from typing import NamedTuple
+
+from basketry.kernels.arrays import Bytes, Floats, Ids, Ints
+from basketry.kernels.jit import kernel, step
+from basketry.kernels.tails import log_far_tail, next_odds
+from basketry.kernels.tree import Lattice, RuleNodes, find_child
+
+# In the order of `model.verdicts.VERDICTS`, so that the greater of two codes is the weaker.
+CONFIRMED, BASKET_SIZE, REDUNDANT, UNPROVEN, NO_LIFT = range(5)
+# What is left to do: nothing; E for one item a side; the size test; the verdicts of the parts.
+SETTLED, PAIR, LONG, SEVERAL = range(4)
+
+# A tail has under 2^31 terms, and none is above the first.
+_LOG_MOST_TERMS = 22.0
+
+
+class Levels(NamedTuple):
+    """The log of the level for k antecedent and j consequent items is `by_k[k] + by_j[j]`."""
+
+    by_k: Floats
+    by_j: Floats
+
+
+@kernel
+def _log_factorial(table: Floats, count: int) -> float:
+    if count < len(table):
+        return float(table[count])
+    return (count + 0.5) * math.log(count) - count + (0.5 * math.log(math.tau) + 1 / (12 * count))
+
+
+@kernel
+def _beats_chance(factorials: Floats, n: int, a: int, b: int, c: int, log_level: float) -> bool:
+    """Say whether Fisher's p is within the level, summing the tail only if bounds cannot tell."""
+    rough = (
+        (_log_factorial(factorials, a) + _log_factorial(factorials, n - a))
+        + (_log_factorial(factorials, b) + _log_factorial(factorials, n - b))
+        - (_log_factorial(factorials, a - c) + _log_factorial(factorials, b - c))
+        - (_log_factorial(factorials, c) + _log_factorial(factorials, n - a - b + c))
+        - _log_factorial(factorials, n)
+    )
+    # The terms reach n·log(n), and each brings a rounding error.
+    doubt = 1e-8 + 1e-12 * n
+    headroom = log_level - rough
+    if headroom < -doubt:
+        return False
+    # The tail is at least its first term, and at most the geometric series that starts like it.
+    if headroom > _LOG_MOST_TERMS or headroom - doubt > -math.log(1 - next_odds(n, a, b, c)):
+        return True
+    return log_far_tail(n, a, b, c) <= log_level
+
+
+@kernel
+def screen(
+    lattice: Lattice,
+    rules: RuleNodes,
+    levels: Levels,
+    factorials: Floats,
+    codes: Bytes,
+    todo: Bytes,
+) -> None:
+    """Write each rule's code, CONFIRMED if it passes the exact tests, and what is left to do."""
+    counts, offsets, without = lattice.counts, lattice.offsets, lattice.without
+    n = counts[0] + 0
+    for rule in range(len(codes)):
+        whole, antecedent = rules.whole[rule], rules.antecedent[rule]
+        a, b, c = counts[antecedent] + 0, counts[rules.consequent[rule]] + 0, counts[whole] + 0
+        start, whole_start = offsets[antecedent], offsets[whole]
+        k = offsets[antecedent + 1] - start
+        j = offsets[whole + 1] - whole_start - k
+        log_level = levels.by_k[k] + levels.by_j[j]
+        code = CONFIRMED
+        if n * c <= a * b:
+            code = NO_LIFT
+        elif not _beats_chance(factorials, n, a, b, c, log_level):
+            code = UNPROVEN
+        elif k > 1 and j == 1:
+            for place in range(k):
+                # The whole holds the same items, one place later once past the consequent.
+                is_past = lattice.item_ids[whole_start + place] != lattice.item_ids[start + place]
+                rest = counts[without[start + place]] + 0
+                both = counts[without[whole_start + place + is_past]] + 0
+                # A count that is not above its expectation has a p of 1/2 or more.
+                if rest * c <= a * both or not _beats_chance(
+                    factorials, rest, a, both, c, log_level
+                ):
+                    code = REDUNDANT
+                    break
+        codes[rule] = code
+        if k + j == 2:
+            todo[rule] = PAIR
+        else:
+            todo[rule] = SETTLED if code != CONFIRMED else LONG if j == 1 else SEVERAL
+
+
+@step
+def _find_with(lattice: Lattice, node: int, added: int) -> int:
+    """Return the node for the set of `node` plus one item."""
+    found = 0
+    pending = True
+    for entry in range(lattice.offsets[node + 1] - 1, lattice.offsets[node] - 1, -1):
+        if pending and added > lattice.item_ids[entry]:
+            found, pending = find_child(lattice.nodes, found, added), False
+        found = find_child(lattice.nodes, found, int(lattice.item_ids[entry]))
+    return find_child(lattice.nodes, found, added) if pending else found
+
+
+@kernel
+def find_unions(lattice: Lattice, nodes: Ints, item_ids: Ids, out: Ints) -> None:
+    """Write the node for each set of `nodes` with the item beside it added."""
+    for row in range(len(out)):
+        out[row] = _find_with(lattice, nodes[row] + 0, item_ids[row] + 0)
