@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,3 +24,38 @@ def data():
     if not folder.is_dir():
         pytest.skip("BASKETRY_DATA does not name the folder of public data")
     return folder.resolve()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process: `cli("rules", path)` gives `status`, `out` and `err`."""
+    from basketry.cli import run
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return call
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call):
+    return _fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield))
+
+
+def _fail_if_skipped(report):
+    """Where everything is meant to be installed, a skipped test is a hole in the checks."""
+    if (
+        report.skipped
+        and os.environ.get("BASKETRY_REQUIRE_ALL")
+        and not hasattr(report, "wasxfail")
+    ):
+        report.outcome = "failed"
+        report.longrepr = f"BASKETRY_REQUIRE_ALL is set, but: {report.longrepr[2]}"
+    return report

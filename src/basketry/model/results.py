@@ -1,21 +1,47 @@
 """Tables of results that remember how they were made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import polars as pl
 
+from basketry.model.audit import Audit
+from basketry.model.folding import fold_mirrors
+from basketry.model.grid import Grid, html_block
 from basketry.model.settings import Settings
+from basketry.model.text import escape_controls, format_count, format_items, format_share
+from basketry.model.verdicts import describe_funnel, why_none_confirmed
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_REPR_ROWS = 15
+_REPR_WIDTH = 110
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+
+class Preview(NamedTuple):
+    """The first rows of a result, ready to show."""
+
+    grid: Grid
+    #: How many rows of the table the grid stands for.
+    n_rows: int
+    #: What the signs in the grid mean, if that needs saying.
+    legend: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
-    """A table, with what is needed to read it rightly."""
+    """A table, with what is needed to read it rightly.
+
+    The terminal, the notebook and the workbook all show it through `summary`, `remarks` and
+    `preview`. A subclass overrides those, and is declared with `eq=False, repr=False`.
+    """
+
+    #: What one row is called.
+    noun: ClassVar[str] = "row"
 
     table: pl.DataFrame
     n_baskets: int
@@ -24,35 +50,153 @@ class Result:
     #: What a reader should know, in sentences: why the table is empty, which test was skipped.
     notes: tuple[str, ...] = ()
     #: The files that the baskets came from. The result is never written over them.
-    paths: tuple[Path, ...] = ()
+    paths: tuple[Path, ...] = field(default=(), compare=False)
+    #: How the baskets were read, for the workbook.
+    audit: Audit = field(default_factory=Audit, compare=False)
 
     def __len__(self) -> int:
         return self.table.height
 
-    def filter(self, *predicates: pl.Expr) -> Self:
-        """Return the rows for which every Polars expression holds."""
-        return replace(self, table=self.table.filter(*predicates))
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        names = (each.name for each in fields(self) if each.compare)
+        return all(_same(getattr(self, name), getattr(other, name)) for name in names)
+
+    def __repr__(self) -> str:
+        parts = self._parts()
+        return "\n".join(p.text(_REPR_WIDTH) if isinstance(p, Grid) else p for p in parts if p)
+
+    def _repr_html_(self) -> str:
+        return html_block(*self._parts())
+
+    def filter(self, *predicates: pl.Expr, **values: object) -> Self:
+        """Return the rows for which every Polars expression holds and each column has its value."""
+        return replace(self, table=self.table.filter(*predicates, **values))
+
+    def head(self, n: int = 10) -> Self:
+        """Return the first `n` rows."""
+        return replace(self, table=self.table.head(n))
 
     def to_pandas(self) -> "pd.DataFrame":
         """Return the table as a pandas DataFrame."""
-        return self.table.to_pandas()
+        import pandas as pd
+
+        if find_spec("pyarrow"):
+            return self.table.to_pandas()
+        return pd.DataFrame(self.table.to_dict(as_series=False))
+
+    def summary(self) -> list[str]:
+        """Return the lines above the table: what was searched, and what was found."""
+        return [self.describe_search(), format_count(len(self), self.noun)]
+
+    def remarks(self) -> list[str]:
+        """Return the sentences that a reader of the table should not miss."""
+        return list(self.notes)
+
+    def preview(self, limit: int) -> Preview:
+        """Return the first `limit` rows."""
+        head = self.table.head(limit)
+        return Preview(Grid.of(head), head.height)
+
+    def describe_search(self) -> str:
+        """Say what was read and which thresholds were used."""
+        read = f"{format_count(self.n_baskets, 'basket')}, {format_count(self.n_items, 'item')}"
+        return "; ".join([read, *_describe_thresholds(self.settings, self.n_baskets)])
+
+    def describe_cut(self, preview: Preview) -> str:
+        """Say how much of the table `preview` holds, or nothing if it holds all."""
+        if preview.n_rows == len(self):
+            return ""
+        return f"Showing {preview.n_rows:,} of {format_count(len(self), self.noun)}."
+
+    def _parts(self) -> list[str | Grid]:
+        preview = self.preview(_REPR_ROWS)
+        table: list[str | Grid] = [preview.grid, preview.legend] if len(self) else []
+        remarks = map(escape_controls, self.remarks())
+        return [*self.summary(), *table, self.describe_cut(preview), *remarks]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Itemsets(Result):
     """Frequent itemsets: `items`, `count` and `support`."""
 
+    noun: ClassVar[str] = "itemset"
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Rules(Result):
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Judged(Result):
+    """A result whose rows can have verdicts."""
+
+    #: How many rows got each verdict, before `verdict` or `top` cut the table; empty if none did.
+    funnel: Mapping[str, int] = field(default_factory=dict)
+
+    def summary(self) -> list[str]:
+        """Return the search, then the funnel."""
+        if not self.funnel:
+            return super().summary()
+        kept = "" if sum(self.funnel.values()) == len(self) else f"; {len(self):,} kept"
+        return [self.describe_search(), describe_funnel(self.funnel, self.noun) + kept]
+
+    def remarks(self) -> list[str]:
+        """Return the notes, after the reason why nothing is confirmed, if nothing is."""
+        reason = why_none_confirmed(self.funnel, self.n_baskets, self.noun)
+        return [reason, *self.notes] if reason and reason not in self.notes else list(self.notes)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Rules(Judged):
     """Association rules, one a row."""
 
-    #: How many rules got each verdict, before `verdict` or `top` cut the table. Empty without evidence.
-    funnel: Mapping[str, int] = field(default_factory=dict)
+    noun: ClassVar[str] = "rule"
+
+    def preview(self, limit: int) -> Preview:
+        """Return the first `limit` rows, with mirror images folded into one."""
+        rows = fold_mirrors(self.table, limit)
+        n_folded = rows["reverse"].count()
+        asked = {self.settings.sort, *self.settings.measures}
+        hidden = {"antecedent", "consequent", "antecedent_count", "consequent_count", "support"}
+        names = ["rule", *(name for name in self.table.columns if name not in hidden - asked)]
+        if n_folded:
+            names.insert(names.index("confidence") + 1, "reverse")
+        optional = tuple(n for n in ("expected", "adjusted_lift", "baseline") if n not in asked)
+        legend = "↔ holds both ways; reverse is the confidence from right to left."
+        grid = Grid.of(rows.select(names), optional=optional)
+        return Preview(grid, rows.height + n_folded, legend if n_folded else "")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Pairs(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Pairs(Judged):
     """Unordered pairs of items, one a row."""
 
-    funnel: Mapping[str, int] = field(default_factory=dict)
+    noun: ClassVar[str] = "pair"
+
+    def preview(self, limit: int) -> Preview:
+        """Return the first `limit` rows."""
+        head = self.table.head(limit)
+        optional = tuple(n for n in ("adjusted_lift", "expected") if n != self.settings.sort)
+        return Preview(Grid.of(head, optional=optional), head.height)
+
+
+def _same(left: object, right: object) -> bool:
+    if isinstance(left, pl.DataFrame) and isinstance(right, pl.DataFrame):
+        return left.schema == right.schema and left.equals(right)
+    return left == right
+
+
+def _describe_thresholds(settings: Settings, n_baskets: int) -> list[str]:
+    support = format_share(settings.min_support or settings.min_count / max(n_baskets, 1))
+    chosen = ", chosen automatically" if settings.threshold_chosen else ""
+    phrases = {
+        f"count ≥ {settings.min_count:,} (support {support}{chosen})": settings.min_count,
+        f"confidence ≥ {settings.min_confidence}": settings.min_confidence,
+        f"lift ≥ {settings.min_lift}": settings.min_lift,
+        f"size ≥ {settings.min_size}": settings.min_size > 2,
+        f"size ≤ {settings.max_size}": settings.max_size,
+        f"left side ≤ {settings.max_antecedent}": settings.max_antecedent,
+        f"{settings.kind} only": settings.kind != "all",
+        f"if {format_items(settings.antecedent)}": settings.antecedent,
+        f"then {format_items(settings.consequent)}": settings.consequent,
+        f"top {settings.top}": settings.top,
+    }
+    return [phrase for phrase, applies in phrases.items() if applies]

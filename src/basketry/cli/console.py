@@ -1,0 +1,101 @@
+"""The two streams: results on standard output; notes, errors and progress on standard error."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+import typer
+
+from basketry.cli.wording import as_flags
+from basketry.progress import Progress, progress_bar
+
+
+@dataclass
+class _State:
+    """What one command line has said so far."""
+
+    arguments: Sequence[str] = ()
+    keywords: frozenset[str] = frozenset()
+    has_announced_compiling: bool = False
+    bar: Progress | None = None
+    bar_scope: ExitStack = field(default_factory=ExitStack)
+
+
+_state = _State()
+
+
+@contextmanager
+def session(arguments: Sequence[str]) -> Iterator[None]:
+    """Start afresh for a command line, and leave no bar behind it."""
+    global _state
+    _state = _State(arguments)
+    try:
+        yield
+    finally:
+        _wipe_bar()
+
+
+def learn_keywords(keywords: Iterable[str]) -> None:
+    """Record the library keywords that the running command has flags for."""
+    _state.keywords = frozenset(keywords)
+
+
+def typed_arguments() -> Sequence[str]:
+    """Return the command line, without the program's name."""
+    return _state.arguments
+
+
+def width() -> int | None:
+    """Return the width of the terminal, or None if the results go to a pipe or a file."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def say(text: str = "") -> None:
+    """Print part of the result. Users' text in it must have been through `model.text`."""
+    _wipe_bar()
+    typer.echo(text)
+
+
+def note(message: str) -> None:
+    """Print a sentence on standard error, with the library's keywords as flags."""
+    _wipe_bar()
+    typer.echo(_for_terminal(message), err=True)
+
+
+def complain(message: str) -> None:
+    """Print a user's mistake."""
+    typer.echo(f"{style('Error:', fg='red', bold=True)} {_for_terminal(message)}", err=True)
+
+
+def style(text: str, *, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
+    """Dress `text` for a terminal. The dress is dropped in a pipe, and if NO_COLOR is set."""
+    if os.environ.get("NO_COLOR"):
+        return text
+    return typer.style(text, fg=fg, bold=bold or None, dim=dim or None)
+
+
+def progress(stage: str, done: float | None) -> None:
+    """Take the library's progress: a bar on a terminal, and anywhere the notice of compiling."""
+    from basketry.jobs import COMPILING
+
+    if stage == COMPILING and not _state.has_announced_compiling:
+        _state.has_announced_compiling = True
+        note(f"{COMPILING}...")
+    if sys.stderr.isatty():
+        _state.bar = _state.bar or _state.bar_scope.enter_context(progress_bar())
+        _state.bar("Compiling" if stage == COMPILING else stage, done)
+
+
+def _wipe_bar() -> None:
+    _state.bar_scope.close()
+    _state.bar = None
+
+
+def _for_terminal(message: str) -> str:
+    from basketry.model.text import escape_controls
+
+    lines = as_flags(message, _state.keywords, _state.arguments).split("\n")
+    return "\n".join(map(escape_controls, lines))

@@ -1,0 +1,106 @@
+"""How names and numbers are written for people."""
+
+import math
+import re
+from collections.abc import Iterable
+
+#: A name that would blur into its neighbours in a list, so is put in double quotes.
+BLURS = r'[,→↔\r\n]|^["\s]|\s$|^$'
+_BLURS = re.compile(BLURS)
+# Control characters, line breaks, and the marks that reverse the direction of the text after them.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SHARES = re.compile(
+    r"((old|new|saved)_)?(support|confidence|baseline)(_ab|_ba|_before|_after)?"
+    r"|reverse|(\w+_)?(share|rate)"
+)
+
+
+def escape_controls(text: str) -> str:
+    r"""Spell out the characters that would steer a terminal or break a line.
+
+    >>> print(escape_controls("tea\x1b[2J"))
+    tea\x1b[2J
+    """
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def format_items(items: Iterable[object]) -> str:
+    """Write a list of items so that no name can be taken for two.
+
+    >>> print(format_items(["beer", "nuts, salted", 7]))
+    beer, "nuts, salted", 7
+    """
+    names = map(str, items)
+    quoted = ('"{}"'.format(n.replace('"', '""')) if _BLURS.search(n) else n for n in names)
+    return escape_controls(", ".join(quoted))
+
+
+def format_rule(
+    antecedent: Iterable[object], consequent: Iterable[object], *, both_ways: bool = False
+) -> str:
+    """Write a rule, or a rule together with its mirror image.
+
+    >>> format_rule(["gin", "limes"], ["tonic"])
+    'gin, limes → tonic'
+    """
+    return f"{format_items(antecedent)} {'↔' if both_ways else '→'} {format_items(consequent)}"
+
+
+def format_count(count: int, noun: str) -> str:
+    """Write a count of things.
+
+    >>> format_count(1, "rule"), format_count(1200, "rule")
+    ('1 rule', '1,200 rules')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def format_share(share: float) -> str:
+    """Write a fraction as a percentage, which is 0% or 100% only if the fraction is.
+
+    >>> [format_share(share) for share in (0.4622, 0.00102, 0.99996, 1)]
+    ['46.2%', '0.10%', '99.9%', '100.0%']
+    """
+    if 0 < abs(share) < 0.01:
+        return f"{share:.{-math.floor(math.log10(abs(share))) - 1}%}"
+    return f"{0.999 if 0.999 < share < 1 else share:.1%}"
+
+
+def format_number(number: float) -> str:
+    """Write a number to about three figures.
+
+    >>> [format_number(number) for number in (2, 0.8333, 0.006285, 1e-30, 1234.5, math.inf)]
+    ['2.00', '0.83', '0.0063', '1.0e-30', '1,234', '∞']
+    """
+    size = abs(number)
+    if size == math.inf:
+        return "∞" if number > 0 else "-∞"
+    if 0 < size < 0.1:
+        return f"{number:#.2g}"
+    return f"{number:,.0f}" if size >= 1000 else f"{number:.2f}"
+
+
+def is_share(column: str) -> bool:
+    """Say whether a column of fractions reads best as percentages."""
+    return bool(_SHARES.fullmatch(column))
+
+
+def format_cell(column: str, value: object) -> str:
+    """Write one value of a table. A missing or undefined value is blank."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case int() if re.search("count|baskets|^n_", column):
+            return f"{value:,}"
+        case float() if math.isnan(value):
+            return ""
+        case float() if column == "expected" and value >= 1:
+            return f"{value:,.1f}"
+        case float():
+            return format_share(value) if is_share(column) else format_number(value)
+        case list():
+            return format_items(value)
+        case _:
+            return escape_controls(str(value))

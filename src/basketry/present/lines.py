@@ -1,0 +1,94 @@
+"""Tables as lines of text: CSV and JSON Lines."""
+
+import io
+import json
+from collections.abc import Callable
+from typing import BinaryIO
+
+import polars as pl
+
+from basketry.jobs import Job, spans
+from basketry.model.text import BLURS
+
+#: What a spreadsheet would run as a formula.
+_FORMULA = r"^\s*[=+\-@]"
+_BLOCK_ROWS = 100_000
+
+
+def write_csv(table: pl.DataFrame, file: BinaryIO, job: Job) -> None:
+    """Write CSV in which a list of items is one readable cell, and no text is a formula."""
+    cells = [_as_csv_cell(name, dtype) for name, dtype in table.schema.items()]
+    header = pl.DataFrame([[name] for name in table.columns])
+    file.write(_csv(header.select(_quote(pl.all(), _FORMULA))))
+    _write_blocks(table, lambda block: _csv(block.select(cells)), file, job)
+
+
+def write_json_lines(table: pl.DataFrame, file: BinaryIO, job: Job) -> None:
+    """Write one object a line. JSON has no infinite number, so that is the string "Infinity"."""
+    _write_blocks(table, _json_lines, file, job)
+
+
+def join_items(column: str, dtype: pl.List, needs_quotes: str = BLURS) -> pl.Expr:
+    """Return each list of a column as one string, with quotes around the names that need them."""
+    items = pl.col(column)
+    if isinstance(dtype.inner, pl.Enum):
+        # Quote each name once, not once for every row that holds it.
+        names = pl.select(_quote(pl.lit(dtype.inner.categories), needs_quotes)).to_series()
+        items = items.list.eval(pl.lit(names).gather(pl.element().to_physical()))
+    elif dtype.inner.is_integer():
+        items = items.cast(pl.List(pl.String))
+    else:
+        items = items.list.eval(_quote(pl.element().cast(pl.String), needs_quotes))
+    return items.list.join(", ")
+
+
+def _write_blocks(
+    table: pl.DataFrame, encode: Callable[[pl.DataFrame], bytes], file: BinaryIO, job: Job
+) -> None:
+    blocks = spans(table.height, _BLOCK_ROWS)
+    for first in range(0, len(blocks), job.threads):
+        batch = [table[rows] for rows in blocks[first : first + job.threads]]
+        file.writelines(job.map(encode, batch, "Writing"))
+        if job.progress and len(blocks) > job.threads:
+            job.progress("Writing", (first + len(batch)) / len(blocks))
+
+
+def _as_csv_cell(name: str, dtype: pl.DataType) -> pl.Expr:
+    if isinstance(dtype, pl.List):
+        return join_items(name, dtype, f"{BLURS}|{_FORMULA}")
+    if isinstance(dtype, pl.String | pl.Enum | pl.Categorical):
+        return _quote(pl.col(name).cast(pl.String), _FORMULA)
+    return pl.col(name)
+
+
+def _quote(text: pl.Expr, pattern: str) -> pl.Expr:
+    doubled = text.str.replace_all('"', '""', literal=True)
+    return pl.when(~text.str.contains(pattern)).then(text).otherwise('"' + doubled + '"')
+
+
+def _csv(block: pl.DataFrame, quote_style: "pl._typing.CsvQuoteStyle" = "necessary") -> bytes:
+    buffer = io.BytesIO()
+    block.write_csv(buffer, include_header=False, quote_style=quote_style)
+    return buffer.getvalue()
+
+
+def _json_lines(block: pl.DataFrame) -> bytes:
+    infinite = {c.name for c in block if c.dtype.is_float() and c.is_infinite().any()}
+    if not infinite:
+        buffer = io.BytesIO()
+        block.write_ndjson(buffer)
+        return buffer.getvalue()
+
+    def member(name: str) -> pl.Expr:
+        encoded = pl.struct(name).struct.json_encode().str.strip_prefix("{").str.strip_suffix("}")
+        if name not in infinite:
+            return encoded
+        word = pl.when(pl.col(name) > 0).then(pl.lit('"Infinity"')).otherwise(pl.lit('"-Infinity"'))
+        return (
+            pl.when(pl.col(name).is_infinite())
+            .then(f"{json.dumps(name)}:" + word)
+            .otherwise(encoded)
+        )
+
+    members = pl.concat_str(map(member, block.columns), separator=",")
+    return _csv(block.select("{" + members + "}"), "never")
