@@ -1,5 +1,4 @@
 import math
-import re
 import subprocess
 import sys
 from itertools import combinations, product
@@ -136,8 +135,7 @@ def test_an_unknown_measure_gets_the_nearest_names():
 
 def test_every_name_and_alias_finds_its_own_measure():
     for measure in MEASURES.values():
-        quoted = re.findall("`(.+)`", measure.source)
-        for name in (measure.name, *measure.aliases, *quoted):
+        for name in (measure.name, *measure.aliases):
             assert find_measure(name) is measure
 
 

@@ -41,7 +41,7 @@ def all_confidence(t: Cells) -> Floats:
 
 
 def causal_confidence(t: Cells) -> Floats:
-    return (t.c / t.a + t.neither / (t.n - t.b)) / 2
+    return (t.c / t.a + t.neither / (t.n - t.a)) / 2
 
 
 def causal_support(t: Cells) -> Floats:

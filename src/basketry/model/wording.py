@@ -1,0 +1,135 @@
+"""A rule in plain sentences, which claim no cause. They are text: escape them for a page."""
+
+from collections.abc import Sequence
+
+from basketry.model.facts import RuleFacts
+from basketry.model.labels import Label
+
+
+def describe_rule(rule: RuleFacts) -> list[str]:
+    """Say what was seen, what chance would give, and how far to believe the difference."""
+    x, y = name_items(rule.antecedent), name_items(rule.consequent)
+    unit = unit_of(rule)
+    if rule.confidence is None or rule.lift is None:
+        absent = y if rule.antecedent_count else x
+        return [f"No {unit} has {absent} together, so there is nothing to measure."]
+    seen = (
+        f"Of the {count_of(rule.antecedent_count, unit)} with {x}, {rule.count:,} "
+        f"({percent(rule.confidence)}) also {'has' if rule.count == 1 else 'have'} {y}, "
+        f"against {percent(rule.baseline)} of all {unit}s."
+    )
+    chance = f"If they were unrelated, about {amount(rule.expected)} would"
+    if rule.lift > 1:
+        chance += f", so they are together {ratio(rule.lift)} times as often as that."
+    elif 0 < rule.lift < 1:
+        chance += f", so they are together {percent(1 - rule.lift)} less often than that."
+    else:
+        chance += "."
+    return [seen, chance, *_describe_verdict(rule, x, y, unit)]
+
+
+def _describe_verdict(rule: RuleFacts, x: str, y: str, unit: str) -> list[str]:
+    if rule.apart:
+        return [
+            "That is too few to be chance: the two are bought apart.",
+            "They may stand in for each other, or just belong to different shopping trips.",
+        ]
+    if rule.verdict == "no_lift":
+        if rule.lift is not None and rule.lift > 1:
+            return [f"But for one item of the consequent alone, {x} makes it no likelier."]
+        return [f"So a {unit} with {x} is no likelier than any other to have {y}."]
+    if rule.verdict == "unproven":
+        return [
+            "Among the many rules that could be tried, chance alone throws up some as strong.",
+            f"The link may be real, but it would take more {unit}s to show it.",
+        ]
+    if rule.verdict == "redundant":
+        return [_describe_shorter(rule, unit), "Use the shorter rule."]
+    if rule.verdict == "basket_size":
+        left = rule.adjusted_lift
+        allowed = "" if left is None else f" (the lift is then {ratio(left)})"
+        return [
+            f"But big baskets hold more of everything, and once that is allowed for{allowed} "
+            "too little is left to rule out chance."
+        ]
+    return [*_describe_confirmed(rule), "It does not show that one leads to the other."]
+
+
+def _describe_confirmed(rule: RuleFacts) -> list[str]:
+    if rule.verdict is None:
+        return []
+    said = "That is too many to be chance"
+    if len(rule.antecedent) > 1:
+        said += ", no shorter rule accounts for it"
+    if rule.adjusted_lift is not None:
+        said += f", and allowing for basket size the lift is {ratio(rule.adjusted_lift)}"
+    return [f"{said}."]
+
+
+def _describe_shorter(rule: RuleFacts, unit: str) -> str:
+    shorter = rule.shorter_rule
+    if shorter is None:
+        return "But a rule with one item fewer says about as much."
+    dropped = name_items([item for item in rule.antecedent if item not in shorter.antecedent])
+    return (
+        f"But {percent(shorter.confidence)} of all {unit}s with {name_items(shorter.antecedent)} "
+        f"have {name_items(shorter.consequent)}, and {dropped} is not shown to add to that."
+    )
+
+
+def two_by_two(rule: RuleFacts) -> list[list[str]]:
+    """Return the table of counts with its margins. The first row and column are headings."""
+    x, y = name_items(rule.antecedent), name_items(rule.consequent)
+    both, only_x, only_y, neither = rule.cells
+    rows = {
+        f"with {x}": (both, only_x),
+        "without": (only_y, neither),
+        "all": (both + only_y, only_x + neither),
+    }
+    body = [[name, *(f"{n:,}" for n in (*counts, sum(counts)))] for name, counts in rows.items()]
+    return [["", f"with {y}", "without", "all"], *body]
+
+
+def unit_of(rule: RuleFacts) -> str:
+    """Return the word for one observation."""
+    return "row" if rule.is_table else "basket"
+
+
+def name_items(items: Sequence[Label]) -> str:
+    """Join labels as in a sentence.
+
+    >>> name_items(["flour", "yeast", 7])
+    'flour, yeast and 7'
+    """
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def count_of(count: int, unit: str) -> str:
+    """Return a count with its noun."""
+    return f"{count:,} {unit}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Show a share to a tenth of a percent, and never round it to none or all.
+
+    >>> [percent(share) for share in (0.5, 0.4622, 0.00012, 0.99999, 1)]
+    ['50%', '46.2%', '0.012%', '99.9%', '100%']
+    """
+    return f"{amount(100 * (min(share, 0.999) if share < 1 else share))}%"
+
+
+def amount(number: float) -> str:
+    """Show a number to one decimal, or to two digits when it is below 1.
+
+    >>> [amount(number) for number in (1234.0, 8.78, 0.01, 0.0000123)]
+    ['1,234', '8.8', '0.01', '0.000012']
+    """
+    if 0 < number < 1:
+        return f"{float(f'{number:.2g}'):.12f}".rstrip("0").rstrip(".")
+    return f"{number:,.1f}".removesuffix(".0")
+
+
+def ratio(number: float) -> str:
+    """Show a lift."""
+    return f"{number:,.2f}"
