@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,7 +32,7 @@ def kernel(function: Function) -> Function:
         # Numba names the cache after the function, and notices changes in its own file only.
         function.__qualname__ += f"_{_digest(source)}"
         with suppress(RuntimeError):
-            compiled.enable_caching()
+            compiled._cache = _QuickCache(function)
     KERNELS.append(compiled)
     return cast(Function, compiled)
 
@@ -38,6 +40,20 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """Let kernels call `function`, which is compiled into each of them."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, without first importing the whole compiler and `scipy.linalg` with it.
+
+    That takes longer than most jobs do, and machine code needs none of it. On a miss, the compiler
+    loads itself.
+    """
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+        return None
 
 
 @cache
