@@ -82,3 +82,13 @@ def copy_block(builder: Any, source: Any, start: Any, target: Any, place: Any) -
     block = ir.VectorType(ir.IntType(8), 16)
     loaded = builder.load(_address(builder, source, start, block), align=1)
     builder.store(loaded, _address(builder, target, place, block), align=1)
+
+
+@_instruction(types.uint64)
+def match_bytes(builder: Any, text: Any, index: Any, byte: Any) -> Any:
+    """`match_bytes(text, index, byte)` has a bit for each of 64 bytes that is `byte`, unchecked."""
+    block = ir.VectorType(ir.IntType(8), 64)
+    first = builder.insert_element(block(None), builder.trunc(byte, block.element), _INT(0))
+    repeated = builder.shuffle_vector(first, first, ir.VectorType(_INT, 64)(None))
+    loaded = builder.load(_address(builder, text, index, block), align=1)
+    return builder.bitcast(builder.icmp_unsigned("==", loaded, repeated), ir.IntType(64))
