@@ -30,7 +30,17 @@ class Threshold(Flags):
     ] = None
 
 
-class Search(Threshold):
+class Limits(Threshold):
+    """How many results there may be."""
+
+    top: Annotated[int | None, flag("Search", "Keep only the best K.", "K")] = None
+    max_results: Annotated[
+        int | None,
+        flag("Search", "Stop a runaway search past this many results. Default: 50 million.", "N"),
+    ] = None
+
+
+class Search(Limits):
     """The options that itemsets and rules share."""
 
     min_size: Annotated[int | None, flag("Search", "The fewest items in all.", "N")] = None
@@ -43,20 +53,60 @@ class Search(Threshold):
             "NAME",
         ),
     ] = None
-    top: Annotated[int | None, flag("Search", "Keep only the best K.", "K")] = None
-    max_results: Annotated[
-        int | None,
-        flag("Search", "Stop a runaway search past this many results. Default: 50 million.", "N"),
+
+
+class Risk(Flags):
+    """How strict a verdict is."""
+
+    alpha: Annotated[
+        float | None,
+        flag(
+            "Evidence", "The chance allowed of any false confirmation. Default: 0.05.", "FRACTION"
+        ),
     ] = None
 
 
-class RuleSearch(Search):
-    """The options of `bk.mine_rules`."""
+class Scoring(Risk):
+    """Which rules or pairs are kept, what they show and how they are ranked."""
 
     min_confidence: Annotated[
         float | None, flag("Rules", "The least confidence: 0.5 is 50%.", "FRACTION")
     ] = None
     min_lift: Annotated[float | None, flag("Rules", "The least lift.", "NUMBER")] = None
+    verdict: Annotated[
+        list[str] | None,
+        flag(
+            "Evidence",
+            f"Keep only this verdict. Repeat for several: {', '.join(VERDICTS)}.",
+            "NAME",
+        ),
+    ] = None
+    evidence: Annotated[
+        bool | None,
+        flag(
+            "Evidence", "Give each rule a verdict. Default: on.", None, "--evidence/--no-evidence"
+        ),
+    ] = None
+    sort: Annotated[
+        str | None, flag("Evidence", "evidence (default), any measure, or none.", "NAME")
+    ] = None
+    measures: Annotated[
+        list[str] | None,
+        flag("Evidence", f"Add a column. Repeat for several: {', '.join(MEASURES)}.", "NAME"),
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Return the keywords, with lists that were joined by commas split."""
+        keywords: dict[str, Any] = super().keywords() | sort_keyword(self.sort)
+        for name in ("verdict", "measures"):
+            if name in keywords:
+                keywords[name] = [each.strip() for each in ",".join(keywords[name]).split(",")]
+        return keywords
+
+
+class RuleSearch(Scoring, Search):
+    """The options of `bk.mine_rules`."""
+
     antecedent: Annotated[
         list[str] | None,
         flag(
@@ -80,40 +130,10 @@ class RuleSearch(Search):
         str | None,
         flag("Rules", "The most items on the right, or none for no limit. Default: 1.", "N"),
     ] = None
-    verdict: Annotated[
-        list[str] | None,
-        flag(
-            "Evidence",
-            f"Keep only this verdict. Repeat for several: {', '.join(VERDICTS)}.",
-            "NAME",
-        ),
-    ] = None
-    evidence: Annotated[
-        bool | None,
-        flag(
-            "Evidence", "Give each rule a verdict. Default: on.", None, "--evidence/--no-evidence"
-        ),
-    ] = None
-    alpha: Annotated[
-        float | None,
-        flag(
-            "Evidence", "The chance allowed of any false confirmation. Default: 0.05.", "FRACTION"
-        ),
-    ] = None
-    sort: Annotated[
-        str | None, flag("Evidence", "evidence (default), any measure, or none.", "NAME")
-    ] = None
-    measures: Annotated[
-        list[str] | None,
-        flag("Evidence", f"Add a column. Repeat for several: {', '.join(MEASURES)}.", "NAME"),
-    ] = None
 
     def keywords(self) -> dict[str, Any]:
         """Return the keywords of `bk.mine_rules`."""
-        keywords: dict[str, Any] = super().keywords() | sort_keyword(self.sort)
-        for name in ("verdict", "measures"):
-            if name in keywords:
-                keywords[name] = [each.strip() for each in ",".join(keywords[name]).split(",")]
+        keywords: dict[str, Any] = super().keywords()
         if self.max_consequent is not None:
             keywords["max_consequent"] = _parse_limit(self.max_consequent)
         return keywords

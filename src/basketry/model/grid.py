@@ -27,6 +27,8 @@ class Grid:
     numeric: frozenset[str] = frozenset()
     #: The columns to leave out when the text is too wide, first to go first.
     optional: tuple[str, ...] = ()
+    #: Whether the headings are users' text, and so keep their underscores.
+    verbatim: bool = False
 
     @classmethod
     def of(cls, table: pl.DataFrame, *, optional: tuple[str, ...] = ()) -> Self:
@@ -50,7 +52,7 @@ class Grid:
         from rich.cells import cell_len
 
         widths = {
-            name: max(map(cell_len, [_heading(name), *cells]))
+            name: max(map(cell_len, [self._heading(name), *cells]))
             for name, cells in self.columns.items()
         }
         if width is not None:
@@ -66,7 +68,7 @@ class Grid:
                     padded.append(space + shown if name in self.numeric else shown + space)
                 yield _GAP.join(padded).rstrip()
 
-        lines = list(lay_out([_heading(name) for name in widths], is_heading=True))
+        lines = list(lay_out([self._heading(name) for name in widths], is_heading=True))
         for row in zip(*(self.columns[name] for name in widths), strict=True):
             lines += lay_out(row)
         return "\n".join(lines)
@@ -84,9 +86,12 @@ class Grid:
             row = zip(styles, map(escape, cells), strict=True)
             return f"<tr>{''.join(f'<{tag} style={s!r}>{cell}</{tag}>' for s, cell in row)}</tr>"
 
-        head = lay_out("th", [_heading(name) for name in self.columns])
+        head = lay_out("th", [self._heading(name) for name in self.columns])
         body = "".join(lay_out("td", row) for row in zip(*self.columns.values(), strict=True))
         return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
+    def _heading(self, column: str) -> str:
+        return escape_controls(column if self.verbatim else column.replace("_", " "))
 
     def _fit(self, widths: dict[str, int], width: int) -> dict[str, int]:
         """Drop optional columns until the text has room, then narrow the widest text."""
@@ -110,10 +115,6 @@ def html_block(*parts: str | Grid) -> str:
     inner = "".join(p.html() if isinstance(p, Grid) else f"<p>{escape(p)}</p>" for p in parts if p)
     # These classes keep a notebook from reading the text between two dollar signs as TeX.
     return f'<div class="tex2jax_ignore mathjax_ignore">{inner}</div>'
-
-
-def _heading(column: str) -> str:
-    return escape_controls(column.replace("_", " "))
 
 
 def _wrap(cell: str, width: int) -> list[str]:
