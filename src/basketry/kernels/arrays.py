@@ -15,7 +15,7 @@ Ids = NDArray[np.uint32]
 Words = NDArray[np.uint64]
 
 
-def offsets_of(sizes: NDArray[np.integer]) -> Longs:
+def offsets_of(sizes: NDArray[np.integer] | Flags) -> Longs:
     """Return where each run starts, and where the last ends, when runs are laid end to end.
 
     >>> offsets_of(np.array([2, 0, 3])).tolist()

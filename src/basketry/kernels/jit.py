@@ -56,6 +56,11 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         return None
 
 
+def view(function: Function) -> Function:
+    """Make a step that returns an array, which Numba allows only if its source is pasted in."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
 @cache
 def _digest(source: Path) -> str:
     """Digest a file of kernels together with every such file that it imports."""

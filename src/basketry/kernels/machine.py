@@ -60,9 +60,16 @@ def poll(builder: Any, cells: Any, index: Any) -> Any:
     return builder.load_atomic(builder.gep(cells, [index]), "monotonic", 8)
 
 
+@_instruction(types.int64)
+def add_shared(builder: Any, cells: Any, index: Any, amount: Any) -> Any:
+    """`add_shared(cells, index, amount)` adds to an int64 that threads share, and gives the sum."""
+    before = builder.atomic_rmw("add", builder.gep(cells, [index]), amount, "monotonic")
+    return builder.add(before, amount)
+
+
 @_instruction(types.none)
 def prefetch(builder: Any, array: Any, index: Any) -> None:
-    """`prefetch(array, index)` starts to load an element that will be read soon. It cannot fault."""
+    """`prefetch(array, index)` starts to load an element to be read soon. It cannot fault."""
     kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT, _INT, _INT])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     for_reading, keep_close, of_data = _INT(0), _INT(3), _INT(1)

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from basketry.kernels.arrays import Ids, Sets
+from basketry.kernels.arrays import Longs, Sets
+from basketry.model.columns import list_column
 
 Label = str | int
 
@@ -37,11 +38,11 @@ class Labels:
 
     def lists(self, sets: Sets) -> pl.Series:
         """Return each set as a list of labels."""
-        values = self.column(sets.item_ids).implode()
-        bounds = pl.DataFrame({"start": sets.offsets[:-1], "size": sets.sizes})
-        return bounds.select(pl.lit(values).first().list.slice("start", "size")).to_series()
+        return self.lists_of_codes(sets.offsets, self.codes[sets.item_ids])
 
-    def ids(self, labels: list[Label]) -> Ids:
-        """Return the id of each label."""
-        lookup = {name: item_id for item_id, name in enumerate(self.names)}
-        return np.array([lookup[label] for label in labels], np.uint32)
+    def lists_of_codes(self, offsets: Longs, codes: NDArray[np.integer]) -> pl.Series:
+        """Return the lists of labels that `offsets` cuts stored `codes` into."""
+        lists = list_column(offsets, codes)
+        if self.names.dtype != pl.String:
+            return lists
+        return lists.list.eval(pl.element().cat.to(self.dtype))

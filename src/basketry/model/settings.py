@@ -1,8 +1,13 @@
 """How a result was made."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from basketry.model.labels import Label
+if TYPE_CHECKING:
+    from basketry.model.labels import Label
+
+ALGORITHMS = ("auto", "eclat", "fpgrowth", "apriori", "brute")
+KINDS = ("all", "closed", "maximal", "generators")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,14 +22,14 @@ class Settings:
     min_size: int = 1
     max_size: int | None = None
     kind: str = "all"
-    #: The algorithm that ran, never "auto".
+    #: The algorithm that ran, never "auto". It is "lcm" for closed and maximal itemsets.
     algorithm: str = "eclat"
     min_confidence: float = 0
     min_lift: float | None = None
     max_antecedent: int | None = None
     max_consequent: int | None = 1
-    antecedent: tuple[Label, ...] = ()
-    consequent: tuple[Label, ...] = ()
+    antecedent: tuple["Label", ...] = ()
+    consequent: tuple["Label", ...] = ()
     verdict: tuple[str, ...] = ()
     top: int | None = None
     sort: str | None = None

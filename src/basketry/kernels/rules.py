@@ -1,0 +1,109 @@
+"""Splitting itemsets into rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.kernels.arrays import Flags, Ints, Longs
+from basketry.kernels.jit import kernel, step
+from basketry.kernels.machine import poll
+from basketry.kernels.tree import Lattice, RuleNodes, find_child
+
+
+class RuleLimits(NamedTuple):
+    """Which splits make a rule."""
+
+    min_size: int
+    max_antecedent: int
+    max_consequent: int
+    #: The least confidence, as a fraction whose terms are at most the number of baskets.
+    numerator: int
+    denominator: int
+    #: Whether each node may be an antecedent, and a consequent. Empty if all may.
+    antecedents: Flags
+    consequents: Flags
+    #: The node of each single item.
+    singles: Ints
+    max_rules: int
+    stop: Longs
+
+
+@kernel
+def split_sets(
+    lattice: Lattice, start: int, end: int, limits: RuleLimits, stack: Longs, out: RuleNodes
+) -> int:
+    """Count the rules of nodes `start` to `end`, and write those that fit in `out`."""
+    offsets = lattice.offsets
+    n_rules = 0
+    for whole in range(start, end):
+        size = offsets[whole + 1] - offsets[whole]
+        if size < limits.min_size:
+            continue
+        if n_rules > limits.max_rules or poll(limits.stop, 0):
+            break
+        if size - 1 <= limits.max_antecedent:
+            for place in range(offsets[whole], offsets[whole + 1]):
+                antecedent = lattice.without[np.uint64(place)]
+                consequent = limits.singles[lattice.item_ids[np.uint64(place)]]
+                is_kept = _is_confident(lattice, limits, whole, antecedent)
+                is_kept &= _is_allowed(limits, antecedent, consequent)
+                n_rules = _add(out, n_rules, (whole, antecedent, consequent), is_kept)
+        if limits.max_consequent > 1:
+            n_rules = _split_further(lattice, whole, limits, stack, out, n_rules)
+    return n_rules
+
+
+@step
+def _is_confident(lattice: Lattice, limits: RuleLimits, whole: int, antecedent: int) -> bool:
+    needed = lattice.counts[np.uint32(antecedent)] * limits.numerator
+    return bool(lattice.counts[np.uint32(whole)] * limits.denominator >= needed)
+
+
+@step
+def _is_allowed(limits: RuleLimits, antecedent: int, consequent: int) -> bool:
+    return bool(
+        (limits.antecedents.size == 0 or limits.antecedents[antecedent])
+        and (limits.consequents.size == 0 or limits.consequents[consequent])
+    )
+
+
+@step
+def _add(out: RuleNodes, n_rules: int, rule: tuple[int, int, int], is_kept: bool) -> int:
+    """Write a rule, and count it if it is kept: a branch on that would often be mispredicted."""
+    if n_rules < out.whole.size:
+        place = np.uint64(n_rules)
+        out.whole[place], out.antecedent[place], out.consequent[place] = rule
+    return n_rules + int(is_kept)
+
+
+@step
+def _split_further(
+    lattice: Lattice, whole: int, limits: RuleLimits, stack: Longs, out: RuleNodes, n_rules: int
+) -> int:
+    """Add the rules with several items on the right, moving items over from the last one back.
+
+    Confidence only falls as items move, so a split that fails ends its branch. Row `i` of the
+    stack holds the two sides after `i` moves, and the position of the item moved next.
+    """
+    offsets = lattice.offsets
+    size = offsets[whole + 1] - offsets[whole]
+    stack[0, 0], stack[0, 1], stack[0, 2] = whole, 0, size
+    n_moved = 0
+    while n_moved >= 0:
+        stack[n_moved, 2] = position = stack[n_moved, 2] - 1
+        if position < 0:
+            n_moved -= 1
+            continue
+        place = offsets[stack[n_moved, 0]] + position
+        antecedent, n_left = lattice.without[place], size - n_moved - 1
+        if not _is_confident(lattice, limits, whole, antecedent):
+            continue
+        consequent = find_child(lattice.nodes, stack[n_moved, 1], lattice.item_ids[place])
+        if n_moved and n_left <= limits.max_antecedent:
+            is_kept = _is_allowed(limits, antecedent, consequent)
+            n_rules = _add(out, n_rules, (whole, antecedent, consequent), is_kept)
+        if n_left > 1 and n_moved + 1 < limits.max_consequent:
+            n_moved += 1
+            stack[n_moved, 0], stack[n_moved, 1] = antecedent, consequent
+            stack[n_moved, 2] = position
+    return n_rules

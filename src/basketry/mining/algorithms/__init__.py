@@ -1,0 +1,1 @@
+"""The searches for frequent itemsets. Each gives the same tree, in the standard order."""

@@ -1,0 +1,26 @@
+"""FP-growth: depth first, through conditional prefix trees of the baskets."""
+
+import numpy as np
+
+from basketry.kernels.arrays import Ints
+from basketry.kernels.fp_tree import NODE_CELLS, fpgrowth, plant_tree
+from basketry.kernels.projected_rows import MERGE_WORDS
+from basketry.mining.algorithms.depth_first import STAGE, Search, grow
+from basketry.mining.database import Database
+from basketry.mining.guard import check_memory
+from basketry.mining.trees import graft
+from basketry.mining.walker import TopLevel, frequent_rows
+
+
+def search_fpgrowth(database: Database, search: Search) -> Ints:
+    """Return the tree of frequent itemsets."""
+
+    def plant() -> TopLevel:
+        (table, rows), end = frequent_rows(database, search.min_count)
+        check_memory(32 * end, "FP-tree")
+        tree = np.empty(NODE_CELLS * (end + 1), np.uint32)
+        plant_tree(rows, end, table, np.empty(max(MERGE_WORDS, 3 * end), np.uint64), tree)
+        return TopLevel(table, tree)
+
+    top = search.job.run(plant, STAGE)
+    return graft(grow(fpgrowth, top, search), n_baskets=database.n_baskets)

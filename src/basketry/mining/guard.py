@@ -1,0 +1,84 @@
+"""The limit on the size of a job."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from basketry.errors import TooManyResultsError
+
+MAX_RESULTS = 50_000_000
+#: Nodes are numbered in 32 bits.
+HIGHEST_MAX_RESULTS = 2_000_000_000
+# Room is left for sorting, for export and for other programs.
+_SHARE_OF_FREE_MEMORY = 0.6
+_NEVER_SHORT = 1 << 24
+_CGROUPS = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Refuses a result that passes `max_results`, or that the free memory could not hold."""
+
+    max_results: int = MAX_RESULTS
+
+    def limit(self, bytes_each: int) -> int:
+        """Return how many results of that size are allowed now."""
+        return min(self.max_results, int(free_memory() * _SHARE_OF_FREE_MEMORY) // bytes_each)
+
+    def check(self, n_results: int, what: str, *, n_bytes: int) -> None:
+        """Refuse that many `what`, if they are too many or need too much more memory."""
+        if n_results > self.max_results:
+            raise self.refusal(self.max_results, what)
+        check_memory(n_bytes, what)
+
+    def refusal(self, limit: int, what: str) -> TooManyResultsError:
+        """Return the error for passing a `limit` that this guard gave."""
+        reason = "the limit set by max_results"
+        if limit < self.max_results:
+            reason = "all that the free memory can hold"
+        return TooManyResultsError(f"Stopped: there are more than {limit:,} {what}, {reason}.")
+
+
+MEMORY_ONLY = Guard(HIGHEST_MAX_RESULTS)
+
+
+def check_memory(n_bytes: int, what: str) -> None:
+    """Refuse to go on if `what` needs more bytes than can safely be had."""
+    if n_bytes > _NEVER_SHORT and n_bytes > (free := free_memory()) * _SHARE_OF_FREE_MEMORY:
+        raise TooManyResultsError(
+            f"Stopped: the {what} would need about {n_bytes / 1e9:,.2f} GB of memory, "
+            f"and {free / 1e9:,.2f} GB is free."
+        )
+
+
+def free_memory() -> int:
+    """Return the bytes that this process could still use, within any container's limit."""
+    return max(0, min(psutil.virtual_memory().available, *_room_in_cgroups(), 2**62))
+
+
+def _room_in_cgroups() -> list[int]:
+    """Return the room under each memory limit on the process's Linux control groups."""
+    rooms = []
+    for line in _read(_OWN_CGROUPS).splitlines():
+        _, controllers, name = line.split(":", 2)
+        if controllers not in ("", "memory"):
+            continue
+        limit_file, used_key = (
+            ("memory.limit_in_bytes", "total_rss") if controllers else ("memory.max", "anon")
+        )
+        group = Path(name.lstrip("/"))
+        for folder in (_CGROUPS / controllers / part for part in (group, *group.parents)):
+            if (limit := _read(folder / limit_file).strip()).isdigit():
+                # Cached files count as used too, but they give way.
+                used = dict(row.split() for row in _read(folder / "memory.stat").splitlines())
+                rooms.append(int(limit) - int(used.get(used_key, 0)))
+    return rooms
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""

@@ -1,0 +1,93 @@
+"""Where the baskets are kept, as far as itemsets and rules need to know."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from basketry.errors import TooManyResultsError
+from basketry.evidence.census import Census
+from basketry.jobs import Job
+from basketry.kernels.arrays import Ids, Ints, Longs
+from basketry.mining.census import census_of
+from basketry.mining.culprits import name_culprits
+from basketry.mining.database import Database
+from basketry.mining.guard import Guard
+from basketry.mining.search import search_tree
+from basketry.model.baskets import Baskets
+from basketry.model.labels import Labels
+from basketry.model.settings import Settings
+from basketry.reading import as_baskets
+
+
+class Source(ABC):
+    """Baskets that can be searched. Item ids follow the order of `Baskets`."""
+
+    labels: Labels
+    item_counts: Longs
+    n_baskets: int
+    paths: tuple[Path, ...] = ()
+
+    @abstractmethod
+    def search(
+        self, settings: Settings, guard: Guard, job: Job, targets: Ids | None = None
+    ) -> tuple[Ints, Settings]:
+        """Do what `search_tree` does."""
+
+    @abstractmethod
+    def census(self, job: Job) -> Census:
+        """Return the counts that verdicts need."""
+
+    @abstractmethod
+    def name_culprits(self, min_count: int) -> str:
+        """Say which baskets flood a search at this count, or return an empty string."""
+
+    def facts(self, settings: Settings) -> dict[str, Any]:
+        """Return what every result records."""
+        sizes = {"n_baskets": self.n_baskets, "n_items": len(self.labels)}
+        return {**sizes, "settings": settings, "paths": self.paths}
+
+    @contextmanager
+    def explaining_refusals(self, min_count: int, job: Job, *other_ways: str) -> Iterator[None]:
+        """Add the cause and the ways out to a refusal of the search at `min_count`."""
+        try:
+            yield
+        except TooManyResultsError as error:
+            fact = str(error)
+        else:
+            return
+        # Outside the handler, the memory of the abandoned search is free again.
+        cause = Job(1, job.progress).run(lambda: self.name_culprits(min_count), "Finding the cause")
+        ways = [f"a threshold above {min_count:,} baskets (min_count)", "max_size=3", *other_ways]
+        ways += ["a higher max_results"] if "max_results" in fact else []
+        advice = f"Try {', '.join(ways[:-1])} or {ways[-1]}."
+        raise TooManyResultsError(fact, f"{cause}\n{advice}".strip())
+
+
+class LocalSource(Source):
+    """Baskets in this process's memory."""
+
+    def __init__(self, baskets: Baskets) -> None:
+        self.baskets, self.database = baskets, Database.of(baskets)
+        self.labels, self.item_counts = baskets.labels, baskets.item_counts
+        self.n_baskets, self.paths = len(baskets), baskets.paths
+
+    def search(
+        self, settings: Settings, guard: Guard, job: Job, targets: Ids | None = None
+    ) -> tuple[Ints, Settings]:
+        """Search on this machine's threads."""
+        return search_tree(self.database, settings, guard, job, targets)
+
+    def census(self, job: Job) -> Census:
+        """Count in memory."""
+        return census_of(self.baskets, job)
+
+    def name_culprits(self, min_count: int) -> str:
+        """Look among the largest baskets."""
+        return name_culprits(self.baskets, min_count)
+
+
+def as_source(baskets: object, job: Job) -> Source:
+    """Return the source for whatever a user passed as baskets."""
+    return baskets if isinstance(baskets, Source) else LocalSource(as_baskets(baskets, job))

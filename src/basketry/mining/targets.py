@@ -1,0 +1,65 @@
+"""Finding the items that a user names."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+
+from basketry.errors import BasketryError
+from basketry.kernels.arrays import Ids
+from basketry.model.labels import Label, Labels
+
+_MOST_SUGGESTED = 5
+
+
+def find_items(labels: Labels, names: Iterable[Label], *, patterns: bool = True) -> Ids:
+    """Return the ids, rising, of the items with these names.
+
+    A name that is no item's exact label is matched whatever its letter case and spacing, and then
+    as a pattern, in which `*` stands for any text and `?` for any one character.
+    """
+    finder = _Finder(labels)
+    found = {item_id for name in names for item_id in finder.find(str(name), patterns=patterns)}
+    return np.array(sorted(found), np.uint32)
+
+
+def _fold(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class _Finder:
+    def __init__(self, labels: Labels) -> None:
+        self._names = labels.names.cast(str)
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [_fold(name) for name in self._names]
+
+    def find(self, name: str, *, patterns: bool) -> list[int]:
+        if (exact := self._names.index_of(name)) is not None:
+            return [exact]
+        wanted = _fold(name)
+        found = [item_id for item_id, folded in enumerate(self._folded) if folded == wanted]
+        if len(found) > 1:
+            spellings = " or ".join(map(repr, self._names.gather(found)))
+            raise BasketryError(f"{name!r} could be {spellings}.", "Spell it as in the data.")
+        is_pattern = patterns and any(mark in wanted for mark in "*?")
+        if is_pattern and not found:
+            pattern = re.compile(re.escape(wanted).replace(r"\*", ".*").replace(r"\?", "."))
+            found = [i for i, folded in enumerate(self._folded) if pattern.fullmatch(folded)]
+        if not found:
+            fact = f"No item matches {name!r}." if is_pattern else f"There is no item {name!r}."
+            raise BasketryError(fact, self._suggest(wanted.strip("*?")))
+        return found
+
+    def _suggest(self, wanted: str) -> str:
+        ids = {folded: item_id for item_id, folded in enumerate(self._folded)}
+        holding = [folded for folded in ids if wanted in folded]
+        nearest = dict.fromkeys([*get_close_matches(wanted, ids, cutoff=0.7), *holding])
+        nearest = nearest or dict.fromkeys(get_close_matches(wanted, ids, cutoff=0.5))
+        shown = [ids[folded] for folded in nearest or ids][:_MOST_SUGGESTED]
+        listed = ", ".join(repr(self._names[item_id]) for item_id in shown)
+        return f"The {'nearest' if nearest else 'commonest'} names are {listed}." if shown else ""

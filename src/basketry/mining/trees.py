@@ -1,0 +1,82 @@
+"""Putting itemset trees together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.kernels.arrays import Ints, Sets, offsets_of
+from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, NODE_WIDTH, REACH
+from basketry.kernels.trie import find_sets, insert_sets, standardise
+
+
+class Branches(NamedTuple):
+    """A run of root nodes, followed by all that lies below them in the standard order."""
+
+    nodes: Ints
+    n_roots: int
+
+
+def bare_nodes(n_nodes: int) -> Ints:
+    """Return that many blank nodes."""
+    return np.zeros((n_nodes, NODE_WIDTH), np.int32)
+
+
+def graft(parts: Sequence[Branches], *, n_baskets: int) -> Ints:
+    """Join runs of branches, given by rising root item, into a tree in the standard order."""
+    n_roots = sum(part.n_roots for part in parts)
+    empty_set = bare_nodes(1)
+    empty_set[0, [COUNT, N_CHILDREN, REACH]] = n_baskets, n_roots, 1
+    roots = [part.nodes[: part.n_roots] for part in parts]
+    below = [part.nodes[part.n_roots :] for part in parts]
+    nodes = np.concatenate([empty_set, *roots, *below])
+    start, n_below = 1, 0
+    for part in parts:
+        end = start + part.n_roots
+        nodes[start:end, REACH] += 1 + n_roots - end + n_below
+        start, n_below = end, n_below + len(part.nodes) - part.n_roots
+    return nodes
+
+
+def adopt(nodes: Ints, parents: np.ndarray, first_parent: int, first_child: int) -> None:
+    """Hang the nodes from `first_child` on under `parents`, the level from `first_parent` on."""
+    end = first_child
+    n_children = np.bincount(parents - first_parent, minlength=end - first_parent)
+    nodes[first_parent:end, N_CHILDREN] = n_children
+    starts = first_child + offsets_of(n_children)[:-1]
+    nodes[first_parent:end, REACH] = starts - np.arange(first_parent, end)
+
+
+def in_standard_order(nodes: Ints, min_count: int = 0) -> Ints:
+    """Return the part of any tree that reaches `min_count`, in the standard order."""
+    out = np.empty_like(nodes)
+    return out[: standardise(nodes, min_count, np.empty(len(nodes), np.int32), out)]
+
+
+def tree_holding(families: Sequence[Sets]) -> tuple[Ints, list[Ints]]:
+    """Return the smallest tree with all these sets, uncounted, and the nodes of each family."""
+    n_nodes = 1
+    n_most = 1 + sum(sets.item_ids.size for sets in families)
+    keys, slots = (
+        np.zeros(n_most, np.int64),
+        np.zeros(1 << (n_most * 5 // 4).bit_length(), np.int32),
+    )
+    found = [np.empty(sets.n_sets, np.int32) for sets in families]
+    for sets, places in zip(families, found, strict=True):
+        n_nodes = insert_sets(sets, slots, keys, n_nodes, places)
+    # Sorting by parent, then item, puts siblings side by side and after their parent.
+    order = np.concatenate([[0], 1 + np.argsort(keys[1:n_nodes])])
+    position = np.empty(n_nodes, np.int32)
+    position[order] = np.arange(n_nodes)
+    n_children = np.bincount(keys[1:n_nodes] >> 32, minlength=n_nodes)
+    nodes = bare_nodes(n_nodes)
+    nodes[:, ITEM], nodes[:, N_CHILDREN] = keys[order] & 0xFFFFFFFF, n_children[order]
+    nodes[:, REACH] = (1 + offsets_of(n_children)[:-1] - position)[order]
+    return nodes, [position[places] for places in found]
+
+
+def nodes_of(nodes: Ints, sets: Sets) -> Ints:
+    """Return the node of each set, or MISSING."""
+    found = np.empty(sets.n_sets, np.int32)
+    find_sets(nodes, sets, found)
+    return found

@@ -1,0 +1,129 @@
+"""Running a depth-first kernel over batches of root items, on threads."""
+
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.jobs import Job
+from basketry.kernels import workspace as ws
+from basketry.kernels.arrays import Ids, Ints, Longs
+from basketry.kernels.projected_rows import LOOKAHEAD, MERGE_WORDS, copy_rows, index_rows
+from basketry.mining.database import Database
+from basketry.mining.guard import Guard, check_memory
+
+Walk = Callable[[ws.Workspace, ws.Orders, Ints], int]
+
+_BATCHES_PER_THREAD = 24
+_FIRST_ROOM = 1 << 18
+_FIELDS = {ws.FULL_ENTRIES: "entries", ws.FULL_CELLS: "cells", ws.FULL_WORDS: "words"}
+# A result as it is found, and once more when the batches are joined.
+_BYTES_PER_RESULT = 48
+
+
+class TopLevel(NamedTuple):
+    """The frequent items, and the rows in the form that a walk starts from."""
+
+    table: ws.Records
+    cells: Ids
+
+
+def frequent_rows(database: Database, min_count: int) -> tuple[TopLevel, int]:
+    """Return the frequent items and the bare rows of them, with the cell where those end."""
+    item_ids = np.flatnonzero(database.item_counts >= min_count)
+    table = np.zeros(len(item_ids), ws.ENTRY)
+    table["item_id"], table["count"] = item_ids, database.item_counts[item_ids]
+    renumbered = np.full(len(database.item_counts), ws.DROPPED, np.uint32)
+    renumbered[item_ids] = np.arange(len(item_ids))
+    rows = database.rows
+    cells = np.empty(2 * rows.item_ids.size + rows.n_sets + LOOKAHEAD + 2, np.uint32)
+    weights = np.empty(0, np.int64) if database.weights is None else database.weights
+    return TopLevel(table, cells), copy_rows(rows, weights, renumbered, cells)
+
+
+def indexed_rows(database: Database, min_count: int) -> TopLevel:
+    """Return the top level with a list of rows for each item."""
+    top, end = frequent_rows(database, min_count)
+    index_rows(top.cells, end, top.table, np.empty(MERGE_WORDS, np.uint64))
+    return top
+
+
+def batch_roots(top: TopLevel, job: Job, first: int = 0) -> list[range]:
+    """Cut the roots from `first` on into runs of about equal total count, commonest first."""
+    counts = top.table["count"][first:]
+    if not counts.size:
+        return []
+    load = np.cumsum(counts.clip(max=np.quantile(counts, 0.9)))
+    n_batches = _BATCHES_PER_THREAD * job.threads
+    ends = np.unique(np.searchsorted(load, np.linspace(0, load[-1], n_batches + 1)[1:]) + 1) + first
+    return [range(start, end) for start, end in zip([first, *ends], ends, strict=False)]
+
+
+class Walker:
+    """Runs one kernel on batches from any thread, giving it more room whenever it runs out."""
+
+    def __init__(self, walk: Walk, top: TopLevel, out: Ints, guard: Guard, job: Job) -> None:
+        """Set up walks that write arrays shaped like `out`."""
+        self._walk, self._top, self._out, self._guard, self._job = walk, top, out, guard, job
+        self._limit = guard.limit(_BYTES_PER_RESULT)
+        self._found = np.zeros(1, np.int64)
+        self._own = threading.local()
+
+    def run(
+        self, roots: range, min_count: int, max_size: int, selective: bool, room: int | None = None
+    ) -> tuple[Ints, bool]:
+        """Return what the walk wrote, and whether it is whole: it is, unless it outgrew `room`."""
+        own = self._own
+        if not hasattr(own, "work"):
+            own.work, own.out, own.room = self._new_workspace(), self._out, _FIRST_ROOM // 4
+        while True:
+            report = np.zeros(3, np.int64)
+            limits = (int(min_count), int(max_size), selective, self._limit)
+            shared: tuple[Longs, ...] = (self._found, self._job.stop, report)
+            out = own.out[:room]
+            status = self._walk(own.work, ws.Orders(roots.start, roots.stop, *limits, *shared), out)
+            written = out[: report[ws.N_WRITTEN]]
+            if status == ws.OVER_LIMIT:
+                raise self._guard.refusal(self._limit, "itemsets")
+            if status in (ws.DONE, ws.STOPPED):
+                own.out = own.out[len(written) :]
+                return written, True
+            if status != ws.FULL_OUTPUT:
+                own.work = self._enlarged(own.work, _FIELDS[status])
+            elif len(out) == room:
+                return written, False
+            else:
+                # Pages that are never written cost nothing, so it is cheap to be generous.
+                own.room *= 4
+                own.out = np.empty((own.room, *out.shape[1:]), np.int32)
+                check_memory(out.nbytes, "itemsets")
+
+    def _new_workspace(self) -> ws.Workspace:
+        table = self._top.table
+        levels = np.zeros(len(table) + 2, ws.LEVEL)
+        # No item is perfect at the top, so that every root can be walked on its own.
+        levels[0]["count"] = levels[0]["last_perfect"] = levels[0]["shifts"] = ws.NONE
+        levels[0]["n_entries"] = len(table)
+        entries = np.empty(4 * len(table) + 4096, ws.ENTRY)
+        entries[: len(table)] = table
+        n_slots = len(table) + 64
+        return ws.Workspace(
+            levels=levels,
+            entries=entries,
+            shared_cells=self._top.cells,
+            cells=np.empty(2 * _FIRST_ROOM, np.uint32),
+            words=np.empty(_FIRST_ROOM, np.uint64),
+            tally=np.zeros(n_slots, np.uint32),
+            touched=np.zeros(n_slots, np.uint32),
+            frequent=np.zeros(n_slots // 64, np.uint64),
+            renumbered=np.full(n_slots, ws.DROPPED, np.uint32),
+        )
+
+    def _enlarged(self, work: ws.Workspace, field: str) -> ws.Workspace:
+        old = getattr(work, field)
+        check_memory(old.nbytes, "search")
+        new = np.empty(4 * len(old), old.dtype)
+        if field == "entries":
+            new[: len(self._top.table)] = self._top.table
+        return work._replace(**{field: new})
