@@ -88,7 +88,10 @@ def test_no_two_measures_are_the_same():
 
 def test_every_measure_of_mlxtend_agrees():
     itemsets = pd.DataFrame(
-        {"support": [0.4, 0.3, 0.5, 0.2, 0.1], "itemsets": map(frozenset, "a b c ab ac".split())}
+        {
+            "support": [0.4, 0.3, 0.5, 0.2, 0.1],
+            "itemsets": map(frozenset, ["a", "b", "c", "ab", "ac"]),
+        }
     )
     theirs = association_rules(itemsets, num_itemsets=100, min_threshold=0)
     counts = (

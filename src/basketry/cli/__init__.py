@@ -20,6 +20,8 @@ COMMANDS = (
     "demo",
     "rules",
     "itemsets",
+    "pairs",
+    "explain",
 )
 
 _MISTAKE, _INTERRUPTED = 2, 130

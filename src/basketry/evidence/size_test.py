@@ -92,7 +92,7 @@ class SizeTest:
         """
         shorter, offsets = job.run(lambda: shorter_rules(lattice, rules), STAGE)
         both = RuleNodes(*map(np.concatenate, zip(rules, shorter, strict=True)))
-        means, shorter_means = np.split(self._expect(lattice, both, job), [len(rules.whole)])
+        means, shorter_means = np.split(self.expect(lattice, both, job), [len(rules.whole)])
 
         def test() -> Floats:
             counts, sizes = lattice.counts[rules.whole], np.diff(offsets)
@@ -105,7 +105,8 @@ class SizeTest:
 
         return means, job.run(test, STAGE)
 
-    def _expect(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Floats:
+    def expect(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Floats:
+        """Return E for each rule, counting each distinct antecedent by band."""
         nodes, rows = job.run(lambda: np.unique(rules.antecedent, return_inverse=True), STAGE)
         sets = sets_at(lattice, nodes)
         if len(self._bands.mean_size) == 1:

@@ -1,26 +1,19 @@
 """Everything that is known about one rule."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
-from html import escape
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from textwrap import fill
 from typing import Any
 
 from basketry.model.facts import RuleFacts
+from basketry.model.grid import Grid, html_block
 from basketry.model.labels import Label
-from basketry.model.verdicts import MEANINGS
-from basketry.model.wording import (
-    amount,
-    count_of,
-    describe_rule,
-    percent,
-    ratio,
-    two_by_two,
-    unit_of,
-)
+from basketry.model.text import escape_controls, format_count, format_items, format_rule
+from basketry.model.verdicts import APART, MEANINGS
+from basketry.model.wording import amount, describe_rule, percent, ratio, two_by_two, unit_of
 
-_WIDTH = 80
+_PROSE_WIDTH = 88
 _ITEMS_SHOWN = 12
 _UNDEFINED = "undefined"
 
@@ -35,7 +28,9 @@ class Example:
 
     def __str__(self) -> str:
         hidden = len(self.items) - _ITEMS_SHOWN
-        shown = _listed(self.items[:_ITEMS_SHOWN]) + (f" and {hidden:,} more" if hidden > 0 else "")
+        shown = format_items(self.items[:_ITEMS_SHOWN]) + (
+            f" and {hidden:,} more" if hidden > 0 else ""
+        )
         return shown if self.basket is None else f"{self.basket}: {shown}"
 
 
@@ -61,15 +56,13 @@ class Explanation(RuleFacts):
     survives_search: bool
     #: The count that basket sizes alone predict.
     size_expected: float | None
-    #: The measures that were asked for.
-    measures: Mapping[str, float | None] = field(default_factory=dict)
     examples: tuple[Example, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
         """The rule with its arrow."""
-        return f"{_listed(self.antecedent)} → {_listed(self.consequent)}"
+        return format_rule(self.antecedent, self.consequent)
 
     @property
     def sentences(self) -> list[str]:
@@ -79,17 +72,16 @@ class Explanation(RuleFacts):
     def to_dict(self) -> dict[str, Any]:
         """Return every attribute, in a form that is valid JSON: an infinite value becomes None."""
         values = asdict(self)
-        values = values | values.pop("measures")
         cells = ("both", "antecedent_only", "consequent_only", "neither")
         values |= {"cells": dict(zip(cells, self.cells, strict=True)), "sentences": self.sentences}
         return {name: _for_json(value) for name, value in values.items()}
 
     def figures(self) -> list[tuple[str, str, str]]:
         """Return the name, the value and a remark for each figure, as text."""
-        x, y = _listed(self.antecedent), _listed(self.consequent)
+        x, y = format_items(self.antecedent), format_items(self.consequent)
         unit = unit_of(self)
         figures = [
-            ("observed", count_of(self.count, unit), f"support {percent(self.support)}"),
+            ("observed", format_count(self.count, unit), f"support {percent(self.support)}"),
             ("expected", amount(self.expected), "if the two sides were unrelated"),
             ("confidence", _shown(percent, self.confidence), f"P({y} | {x})"),
             ("  interval", *self._interval(percent, self.confidence_interval)),
@@ -106,7 +98,6 @@ class Explanation(RuleFacts):
         outcome = "survives" if self.survives_search else "does not survive"
         return [
             *figures,
-            *((name, _shown("{:.4g}".format, value), "") for name, value in self.measures.items()),
             ("Fisher's p", _probability(self.log10_fisher_p), "for this rule taken alone"),
             ("  must be under", _probability(self.log10_level), f"so it {outcome} the search"),
         ]
@@ -117,41 +108,43 @@ class Explanation(RuleFacts):
         shown = _UNDEFINED if ends is None else " to ".join(map(show, ends))
         return shown, f"at {100 * (1 - self.alpha):g}%"
 
-    def _examples_heading(self) -> str:
-        return f"Some {unit_of(self)}s with both sides"
-
-    def __repr__(self) -> str:
-        blocks = [
-            f"{self.title}\n{_wrapped(f'{self.verdict}: {MEANINGS[self.verdict]}')}",
-            _wrapped(" ".join(self.sentences)),
-            _aligned(two_by_two(self), "<>>>"),
-            _aligned(self.figures(), "<><"),
-        ]
-        if self.examples:
-            lines = (_wrapped(str(example), "  ") for example in self.examples)
-            blocks.append("\n".join([f"{self._examples_heading()}:", *lines]))
-        blocks.extend(map(_wrapped, self.notes))
+    def text(self, width: int | None = None) -> str:
+        """Return the explanation for a terminal of that width, without its notes."""
+        prose_width = min(width or _PROSE_WIDTH, _PROSE_WIDTH)
+        blocks = (
+            part.text(width)
+            if isinstance(part, Grid)
+            else fill(part, prose_width, break_on_hyphens=False)
+            for part in self._parts()
+        )
         return "\n\n".join(blocks)
 
+    def __repr__(self) -> str:
+        return "\n\n".join([self.text(_PROSE_WIDTH), *self.notes])
+
     def _repr_html_(self) -> str:
+        return html_block(*self._parts(), *self.notes)
+
+    def _parts(self) -> list[str | Grid]:
         headings, *counts = two_by_two(self)
-        parts = [
-            _tag("h4", self.title),
-            f"<p>{_tag('strong', self.verdict)}: {escape(MEANINGS[self.verdict])}</p>",
-            _tag("p", " ".join(self.sentences)),
-            f"<table><tr>{''.join(_tag('th', name) for name in headings)}</tr>{_rows(counts)}</table>",
-            f"<table>{_rows(self.figures())}</table>",
+        verdict = f"{self.verdict} and {APART}" if self.apart else self.verdict
+        parts: list[str | Grid] = [
+            f"{self.title}: {verdict}. {MEANINGS[APART if self.apart else self.verdict]}",
+            escape_controls(" ".join(self.sentences)),
+            _grid(headings, counts, numeric=headings[1:]),
+            _grid(["figure", "value", "meaning"], self.figures(), numeric=["value"]),
         ]
         if self.examples:
-            listed = "".join(_tag("li", str(example)) for example in self.examples)
-            parts.append(f"{_tag('p', f'{self._examples_heading()}:')}<ul>{listed}</ul>")
-        parts.extend(_tag("p", note) for note in self.notes)
-        # The class stops a notebook from reading dollar signs in labels as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+            heading = f"some {unit_of(self)}s with both sides"
+            parts.append(_grid([heading], [[str(example)] for example in self.examples]))
+        return parts
 
 
-def _listed(items: Iterable[Label]) -> str:
-    return ", ".join(map(str, items))
+def _grid(
+    headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[str] = ()
+) -> Grid:
+    cells = ([escape_controls(cell) for cell in column] for column in zip(*rows, strict=True))
+    return Grid(dict(zip(headings, cells, strict=True)), frozenset(numeric), verbatim=True)
 
 
 def _shown(show: Callable[[float], str], value: float | None) -> str:
@@ -178,28 +171,3 @@ def _for_json(value: Any) -> Any:
     if isinstance(value, tuple):
         return list(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    return fill(
-        text, _WIDTH, initial_indent=indent, subsequent_indent=2 * indent, break_on_hyphens=False
-    )
-
-
-def _aligned(rows: Iterable[Iterable[str]], sides: str) -> str:
-    columns = [
-        [f"{cell:{side}{max(map(len, column))}}" for cell in column]
-        for side, column in zip(sides, zip(*rows, strict=True), strict=True)
-    ]
-    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
-
-
-def _tag(name: str, text: str) -> str:
-    return f"<{name}>{escape(text)}</{name}>"
-
-
-def _rows(rows: Iterable[Iterable[str]]) -> str:
-    return "".join(
-        f"<tr>{_tag('th', name)}{''.join(_tag('td', cell) for cell in cells)}</tr>"
-        for name, *cells in rows
-    )

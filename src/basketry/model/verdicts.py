@@ -18,7 +18,8 @@ PHRASES = {
 }
 
 MEANINGS = {
-    "confirmed": "Holds beyond chance, shorter rules and basket size. An association, not a cause.",
+    "confirmed": "Holds beyond chance, shorter rules and, where that is tested, basket size. "
+    "An association, not a cause.",
     "basket_size": "Not shown to be more than big baskets holding more of everything.",
     "redundant": "Not shown to say more than a shorter rule.",
     "unproven": "Too few baskets to rule out chance, which is not the same as false.",

@@ -20,9 +20,9 @@ def describe_rule(rule: RuleFacts) -> list[str]:
     )
     chance = f"If they were unrelated, about {amount(rule.expected)} would"
     if rule.lift > 1:
-        chance += f", so they are together {ratio(rule.lift)} times as often as that."
+        chance += f", so they are together {ratio(rule.lift)} times as often as expected."
     elif 0 < rule.lift < 1:
-        chance += f", so they are together {percent(1 - rule.lift)} less often than that."
+        chance += f", so they are together {percent(1 - rule.lift)} less often than expected."
     else:
         chance += "."
     return [seen, chance, *_describe_verdict(rule, x, y, unit)]
@@ -44,7 +44,7 @@ def _describe_verdict(rule: RuleFacts, x: str, y: str, unit: str) -> list[str]:
             f"The link may be real, but it would take more {unit}s to show it.",
         ]
     if rule.verdict == "redundant":
-        return [_describe_shorter(rule, unit), "Use the shorter rule."]
+        return [_describe_shorter(rule, unit), "The shorter rule is the safer one."]
     if rule.verdict == "basket_size":
         left = rule.adjusted_lift
         allowed = "" if left is None else f" (the lift is then {ratio(left)})"
@@ -73,7 +73,8 @@ def _describe_shorter(rule: RuleFacts, unit: str) -> str:
     dropped = name_items([item for item in rule.antecedent if item not in shorter.antecedent])
     return (
         f"But {percent(shorter.confidence)} of all {unit}s with {name_items(shorter.antecedent)} "
-        f"have {name_items(shorter.consequent)}, and {dropped} is not shown to add to that."
+        f"have {name_items(shorter.consequent)}, and once chance is allowed for, "
+        f"{dropped} is not shown to add to that."
     )
 
 

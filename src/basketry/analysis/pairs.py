@@ -1,0 +1,160 @@
+"""One row for each unordered pair of items."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from basketry.analysis.apart import find_apart, mark_apart
+from basketry.errors import BasketryError
+from basketry.evidence.subrules import only_items, take_rules
+from basketry.evidence.verdicts import Judge
+from basketry.jobs import Job, start_job
+from basketry.kernels.tree import RuleNodes
+from basketry.measures.catalogue import MEASURES
+from basketry.mining.guard import MAX_RESULTS, Guard
+from basketry.mining.hints import why_no_rules
+from basketry.mining.lattice import spell_out
+from basketry.mining.options import as_list, check_guard, check_scoring, check_search, with_count
+from basketry.mining.rule_table import rule_numbers
+from basketry.mining.scoring import CountedRules
+from basketry.mining.sources import LocalSource
+from basketry.mining.splitting import split_into_rules
+from basketry.model.labels import Labels
+from basketry.model.results import Pairs
+from basketry.model.settings import Settings
+from basketry.model.verdicts import APART, VERDICTS
+from basketry.progress import Progress
+from basketry.reading import as_baskets
+
+_ANY_ITEM = np.empty(0, np.uint32)
+
+
+def mine_pairs(
+    baskets: object,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float = 0,
+    min_lift: float | None = None,
+    apart: bool = False,
+    verdict: str | Iterable[str] | None = None,
+    top: int | None = None,
+    sort: str | None = "evidence",
+    evidence: bool = True,
+    alpha: float = 0.05,
+    measures: str | Iterable[str] | None = None,
+    max_results: int = MAX_RESULTS,
+    threads: int | None = None,
+    progress: Progress | bool | None = None,
+) -> Pairs:
+    """Find the pairs of items that share at least `min_count` baskets, with `a` before `b`.
+
+    The options are those of `mine_rules`. `min_confidence` must hold in one direction. A measure
+    that has a direction gets a column for each, and sorts from the rarer item to the commoner.
+
+    With `apart`, find instead the pairs that are together less than chance, even if they never
+    meet. A threshold then applies to each item alone, and the order is reversed.
+
+    >>> pairs = mine_pairs([["tent", "peg"]] * 3 + [["tent"], ["map"]])
+    >>> pairs.table.select("a", "b", "count", "confidence_ab", "confidence_ba").rows()
+    [('peg', 'tent', 3, 1.0, 0.75)]
+    """
+    verdicts = as_list(verdict)
+    if verdicts == [APART]:
+        apart, verdicts = True, []
+    if apart and (verdicts or min_confidence or min_lift or not evidence):
+        raise BasketryError(
+            "apart=True picks its own pairs, so it takes no min_confidence, min_lift, "
+            "other verdict or evidence=False.",
+            "To get more or fewer pairs, change alpha or top.",
+        )
+    settings = check_scoring(
+        check_search(min_support=min_support, min_count=min_count, top=top),
+        min_confidence=min_confidence,
+        min_lift=min_lift,
+        verdict=verdicts,
+        sort=sort,
+        evidence=evidence,
+        alpha=alpha,
+        measures=measures,
+    )
+    guard = check_guard(max_results)
+    with start_job(threads, progress) as job:
+        source = LocalSource(as_baskets(baskets, job))
+        return (_pairs_apart if apart else _pairs_together)(source, settings, guard, job)
+
+
+def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> Pairs:
+    settings = with_count(replace(settings, max_size=2), n_baskets=source.n_baskets)
+    with source.explaining_refusals(settings.min_count, job):
+        tree, settings = source.search(settings, guard, job)
+    lattice = spell_out(tree, guard, job)
+    # Both directions are formed, so they may number twice the limit.
+    roomy, sides = Guard(2 * guard.max_results), (_ANY_ITEM, _ANY_ITEM)
+    [rules] = split_into_rules(lattice, settings, sides, roomy, job, in_batches=False)
+    # From the rarer item, whose node is the later one, the confidence is the higher of the two.
+    pairs = CountedRules(
+        lattice, take_rules(rules, np.flatnonzero(rules.antecedent > rules.consequent))
+    )
+
+    notes: tuple[str, ...] = ()
+    funnel: dict[str, int] = {}
+    if settings.evidence:
+        judge = Judge(source.census(job), settings.alpha)
+        judgement = judge.verdicts(lattice, pairs.nodes, job)
+        pairs, notes = replace(pairs, judgement=judgement), judge.notes
+        funnel = dict(zip(VERDICTS, pairs.funnel().tolist(), strict=True))
+        if wanted := [VERDICTS.index(name) for name in settings.verdict]:
+            pairs = pairs.take(np.flatnonzero(np.isin(judgement.codes, wanted)), job)
+    if not len(rules.whole):
+        notes = (why_no_rules(source, lattice, settings, job, None),)
+    table = _pair_table(
+        pairs.ranked(settings.sort, settings.top, job), source.labels, settings, job
+    )
+    facts = source.facts(replace(settings, max_size=None))
+    return Pairs(table=table, notes=notes, funnel=funnel, **facts)
+
+
+def _pairs_apart(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> Pairs:
+    if not settings.threshold_chosen:
+        settings = with_count(settings, n_baskets=source.n_baskets)
+    settings = replace(settings, threshold_chosen=False)
+    judge = Judge(source.census(job), settings.alpha)
+    pairs, note = find_apart(source.database, judge, settings.min_count, guard, job)
+    order = slice(None, None, -1 if settings.sort else 1)
+    kept = pairs.ranked(settings.sort, None, job).take(
+        np.arange(len(pairs))[order][: settings.top], job
+    )
+    table = mark_apart(_pair_table(kept, source.labels, settings, job), kept, source.baskets)
+    notes = (note, *judge.notes)
+    return Pairs(table=table, notes=notes, funnel={APART: len(pairs)}, **source.facts(settings))
+
+
+def _pair_table(pairs: CountedRules, labels: Labels, settings: Settings, job: Job) -> pl.DataFrame:
+    whole, left, right = pairs.nodes
+    codes = labels.codes[only_items(pairs.lattice, np.arange(1, 1 + left.max(initial=0)))]
+    is_swapped = codes[left - 1] > codes[right - 1]
+    a, b = np.where(is_swapped, right, left), np.where(is_swapped, left, right)
+    ranked_by = [settings.sort] if settings.sort in MEASURES else []
+    asked = dict.fromkeys([*settings.measures, *ranked_by])
+    directed = [name for name in asked if not MEASURES[name].symmetric and name != "confidence"]
+
+    forth = pl.DataFrame(rule_numbers(replace(pairs, nodes=RuleNodes(whole, a, b)), job, asked))
+    columns = {
+        "a": labels.column(only_items(pairs.lattice, a)),
+        "b": labels.column(only_items(pairs.lattice, b)),
+        **forth.select("count", "expected", "lift", confidence_ab="confidence").to_dict(),
+        "confidence_ba": forth["count"] / forth["consequent_count"],
+    }
+    if pairs.judgement is not None:
+        columns |= forth.select("adjusted_lift", "verdict").to_dict()
+    columns |= {name: forth[name] for name in asked if MEASURES[name].symmetric}
+    if directed:
+        back = pl.DataFrame(
+            rule_numbers(CountedRules(pairs.lattice, RuleNodes(whole, b, a)), job, directed)
+        )
+        for name in directed:
+            columns |= {f"{name}_ab": forth[name], f"{name}_ba": back[name]}
+    return pl.DataFrame(columns)

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+import basketry as bk
+from benchmarks.calibration import alarms, finds, independent, plain_shop, read_shop, shuffle
+
+RUNS = 20
+
+
+def shuffled_shop(n_baskets, seed):
+    return shuffle(read_shop(bk.datasets.shop(n_baskets)), seed)
+
+
+@pytest.mark.parametrize("make", [independent, plain_shop, shuffled_shop])
+def test_data_with_no_link_raises_no_alarm_in_95_percent_of_runs(make):
+    runs = [alarms(make(3000, seed), min_count=8) for seed in range(RUNS)]
+    assert all(run["significant"] > 100 for run in runs)
+    assert sum(run["confirmed"] + run["apart"] > 0 for run in runs) <= 0.05 * RUNS
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_planted_bundles_and_substitutes_are_found(seed):
+    assert finds(bk.datasets.shop(seed=seed)) == {"bundles": 1, "substitutes": 1}
+
+
+def test_shuffling_keeps_sizes_and_totals_and_nothing_else():
+    before = read_shop(bk.datasets.shop(2000))
+    after = shuffle(before, seed=0)
+    assert np.array_equal(after.rows.sizes, before.rows.sizes)
+    assert np.array_equal(after.item_counts, before.item_counts)
+    assert alarms(before, 8)["confirmed"] > alarms(after, 8)["confirmed"] == 0
+
+
+def test_nothing_is_confirmed_in_shuffled_groceries(data):
+    found = alarms(shuffle(bk.read(data / "files/groceries.csv"), seed=0), min_count=10)
+    assert found["significant"] > 20_000
+    assert found["confirmed"] == found["apart"] == 0
