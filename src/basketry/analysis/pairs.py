@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from basketry.analysis.apart import find_apart, mark_apart
-from basketry.errors import BasketryError
+from basketry.errors import BasketryError, TooManyResultsError
 from basketry.evidence.subrules import only_items, take_rules
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job, start_job
@@ -88,12 +88,15 @@ def mine_pairs(
 
 def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> Pairs:
     settings = with_count(replace(settings, max_size=2), n_baskets=source.n_baskets)
-    with source.explaining_refusals(settings.min_count, job):
-        tree, settings = source.search(settings, guard, job)
-    lattice = spell_out(tree, guard, job)
     # Both directions are formed, so they may number twice the limit.
     roomy, sides = Guard(2 * guard.max_results), (_ANY_ITEM, _ANY_ITEM)
-    [rules] = split_into_rules(lattice, settings, sides, roomy, job, in_batches=False)
+    try:
+        tree, settings = source.search(settings, guard, job)
+        lattice = spell_out(tree, guard, job)
+        [rules] = split_into_rules(lattice, settings, sides, roomy, job, in_batches=False)
+    except TooManyResultsError as error:
+        advice = f"Try a threshold above {settings.min_count:,} baskets (min_count)."
+        raise TooManyResultsError(str(error), advice) from None
     # From the rarer item, whose node is the later one, the confidence is the higher of the two.
     pairs = CountedRules(
         lattice, take_rules(rules, np.flatnonzero(rules.antecedent > rules.consequent))
@@ -133,28 +136,32 @@ def _pairs_apart(source: LocalSource, settings: Settings, guard: Guard, job: Job
 
 
 def _pair_table(pairs: CountedRules, labels: Labels, settings: Settings, job: Job) -> pl.DataFrame:
-    whole, left, right = pairs.nodes
-    codes = labels.codes[only_items(pairs.lattice, np.arange(1, 1 + left.max(initial=0)))]
-    is_swapped = codes[left - 1] > codes[right - 1]
-    a, b = np.where(is_swapped, right, left), np.where(is_swapped, left, right)
+    lattice, (whole, left, right) = pairs.lattice, pairs.nodes
+    # Nodes from 1 up are the single items, and `left` is the later of each pair.
+    singles = only_items(lattice, np.arange(1 + left.max(initial=0), dtype=np.int32)[1:])
+    codes = np.append(labels.codes[:1], labels.codes[singles])
+    a = np.where(codes.take(left) < codes.take(right), left, right)
+    b = left + right - a
     ranked_by = [settings.sort] if settings.sort in MEASURES else []
     asked = dict.fromkeys([*settings.measures, *ranked_by])
     directed = [name for name in asked if not MEASURES[name].symmetric and name != "confidence"]
 
-    forth = pl.DataFrame(rule_numbers(replace(pairs, nodes=RuleNodes(whole, a, b)), job, asked))
+    forth = _by_name(rule_numbers(replace(pairs, nodes=RuleNodes(whole, a, b)), job, asked))
     columns = {
-        "a": labels.column(only_items(pairs.lattice, a)),
-        "b": labels.column(only_items(pairs.lattice, b)),
-        **forth.select("count", "expected", "lift", confidence_ab="confidence").to_dict(),
-        "confidence_ba": forth["count"] / forth["consequent_count"],
+        "a": labels.column_of_codes(codes.take(a)),
+        "b": labels.column_of_codes(codes.take(b)),
+        **{name: forth[name] for name in ("count", "expected", "lift")},
+        "confidence_ab": forth["confidence"],
+        "confidence_ba": pl.Series(forth["count"].to_numpy() / lattice.counts.take(b)),
+        **{name: forth[name] for name in ("adjusted_lift", "verdict") if name in forth},
+        **{name: forth[name] for name in asked if MEASURES[name].symmetric},
     }
-    if pairs.judgement is not None:
-        columns |= forth.select("adjusted_lift", "verdict").to_dict()
-    columns |= {name: forth[name] for name in asked if MEASURES[name].symmetric}
     if directed:
-        back = pl.DataFrame(
-            rule_numbers(CountedRules(pairs.lattice, RuleNodes(whole, b, a)), job, directed)
-        )
+        back = _by_name(rule_numbers(CountedRules(lattice, RuleNodes(whole, b, a)), job, directed))
         for name in directed:
             columns |= {f"{name}_ab": forth[name], f"{name}_ba": back[name]}
     return pl.DataFrame(columns)
+
+
+def _by_name(columns: list[pl.Series]) -> dict[str, pl.Series]:
+    return {column.name: column for column in columns}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from basketry.evidence.size_test import log_binomial
-from basketry.evidence.subrules import only_items
+from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge
 from basketry.kernels.arrays import Flags, Floats, Longs
 from basketry.kernels.tree import Lattice, RuleNodes
@@ -33,8 +33,7 @@ def are_apart(judge: Judge, lattice: Lattice, pairs: RuleNodes) -> tuple[Flags, 
     rows = rows[log_fisher_p(Cells(n, rarer[rows], n - commoner[rows], alone[rows])) <= log_level]
     size_expected = np.full(len(c), np.nan)
     if rows.size and judge.size_test:
-        first, second = (only_items(lattice, nodes[rows]) for nodes in pairs[1:])
-        means = size_expected[rows] = judge.size_test.expect_pairs(first, second)
+        means = size_expected[rows] = judge.size_test.expect_pairs(lattice, take_rules(pairs, rows))
         rows = rows[log_binomial(rarer[rows], rarer[rows] - means, alone[rows]) <= log_level]
     apart = np.zeros(len(c), np.bool_)
     apart[rows] = True

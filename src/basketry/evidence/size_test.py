@@ -5,7 +5,7 @@ import numpy as np
 from basketry.evidence.census import Census
 from basketry.evidence.subrules import only_items, sets_at, shorter_rules
 from basketry.jobs import Job
-from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets
+from basketry.kernels.arrays import Floats, Ints, Longs, Sets
 from basketry.kernels.bands import Bands, expect_by_size
 from basketry.kernels.tails import log_binomial_tails
 from basketry.kernels.tree import Lattice, RuleNodes
@@ -50,6 +50,12 @@ def log_binomial(trials: Ints | Longs, means: Floats, counts: Ints | Longs) -> F
     return logs
 
 
+def log_p_of_pairs(lattice: Lattice, pairs: RuleNodes, means: Floats) -> Floats:
+    """Return log p for rules with one item a side, given their E."""
+    c, a, b = (lattice.counts[nodes] for nodes in pairs)
+    return log_binomial(np.minimum(a, b), means, c)
+
+
 class SizeTest:
     """The expectations and p-values of rules with one consequent item, given basket sizes."""
 
@@ -68,21 +74,12 @@ class SizeTest:
         n_items = len(holding)
         self._items = Sets(np.arange(n_items + 1), np.arange(n_items, dtype=np.uint32))
 
-    def expect_pairs(self, first: Ids, second: Ids) -> Floats:
-        """Return E for each pair of items."""
-        out = np.empty(len(first))
-        rows = first.astype(np.int64)
+    def expect_pairs(self, lattice: Lattice, pairs: RuleNodes) -> Floats:
+        """Return E for rules with one item a side, which needs no further counting."""
+        first, second = (only_items(lattice, nodes) for nodes in pairs[1:])
+        rows, out = first.astype(np.int64), np.empty(len(first))
         expect_by_size(self._bands, self._items, self._bands.holding, rows, second, out)
         return out
-
-    def test_pairs(self, lattice: Lattice, rules: RuleNodes) -> tuple[Floats, Floats]:
-        """Return E and log p for rules with one item a side."""
-        counts = lattice.counts
-        means = self.expect_pairs(
-            only_items(lattice, rules.antecedent), only_items(lattice, rules.consequent)
-        )
-        trials = np.minimum(counts[rules.antecedent], counts[rules.consequent])
-        return means, log_binomial(trials, means, counts[rules.whole])
 
     def test_long(self, lattice: Lattice, rules: RuleNodes, job: Job) -> tuple[Floats, Floats]:
         """Return E and log p for rules with several antecedent items.

@@ -19,7 +19,7 @@ def sets_at(lattice: Lattice, nodes: Ints) -> Sets:
 
 def only_items(lattice: Lattice, nodes: Ints) -> Ids:
     """Return the item of each one-item node."""
-    return lattice.item_ids[lattice.offsets[nodes]]
+    return lattice.item_ids.take(lattice.offsets.take(nodes))
 
 
 def shorter_rules(lattice: Lattice, rules: RuleNodes) -> tuple[RuleNodes, Longs]:

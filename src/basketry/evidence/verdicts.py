@@ -8,7 +8,7 @@ import numpy as np
 from basketry.errors import BasketryError
 from basketry.evidence.census import Census
 from basketry.evidence.levels import layered_levels
-from basketry.evidence.size_test import STAGE, SizeTest, why_skipped
+from basketry.evidence.size_test import STAGE, SizeTest, log_p_of_pairs, why_skipped
 from basketry.evidence.subrules import parts, take_rules
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Bytes, Floats, Longs
@@ -73,22 +73,20 @@ class Judge:
         job.map(screen_some, spans(n_rules, _CHUNK), "Weighing the evidence")
         pairs, long, several = (np.flatnonzero(todo == kind) for kind in (PAIR, LONG, SEVERAL))
 
-        def record(rows: Longs, means: Floats, log_p: Floats, k: Longs | int) -> None:
-            size_expected[rows] = means
-            codes[rows[(log_p > levels.by_k[k]) & (codes[rows] == CONFIRMED)]] = BASKET_SIZE
-
         if len(pairs) + len(long) and (size_test := self.size_test):
-            job.map(
-                lambda rows: record(
-                    rows, *size_test.test_pairs(lattice, take_rules(rules, rows)), 1
-                ),
-                _batches(pairs, _CHUNK // 4),
-                STAGE,
-            )
+
+            def test_pairs(rows: Longs) -> None:
+                size_expected[rows] = size_test.expect_pairs(lattice, take_rules(rules, rows))
+                rows = rows[codes[rows] == CONFIRMED]
+                log_p = log_p_of_pairs(lattice, take_rules(rules, rows), size_expected[rows])
+                codes[rows[log_p > levels.by_k[1]]] = BASKET_SIZE
+
+            job.map(test_pairs, _batches(pairs, _CHUNK // 2), STAGE)
             for rows in _batches(long, _SIZE_BATCH):
                 some = take_rules(rules, rows)
+                size_expected[rows], log_p = size_test.test_long(lattice, some, job)
                 k = lattice.offsets[some.antecedent + 1] - lattice.offsets[some.antecedent]
-                record(rows, *size_test.test_long(lattice, some, job), k)
+                codes[rows[log_p > levels.by_k[k]]] = BASKET_SIZE
         for rows in _batches(several, _SIZE_BATCH):
             codes[rows] = self._weakest_parts(lattice, take_rules(rules, rows), job)
         return judgement

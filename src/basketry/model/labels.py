@@ -34,7 +34,12 @@ class Labels:
 
     def column(self, item_ids: NDArray[np.integer]) -> pl.Series:
         """Return the label of each id."""
-        return self.names.cast(self.dtype).gather(item_ids)
+        return self.column_of_codes(self.codes[item_ids])
+
+    def column_of_codes(self, codes: NDArray[np.integer]) -> pl.Series:
+        """Return the label of each stored code."""
+        column = pl.Series(self.names.name, codes)
+        return column.cat.to(self.dtype) if self.names.dtype == pl.String else column
 
     def lists(self, sets: Sets) -> pl.Series:
         """Return each set as a list of labels."""
