@@ -18,6 +18,7 @@ from basketry.errors import BasketryError
 #: Each is the function of that name in the module of that name. The help keeps this order.
 COMMANDS = (
     "demo",
+    "inspect",
     "rules",
     "itemsets",
     "pairs",

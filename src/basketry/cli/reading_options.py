@@ -1,19 +1,28 @@
 """The flags that say how to read the baskets."""
 
+import shlex
+from collections.abc import Mapping
 from functools import partial
+from glob import glob
+from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import basketry as bk
+from basketry.cli import console
 from basketry.cli.flags import Flags, flag
 from basketry.cli.running_options import Running
+from basketry.errors import AmbiguousInputError, BasketryError
 
 if TYPE_CHECKING:
     from basketry.model.baskets import Baskets
 
 
 _flag = partial(flag, "Reading")
+_table_flag = partial(flag, "Tables of attributes")
+_file_flag = partial(flag, "File format")
 
 
 class Source(Flags):
@@ -24,57 +33,98 @@ class Source(Flags):
         typer.Argument(metavar="FILE", help="The sales data; - is standard input."),
     ]
     layout: Annotated[
-        str | None, _flag("The shape of the file, if the guess is wrong.", "NAME")
+        str | None,
+        _flag("long, lines, lists, onehot or table. Default: told from the data.", "NAME"),
     ] = None
     basket: Annotated[
         list[str] | None, _flag("The column that names the basket. Repeat for several.", "COLUMN")
     ] = None
-    item: Annotated[str | None, _flag("The column that names the item.", "COLUMN")] = None
+    item: Annotated[str | None, _flag("The column that holds the items.", "COLUMN")] = None
     quantity: Annotated[
-        str | None, _flag("The column of quantities; 0 or less is no purchase.", "COLUMN")
+        str | None,
+        _flag("The column of quantities, where 0 or less is no purchase; or none.", "COLUMN"),
     ] = None
     weight: Annotated[
         str | None, _flag("The column that says how many baskets a row stands for.", "COLUMN")
     ] = None
     exclude: Annotated[
-        list[str] | None, _flag("Leave out an item. Repeat for several.", "ITEM")
+        list[str] | None,
+        _flag("Leave out an item, or a pattern such as `gift*`. Repeatable.", "ITEM"),
     ] = None
-    where: Annotated[str | None, _flag("Keep only the rows that meet a condition.", "SQL")] = None
-    derive: Annotated[list[str] | None, _flag("Add a column. Repeat for several.", "NAME=SQL")] = (
-        None
-    )
-    columns: Annotated[
-        list[str] | None, _flag("A column of a table to use. Repeat for several.", "COLUMN")
+    where: Annotated[
+        list[str] | None, _flag("Keep only the rows that meet a condition. Repeatable.", "SQL")
     ] = None
-    bins: Annotated[int | None, _flag("How many ranges to cut a numeric column into.", "N")] = None
     price: Annotated[str | None, _flag("The column of unit prices.", "COLUMN")] = None
     category: Annotated[str | None, _flag("The column of categories.", "COLUMN")] = None
-    catalog: Annotated[str | None, _flag("A file with a row for each item.", "FILE")] = None
+    catalog: Annotated[
+        str | None, _flag("A file with the name and the categories of each item.", "FILE")
+    ] = None
     level: Annotated[
-        str | None, _flag("Mine this level of the catalogue in place of the items.", "COLUMN")
+        str | None, _flag("Mine this column of categories in place of the items.", "COLUMN")
     ] = None
     context: Annotated[
-        list[str] | None, _flag("A column to keep with each basket. Repeat for several.", "COLUMN")
+        list[str] | None, _flag("A column to keep with each basket. Repeatable.", "COLUMN")
+    ] = None
+    derive: Annotated[
+        list[str] | None,
+        _table_flag("Add an item, as in `busy: hires >= 300`. Repeatable.", "NAME:SQL"),
+    ] = None
+    columns: Annotated[
+        list[str] | None, _table_flag("The columns to use, parted by commas.", "COLUMNS")
+    ] = None
+    bins: Annotated[
+        list[str] | None,
+        _table_flag(
+            "How many ranges numbers get (4), or cuts, as in `age=30,50`. Repeatable.", "BINS"
+        ),
     ] = None
     keep_case: Annotated[
-        bool | None, _flag("Tell items apart by letter case.", None, "--keep-case")
+        bool | None, _file_flag("Tell items apart by letter case.", None, "--keep-case")
     ] = None
     separator: Annotated[
-        str | None, _flag("What stands between the cells of a line.", "CHARACTER")
+        str | None, _file_flag("What parts the cells: a character, tab or space.", "CHAR")
     ] = None
-    encoding: Annotated[str | None, _flag("The encoding of a text file, if not UTF-8.", "NAME")] = (
+    item_separator: Annotated[
+        str | None, _file_flag("What parts the items in one cell.", "CHAR")
+    ] = None
+    header: Annotated[
+        bool | None,
+        _file_flag("Whether the first line names the columns.", None, "--header/--no-header"),
+    ] = None
+    skip_rows: Annotated[int | None, _file_flag("How many lines come before the table.", "N")] = (
         None
     )
-    sheet: Annotated[str | None, _flag("The sheet of a workbook.", "NAME")] = None
+    encoding: Annotated[str | None, _file_flag("The encoding, if not UTF-8.", "NAME")] = None
+    sheet: Annotated[
+        str | None, _file_flag("A workbook's sheet, by name or number; or all.", "NAME")
+    ] = None
 
     @property
     def paths(self) -> list[str]:
         """Every file that will be read, so that no output replaces one."""
         named = [*self.files, *([self.catalog] if self.catalog else [])]
-        return ["/dev/stdin" if name == "-" else name for name in named]
+        matched = [match for name in self.files for match in glob(name, recursive=True)]  # noqa: PTH207
+        return ["/dev/stdin" if name == "-" else name for name in named] + matched
 
     def read(self, running: Running, **overrides: Any) -> "Baskets":
         """Read the baskets. `overrides` are keywords of `bk.read` that the command itself sets."""
         options = self.keywords() | running.keywords() | overrides
         files = options.pop("files")
-        return bk.read(files[0] if len(files) == 1 else files, **options)
+        try:
+            return bk.read([Path(name) for name in files], **options)
+        except AmbiguousInputError as error:
+            commands = "".join(f"\n  {_command(choice)}" for choice in error.choices)
+            raise BasketryError(error.fact, f"Say which you mean:{commands}") from None
+
+
+def _command(choice: Mapping[str, object]) -> str:
+    """Return the command that was typed, with the flags that settle a question."""
+    words = ["basketry", *console.typed_arguments()]
+    for keyword, given in choice.items():
+        name = keyword.replace("_", "-")
+        for value in given if isinstance(given, list) else [given]:
+            if isinstance(value, bool):
+                words.append(f"--{name}" if value else f"--no-{name}")
+            elif (f"--{name}", str(value)) not in pairwise(words):
+                words += [f"--{name}", str(value)]
+    return shlex.join(words)

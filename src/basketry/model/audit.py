@@ -38,6 +38,8 @@ class Audit:
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: The columns that gave no items, each with the reason.
     left_out: Mapping[str, str] = field(default_factory=dict)
+    #: The columns that played no part.
+    unused: tuple[str, ...] = ()
     #: How many input rows met each of `FATES`. They add up to `n_rows`.
     rows: Mapping[str, int] = field(default_factory=dict)
     #: The same for single items, in the layouts where a row holds several.
@@ -97,7 +99,8 @@ class Audit:
         details = f" ({'; '.join(picks)})" if picks else ""
         return f"Read {self.source} as {_LAYOUT_WORDS[self.layout]}{details}."
 
-    def __repr__(self) -> str:
+    def lines(self) -> list[str]:
+        """Tell the whole account, without the notes."""
         lines = [self.statement] if self.source else ["These baskets were not read from an input."]
         for unit, fates in (("rows", self.rows), ("items in those rows", self.entries)):
             if counted := [f"{n:,} {FATES[fate]}" for fate, n in fates.items() if n]:
@@ -106,7 +109,10 @@ class Audit:
             example = "{!r} into {!r}".format(*next(iter(self.spellings.items())))
             lines.append(f"Spellings merged: {len(self.spellings):,}, such as {example}.")
         lines += [f"Left out {name}: {reason}." for name, reason in self.left_out.items()]
-        return "\n".join([*lines, *self.notes])
+        return lines
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.lines(), *self.notes])
 
     def _count(self, fate: str) -> int:
         return self.entries.get(fate) or self.rows.get(fate, 0)

@@ -15,6 +15,7 @@ from basketry.kernels.arrays import Longs, Sets
 from basketry.model.audit import Audit
 from basketry.model.labels import Label, Labels
 from basketry.model.ranking import rank_items
+from basketry.model.text import escape_controls
 
 #: Counts and row positions are 32-bit inside the search.
 MAX_BASKETS = 2**31 - 1
@@ -89,7 +90,7 @@ class Baskets:
     def __repr__(self) -> str:
         commonest = ", ".join(f"{item} ({count:,})" for item, count in self._commonest())
         lines = [self._headline(), self.audit.statement, commonest and f"Commonest: {commonest}"]
-        return "\n".join(filter(None, lines))
+        return "\n".join(map(escape_controls, filter(None, lines)))
 
     def _repr_html_(self) -> str:
         rows = "".join(
@@ -138,7 +139,7 @@ def build_baskets(
     labels = labels.cast(pl.Int64 if labels.dtype.is_integer() else pl.String).rename("item")
     n_labels = len(labels)
     item_of = (labels.rank("dense") - 1).fill_null(n_labels).to_numpy(writable=True)
-    raw = Sets(np.require(offsets, np.int64, ["C", "W"]), np.require(codes, np.uint32, "CW"))
+    raw = Sets(np.require(offsets, np.int64, ["C", "W"]), np.require(codes, np.uint32, ["C", "W"]))
     row_weights = None if weights is None else np.require(weights, np.int64, ["C", "W"])
     ranked = rank_items(raw, item_of, n_labels, row_weights, job or Job())
     code_of = np.empty(n_labels + 1, np.uint32)

@@ -59,9 +59,11 @@ def rank_items(raw: Sets, item_of: Ids, n_items: int, weights: Longs | None, job
     return Ranked(Sets(offsets, item_ids), ranked, counts[ranked])
 
 
-def split_rows(offsets: Longs, threads: int) -> list[slice]:
+def split_rows(offsets: Longs, threads: int, most: int = 2**10) -> list[slice]:
     """Cut rows into runs with about equal entries: one for each thread, if there is enough work."""
     n_entries = int(offsets[-1])
-    n_parts = max(1, min(threads, n_entries // _THREAD_ENTRIES), n_entries // _TASK_ENTRIES)
+    n_parts = max(
+        1, min(threads, n_entries // _THREAD_ENTRIES), min(most, n_entries // _TASK_ENTRIES)
+    )
     cuts = np.searchsorted(offsets, np.arange(1, n_parts) * n_entries // n_parts).tolist()
     return [slice(*ends) for ends in pairwise([0, *cuts, len(offsets) - 1])]

@@ -1,0 +1,61 @@
+"""`basketry inspect`."""
+
+import json
+import shlex
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from basketry.cli import console
+from basketry.cli.reading_options import Source
+from basketry.cli.running_options import Running
+
+if TYPE_CHECKING:
+    from basketry.model.audit import Audit
+
+
+def inspect(
+    source: Source,
+    running: Running,
+    top: Annotated[int, typer.Option(help="How many items to list.", metavar="N", min=1)] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show how a file is read, what became of its rows, and what the baskets look like."""
+    from basketry.reading.overview import overview
+
+    baskets = source.read(running)
+    facts = overview(baskets, top)
+    if as_json:
+        console.say(json.dumps(facts, indent=2))
+        return
+    headline = "{baskets:,} baskets, {items:,} items, {entries:,} entries".format(**facts)
+    console.say(console.style(headline, bold=True))
+    _say_audit(baskets.audit)
+    _say_table("Commonest items", facts["commonest"])
+    if not baskets.is_table:
+        _say_table("Items in a basket", [facts["sizes"]])
+        giants = facts["giants"]
+        title = "Giant baskets: {count:,} with {from_size} items or more".format(**giants)
+        _say_table(title, giants["largest"][:5])
+    flags = [f"--{option} {shlex.quote(name)}" for name, option in facts["could_use"].items()]
+    for note in baskets.audit.notes:
+        console.note(note)
+    if flags:
+        console.note(f"Columns that the analyses could use: {' '.join(flags)}")
+
+
+def _say_audit(audit: "Audit") -> None:
+    from basketry.model.text import escape_controls
+
+    for line in audit.lines():
+        console.say(escape_controls(line))
+
+
+def _say_table(title: str, rows: list[dict[str, Any]]) -> None:
+    import polars as pl
+
+    from basketry.model.grid import Grid
+
+    if rows:
+        console.say(f"\n{console.style(title, bold=True)}")
+        console.say(Grid.of(pl.DataFrame(rows)).text(console.width()))

@@ -1,0 +1,104 @@
+"""A hash table that numbers the distinct names in a text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.kernels.arrays import Bytes, Ids, Words
+from basketry.kernels.jit import kernel, step
+from basketry.kernels.machine import copy_block, load_word, lowest_bit, prefetch
+from basketry.kernels.text import PADDING, Spans, short_key, signed
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_LONG = np.uint64(1 << 63)
+_BATCH = 256
+
+
+class NameTable(NamedTuple):
+    """Name `code` is `text[offsets[code] : offsets[code + 1]]`. Code 0 is the empty name."""
+
+    #: A code, or 0 where free. Their number is a power of two.
+    slots: Ids
+    #: A short name itself, or the hash of a long one.
+    keys: Words
+    offsets: Ids
+    text: Bytes
+    #: Working space for `_BATCH` keys.
+    batch: Words
+
+
+def empty_table(n_names: int, n_bytes: int) -> NameTable:
+    """Return a table with room for `n_names`, which is a power of two."""
+    return NameTable(
+        np.zeros(4 * n_names, np.uint32),
+        np.zeros(n_names, np.uint64),
+        np.zeros(n_names + 1, np.uint32),
+        np.empty(n_bytes + PADDING, np.uint8),
+        np.empty(_BATCH, np.uint64),
+    )
+
+
+@step
+def _mix(word: np.uint64) -> np.uint64:
+    word *= _MIXER
+    return word ^ (word >> np.uint64(29))
+
+
+@step
+def _key(text: Bytes, start: int, size: int) -> np.uint64:
+    if size < 8:
+        return short_key(text, start, size)
+    key = _mix(load_word(text, start + size - 8) + np.uint64(size))
+    for at in range(start, start + size - 8, 8):
+        key = _mix(key ^ load_word(text, at))
+    return key | _LONG
+
+
+@step
+def _is_named(table: NameTable, code: int, text: Bytes, start: int, size: int) -> bool:
+    """Compare eight bytes or more with a name in the table."""
+    place = table.offsets[code]
+    if table.offsets[code + 1] != place + size:
+        return False
+    differences = load_word(text, start + size - 8) ^ load_word(table.text, place + size - 8)
+    for at in range(0, size - 8, 8):
+        differences |= load_word(text, start + at) ^ load_word(table.text, place + at)
+    return bool(differences == 0)
+
+
+@kernel
+def intern(text: Bytes, names: Spans, table: NameTable, n_known: int, out: Ids) -> tuple[int, int]:
+    """Write the code of each name to `out`, giving a new name the next code.
+
+    Stop when the table is full. Return the number of names done and the number now known.
+    """
+    slots, keys, offsets, _, batch = table
+    shift = np.uint64(64 - lowest_bit(slots.size))
+    for first in range(0, out.size, _BATCH):
+        starts, stops, codes = names.starts[first:], names.stops[first:], out[first:]
+        n_names = min(_BATCH, codes.size)
+        # Millions of order numbers outgrow the cache, so fetch a batch's slots before using any.
+        for i in range(n_names):
+            batch[i] = _key(text, signed(starts[i]), signed(stops[i]) - signed(starts[i]))
+            prefetch(slots, batch[i] * _MIXER >> shift)
+        for i in range(n_names):
+            key, start = batch[i], signed(starts[i])
+            size = signed(stops[i]) - start
+            slot = key * _MIXER >> shift
+            code = slots[slot]
+            while code and not (
+                keys[code] == key and (size < 8 or _is_named(table, code, text, start, size))
+            ):
+                slot = (slot + np.uint64(1)) & np.uint64(slots.size - 1)
+                code = slots[slot]
+            if size and not code:
+                place = offsets[n_known]
+                if n_known == keys.size or place + size + PADDING > table.text.size:
+                    return first + i, n_known
+                for at in range(0, size, 16):
+                    copy_block(text, start + at, table.text, place + at)
+                code = slots[slot] = np.uint32(n_known)
+                keys[code], offsets[n_known + 1] = key, place + size
+                n_known += 1
+            codes[i] = code
+    return out.size, n_known

@@ -1,0 +1,249 @@
+"""Kernels that find the lines and fields of delimited text.
+
+Every text has `PADDING` readable bytes after its end, so that it can be read a block at a time.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from basketry.kernels.arrays import Bytes, Flags, Ids, Words
+from basketry.kernels.jit import kernel, step
+from basketry.kernels.machine import load_word, lowest_bit, match_bytes, popcount
+
+PADDING = 128
+#: Numba turns a mix of signed and unsigned integers into a float.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
+_LF, _CR, _SPACE, _QUOTE, _APOSTROPHE, _BACKSLASH = b"\n\r \"'\\"
+_NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+
+
+class Marks(NamedTuple):
+    """A bit for each byte that ends a field, and for each that also ends a line."""
+
+    fields: Words
+    lines: Words
+
+
+class Lines(NamedTuple):
+    """Field `f` is `text[bounds[f] : bounds[f + 1] - 1]`. A line is `widths` fields from `firsts`.
+
+    Blank fields at the end of a line are not in its width.
+    """
+
+    bounds: Ids
+    firsts: Ids
+    widths: Ids
+
+
+class Spans(NamedTuple):
+    """Pieces of a text."""
+
+    starts: Ids
+    stops: Ids
+
+
+class Picked(NamedTuple):
+    """The pieces picked from some lines, the column of each, and how many each line gave."""
+
+    starts: Ids
+    stops: Ids
+    columns: Ids
+    sizes: Ids
+
+
+@step
+def _is_edge(text: Bytes, at: int, direction: int, separator: int) -> bool:
+    """Say whether only spaces lie between `at` and the edge of its field."""
+    at += direction
+    while at >= 0 and text[at] == _SPACE and separator != _SPACE:
+        at += direction
+    return bool(at < 0 or text[at] == separator or text[at] == _LF or text[at] == _CR)
+
+
+@step
+def _find(text: Bytes, at: int, stop: int, byte: int) -> int:
+    """Return the first place of `byte` from `at` on, or `stop`."""
+    while at < stop:
+        ahead = lowest_bit(match_bytes(text, at, byte))
+        at += ahead
+        if ahead < 64:
+            break
+    return min(at, stop)
+
+
+@kernel
+def mark_breaks(text: Bytes, size: int, separator: int, marks: Marks) -> tuple[int, int, int]:
+    """Mark the separators and line ends that are outside quotes. `text[size]` must be a line feed.
+
+    Return the size of the whole lines, their number, and where a quote that swallows later lines
+    opens, or -1. A quote opens only at the start of a field, so `7" tablet` is plain text.
+    """
+    n_lines, opened, doubled = 0, -1, -1
+    for word in range((size + 63) // 64):
+        base = word * 64
+        inside = _ALL >> np.uint64(max(0, base + 64 - size))
+        quotes = match_bytes(text, base, _QUOTE) & inside
+        quoted = _NONE if opened < 0 else _ALL
+        while quotes:
+            at = base + lowest_bit(quotes)
+            quotes &= quotes - _ONE
+            if opened < 0:
+                if not _is_edge(text, at, -1, separator):
+                    continue
+                opened = at
+            elif at == doubled:
+                continue
+            elif text[at + 1] == _QUOTE:
+                doubled = at + 1
+                continue
+            elif _is_edge(text, at, 1, separator) or _find(text, opened, at, _LF) == at:
+                opened = -1
+            else:
+                return 0, n_lines, opened
+            quoted ^= _ALL << np.uint64(at - base)
+        lone_returns = match_bytes(text, base, _CR) & ~match_bytes(text, base + 1, _LF)
+        ends = (match_bytes(text, base, _LF) | lone_returns) & inside & ~quoted
+        marks.lines[word] = ends
+        marks.fields[word] = ends | (match_bytes(text, base, separator) & inside & ~quoted)
+        n_lines += popcount(ends)
+    for word in range((size + 63) // 64 - 1, -1, -1):
+        ends = marks.lines[word]
+        if ends:
+            while ends & (ends - _ONE):
+                ends &= ends - _ONE
+            return word * 64 + lowest_bit(ends) + 1, n_lines, -1
+    return 0, 0, -1
+
+
+@step
+def _is_blank(text: Bytes, start: int, stop: int) -> bool:
+    while start < stop and text[start] <= _SPACE:
+        start += 1
+    if start + 1 < stop and text[start] == _QUOTE and text[start + 1] == _QUOTE:
+        start += 2
+        while start < stop and text[start] <= _SPACE:
+            start += 1
+    return start == stop
+
+
+@kernel
+def list_lines(text: Bytes, size: int, marks: Marks, lines: Lines) -> int:
+    """List the fields and the lines that are not blank, and return the number of those lines."""
+    bounds, firsts, widths = lines
+    bounds[0] = 0
+    n_fields, n_ends = 0, 0
+    for word in range((size + 63) // 64):
+        fields, ends = marks.fields[word], marks.lines[word]
+        while ends:
+            widths[n_ends] = n_fields + popcount(fields & (ends ^ (ends - _ONE)))
+            n_ends += 1
+            ends &= ends - _ONE
+        # Writing in eights, past the last if need be, spares a mispredicted branch for each word.
+        for batch in range(0, popcount(fields), 8):
+            out = bounds[n_fields + 1 + batch :]
+            for i in range(8):
+                out[i] = word * 64 + lowest_bit(fields) + 1
+                fields &= fields - _ONE
+        n_fields += popcount(marks.fields[word])
+    first, n_lines = 0, 0
+    for line in range(n_ends):
+        last = following = signed(widths[line])
+        while last > first and _is_blank(text, signed(bounds[last - 1]), bounds[last] - 1):
+            last -= 1
+        firsts[n_lines], widths[n_lines] = first, last - first
+        n_lines += last > first
+        first = following
+    return n_lines
+
+
+@kernel
+def pick_column(lines: Lines, column: int, out: Spans) -> None:
+    """Pick one field of each line. A line that is too short gives an empty one."""
+    for line in range(lines.firsts.size):
+        if column < lines.widths[line]:
+            out.starts[line] = lines.bounds[lines.firsts[line] + column]
+            out.stops[line] = lines.bounds[lines.firsts[line] + column + 1] - 1
+        else:
+            out.starts[line] = out.stops[line] = 0
+
+
+@step
+def short_key(text: Bytes, start: int, size: int) -> np.uint64:
+    """Pack up to seven bytes and their number into a word."""
+    kept = ~(_ALL << np.uint64(8 * size))
+    return np.uint64((load_word(text, start) & kept) | np.uint64(size << 56))
+
+
+@kernel
+def pick_cells(text: Bytes, lines: Lines, wanted: Flags, absent: int, out: Picked) -> int:
+    """Pick the fields in `wanted` columns, whose last flag holds for all beyond, and count them.
+
+    Empty fields are passed over, and so are those whose `short_key` is `absent`.
+    """
+    n_picked = np.uint32(0)
+    for line in range(lines.firsts.size):
+        bounds = lines.bounds[lines.firsts[line] :]
+        before = n_picked
+        for column in range(signed(lines.widths[line])):
+            start = signed(bounds[column])
+            size = signed(bounds[column + 1]) - start - 1
+            out.starts[n_picked], out.stops[n_picked] = start, start + size
+            out.columns[n_picked] = column
+            is_picked = (size > 0) & wanted[min(column, wanted.size - 1)]
+            if absent:
+                is_picked &= (size > 7) | (short_key(text, start, size & 7) != np.uint64(absent))
+            n_picked = np.uint32(n_picked + is_picked)
+        out.sizes[line] = n_picked - before
+    return signed(n_picked)
+
+
+@step
+def _trim(text: Bytes, start: int, stop: int) -> tuple[int, int]:
+    while start < stop and text[start] <= _SPACE:
+        start += 1
+    while start < stop and text[stop - 1] <= _SPACE:
+        stop -= 1
+    return start, stop
+
+
+@step
+def _skip_string(text: Bytes, at: int, stop: int, quote_size: int) -> int:
+    """Return the place after the string literal that starts at `at`, if one does."""
+    while at < stop and text[at] == _SPACE:
+        at += 1
+    quote = text[at]
+    if at == stop or (quote != _QUOTE and quote != _APOSTROPHE):
+        return at
+    at += quote_size if quote == _QUOTE else 1
+    while at < stop and text[at] != quote:
+        if text[at] == _BACKSLASH:
+            at += quote_size if text[at + 1] == _QUOTE else 1
+        at += 1
+    return at + 1
+
+
+@kernel
+def split_cells(text: Bytes, cells: Spans, separator: int, bracketed: bool, out: Picked) -> int:
+    """Cut each cell into pieces at `separator`, inside its quotes and brackets, and count them."""
+    n_picked = 0
+    for cell in range(cells.starts.size):
+        at, stop = _trim(text, signed(cells.starts[cell]), signed(cells.stops[cell]))
+        quote_size = 1
+        if at + 1 < stop and text[at] == _QUOTE and text[stop - 1] == _QUOTE:
+            at, stop = _trim(text, at + 1, stop - 1)
+            quote_size = 2
+        # An opening bracket or brace is two below its closing one.
+        if bracketed and at + 1 < stop and text[at] | 32 == 123 and text[stop - 1] == text[at] + 2:
+            at, stop = at + 1, stop - 1
+        before = n_picked
+        while at < stop:
+            after = _skip_string(text, at, stop, quote_size) if bracketed else at
+            end = _find(text, after, stop, separator)
+            out.starts[n_picked], out.stops[n_picked] = at, end
+            n_picked += 1
+            at = end + 1
+        out.sizes[cell] = n_picked - before
+    return n_picked

@@ -1,0 +1,110 @@
+"""The rules for names, applied once to each distinct name."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from basketry.reading.options import Pattern
+
+# White space, with the invisible marks that exports leave around a name.
+_PADDING = (
+    "\0\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
+    "\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u200e\u200f"
+)
+
+
+def trim(names: pl.Series) -> pl.Series:
+    """Strip the white space around each name. A blank name becomes null."""
+    name = pl.first().str.strip_chars(_PADDING)
+    return names.to_frame().select(pl.when(name != "").then(name)).to_series()
+
+
+def fold_keys(names: pl.Series) -> pl.Series:
+    """Return a key for each trimmed name that is the same for all its spellings."""
+    if _is_ascii(names):
+        return names.str.to_lowercase()
+    return (
+        names.str.normalize("NFKC")
+        .str.to_lowercase()
+        .str.replace_many(["ß", "ς"], ["ss", "\u03c3"])
+    )
+
+
+def fold_names(names: pl.Series, counts: ArrayLike, *, keep_case: bool = False) -> pl.Series:
+    """Return the label for each of `names`, which occur `counts` times. A blank name gives null.
+
+    Names are trimmed and normalised. Those that differ only in letter case take their commonest
+    spelling, or the first in alphabetical order among equals.
+
+    >>> fold_names(pl.Series(["Mug", " mug ", "mug", " "]), [2, 1, 2, 1]).to_list()
+    ['mug', 'mug', 'mug', None]
+    """
+    return merge_spellings(trim(names), counts, keep_case=keep_case)
+
+
+def merge_spellings(names: pl.Series, counts: ArrayLike, *, keep_case: bool) -> pl.Series:
+    """Do what `fold_names` does, for names that are trimmed already."""
+    names = names if _is_ascii(names) else names.str.normalize("NFC")
+    if keep_case:
+        return names
+    keys = fold_keys(names)
+    if keys.equals(names) or keys.n_unique() == names.n_unique():
+        return names
+    spellings = pl.DataFrame({"key": keys, "name": names, "count": np.asarray(counts)})
+    best = commonest(spellings, "key", "name")
+    return keys.replace_strict(best["key"], best["name"], default=None).rename(names.name)
+
+
+def commonest(counted: pl.DataFrame, key: str, value: str) -> pl.DataFrame:
+    """For each `key`, choose the `value` with the highest total `count`, or the least of equals."""
+    return (
+        counted.lazy()
+        .drop_nulls()
+        .group_by(key, value)
+        .agg(pl.col("count").sum())
+        .sort("count", value, descending=[True, False])
+        .unique(key, keep="first")
+        .collect()
+    )
+
+
+def match_names(
+    names: pl.Series, patterns: Iterable[Pattern], *, keep_case: bool = False
+) -> tuple[pl.Series, list[Pattern]]:
+    """Flag the names that match any pattern, and list the patterns that match none.
+
+    A pattern is a name, or else a wildcard pattern with `*` and `?`, or a compiled expression.
+
+    >>> names = pl.Series(["POSTAGE", "gift bag", "tea"])
+    >>> flags, unused = match_names(names, ["postage", "*bag", 7])
+    >>> flags.to_list(), unused
+    ([True, True, False], [7])
+    """
+    names = names.cast(pl.String)
+    keys = names if keep_case else fold_keys(names)
+    flags, unused = pl.repeat(False, len(names), eager=True), []
+    for pattern in patterns:
+        if isinstance(pattern, re.Pattern):
+            matches = _search(names, pattern)
+        else:
+            text = pl.Series([str(pattern)])
+            key = (text if keep_case else fold_keys(text.str.strip_chars())).item()
+            matches = (keys == key).fill_null(False)
+            if not matches.any() and re.search(r"[*?\[]", key):
+                matches = _search(keys, re.compile("^" + fnmatch.translate(key)))
+        flags |= matches
+        if not matches.any():
+            unused.append(pattern)
+    return flags, unused
+
+
+def _search(names: pl.Series, pattern: re.Pattern[str]) -> pl.Series:
+    return pl.Series([bool(name and pattern.search(name)) for name in names], dtype=pl.Boolean)
+
+
+def _is_ascii(names: pl.Series) -> bool:
+    return bool(names.str.join("").item().isascii())

@@ -1,0 +1,91 @@
+"""Columns as codes into their values, so that all cleaning is done once for each value."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.kernels.arrays import Flags, Ids, Longs
+from basketry.kernels.entries import count_codes, translate
+
+
+class Column(NamedTuple):
+    """Cell `i` holds `values[codes[i]]`. A value may be null, repeated or in no cell."""
+
+    codes: Ids
+    values: pl.Series
+
+    def counts(self) -> Longs:
+        """Return the number of cells for each of `values`."""
+        counts = np.zeros(len(self.values), np.int64)
+        count_codes(self.codes, counts)
+        return counts
+
+    def cells(self) -> pl.Series:
+        """Return the value of each cell."""
+        return self.values.gather(self.codes)
+
+    def holding(self, values: pl.Series) -> "Column":
+        """Return the same cells with each value replaced by the one at its place in `values`."""
+        return Column(self.codes, values)
+
+    def flags(self, is_flagged: pl.Series) -> Flags:
+        """Spread a flag for each value over the cells. Null is false."""
+        flags = is_flagged.fill_null(False).to_numpy()
+        return flags[self.codes] if flags.any() else np.zeros(len(self.codes), np.bool_)
+
+    def keep(self, cells: Flags) -> "Column":
+        """Return the flagged cells."""
+        return Column(self.codes[cells], self.values)
+
+    def recode(self, new_codes: Ids, values: pl.Series) -> "Column":
+        """Return the cells with code `c` turned into `new_codes[c]`, a place in `values`."""
+        codes = np.empty_like(self.codes)
+        translate(self.codes, new_codes, codes)
+        return Column(codes, values)
+
+    def ordered(self, keys: pl.Series | None = None) -> "Column":
+        """Return the cells with distinct values in the order of `keys`, or their own. Null is last.
+
+        >>> column = Column(np.array([0, 1, 2], np.uint32), pl.Series(["b", "a", "b"])).ordered()
+        >>> column.codes.tolist(), column.values.to_list()
+        ([1, 0, 1], ['a', 'b'])
+        """
+        ranks = (self.values if keys is None else keys).rank("dense")
+        n_ranks = int(ranks.to_frame().max().item() or 0)
+        new_codes = (ranks - 1).fill_null(n_ranks).to_numpy(writable=True)
+        examples = np.empty(n_ranks + ranks.has_nulls(), np.uint32)
+        examples[new_codes] = np.arange(len(ranks), dtype=np.uint32)
+        return self.recode(new_codes, self.values.gather(examples))
+
+
+def encode(cells: pl.Series) -> Column:
+    """Give codes to the cells of a series.
+
+    >>> encode(pl.Series(["tea", None, "tea"])).cells().to_list()
+    ['tea', None, 'tea']
+    """
+    if cells.dtype == pl.String:
+        cells = cells.cast(pl.Categorical(pl.Categories.random()))
+    dtype, codes = cells.dtype, cells.to_physical()
+    if isinstance(dtype, pl.Enum):
+        values = dtype.categories
+    elif isinstance(dtype, pl.Categorical):
+        values = dtype.categories.to_series()
+    elif not codes.dtype.is_integer() or dtype.is_decimal() or codes.null_count() == len(codes):
+        return Column(np.arange(len(cells), dtype=np.uint32), cells)
+    elif (
+        0
+        <= (low := codes.to_frame().min().item())
+        <= (high := codes.to_frame().max().item())
+        < (min(low + len(cells), 2**63 - 1))
+    ):
+        values = pl.int_range(low, high + 1, eager=True).cast(codes.dtype).cast(dtype)
+        codes = codes - low
+    else:
+        distinct = codes.drop_nulls().unique()
+        places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
+        values, codes = distinct.cast(dtype), codes.replace_strict(distinct, places, default=None)
+    codes = codes.cast(pl.UInt32).fill_null(len(values))
+    values = values.extend_constant(None, 1).rename(cells.name)
+    return Column(codes.to_numpy(writable=True), values)

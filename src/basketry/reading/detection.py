@@ -1,0 +1,101 @@
+"""The layout of an input, told from its header and its first rows."""
+
+from basketry.errors import AmbiguousInputError
+from basketry.reading.layouts import lines, lists, long, onehot
+from basketry.reading.options import Options
+from basketry.reading.sample import Sample, repeat_in_rows, share_values
+from basketry.reading.sources.grid import Origin
+
+
+def find_layout(sample: Sample, options: Options, origin: Origin) -> str:
+    """Return the layout that was asked for or that the data shows, or else list the choices."""
+    if options.layout:
+        return options.layout
+    if options.derive or options.bins is not None:
+        return "table"
+    if options.item:
+        return "lists" if lists.looks_so(sample, options) else "long"
+    if not sample.has_header:
+        return _without_header(sample, options, origin)
+    if lists.looks_so(sample, options):
+        return "lists"
+    if lines.runs_on(sample):
+        return "lines"
+    if long.is_named_so(sample, options) and not lines.is_named_so(sample) and not options.columns:
+        return "long"
+    if onehot.looks_so(sample, options, origin):
+        return "onehot"
+    if lines.looks_so(sample, options):
+        return "lines"
+    if long.looks_so(sample, options) and not options.columns:
+        return "long"
+    columns = sample.apart_from(options.roles)
+    is_words = len(columns) > 2 and all(column.is_words for column in columns)
+    if (
+        is_words
+        and len(sample.rows) >= 20
+        and share_values(columns)
+        and not repeat_in_rows(columns)
+    ):
+        raise AmbiguousInputError(
+            f"The columns of {origin.name} share their values. They may be items, or attributes.",
+            [{"layout": "lines"}, {"layout": "table"}],
+        )
+    return "table"
+
+
+def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
+    if len(sample.names) == 1:
+        return "lists" if lists.looks_so(sample, options) else "lines"
+    if not sample.is_rectangular or len(sample.rows) < 2:
+        return "lines"
+    if len(sample.names) > 2 and all(cell in ("0", "1", "") for row in sample.rows for cell in row):
+        return "onehot"
+    if (sample.separator == " " and len(sample.names) > 3) or options.basket:
+        return "lines"
+    columns = sample.apart_from(options.roles)
+    if len(columns) < 2 or any(len(c.filled) < 0.8 * len(c.cells) for c in columns if c.distinct):
+        return "lines"
+    columns = [column for column in columns if column.distinct]
+    first = columns[0]
+    if (
+        len(columns) == 2
+        and first.is_unique
+        and first.serial_prefix is not None
+        and lists.looks_so(sample, options)
+    ):
+        return "lists"
+    is_key = first.serial_prefix is not None and not first.is_unique and len(first.distinct) > 1
+    if len(columns) == 2 and is_key and columns[1].is_words and columns[1].serial_prefix is None:
+        return "long"
+    rest = columns[first.is_unique and not first.is_words :]
+    kinds = {(column.is_numbers, column.is_dates) for column in rest}
+    is_mixed = len(sample.rows) > 3 and (
+        len(kinds) > 1 or any("." in "".join(c.distinct) for c in rest if c.is_numbers)
+    )
+    is_survey = len(sample.rows) > 10 and repeat_in_rows(columns)
+    if (
+        is_mixed
+        or is_survey
+        or (len(sample.rows) > 3 and is_key and first.counts_up)
+        or _pairs_two_kinds(sample)
+    ):
+        raise AmbiguousInputError(
+            f"{origin.name} has no header. It may be order lines, baskets or attributes.",
+            [
+                {"layout": "long", "header": False, "basket": first.name, "item": columns[1].name},
+                {"layout": "lines", "header": False},
+                {"layout": "table", "header": False},
+            ],
+        )
+    return "lines"
+
+
+def _pairs_two_kinds(sample: Sample) -> bool:
+    """Say whether two columns have no value in common, yet each value goes with several others."""
+    if len(sample.names) != 2 or len(sample.rows) < 5:
+        return False
+    left, right = sample.profiles
+    n_pairs = len(set(zip(left.cells, right.cells, strict=True)))
+    sizes = sorted([len(left.distinct), len(right.distinct)])
+    return not left.distinct & right.distinct and sizes[0] > 1 and sizes[1] < n_pairs

@@ -1,0 +1,139 @@
+"""The conditions of `where` and `derive`, which Polars parses as SQL."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from basketry.errors import BasketryError
+from basketry.reading.cleaning import merge_spellings
+from basketry.reading.columns import Column
+from basketry.reading.options import Expression, find_column
+from basketry.reading.sample import DATE, mostly
+from basketry.reading.values import parse_numbers, without_missing
+
+_SYNTAX = (
+    "Put text in single quotes, and a column's name in double quotes if it has spaces or dots."
+)
+_DATE_FORMATS = [
+    f"{day}{time}"
+    for day in ("%Y-%m-%d", "%d-%m-%y", "%m-%d-%y", "%d-%m-%Y", "%m-%d-%Y", "%d-%B-%Y", "%d-%B-%y")
+    for time in ("", "-%H:%M", "-%H:%M:%S")
+]
+
+
+class Formula:
+    """An expression over the columns of a row."""
+
+    def __init__(self, expression: Expression, names: Sequence[str], option: str) -> None:
+        self.text = str(expression)
+        self._title = f"{option} ({expression})"
+        try:
+            self._expr = (
+                expression if isinstance(expression, pl.Expr) else pl.sql_expr(str(expression))
+            )
+        except pl.exceptions.PolarsError as error:
+            raise BasketryError(f"{self._title} cannot be read: {_cause(error)}", _SYNTAX) from None
+        try:
+            self._columns = {
+                root: find_column(root, names) for root in self._expr.meta.root_names()
+            }
+        except BasketryError as error:
+            raise BasketryError(f"In {self._title}: {error}", _SYNTAX) from None
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it reads."""
+        return list(self._columns.values())
+
+    def evaluate(self, columns: Mapping[str, Column], n_rows: int, *, folds: bool) -> pl.Series:
+        """Return the value for each row. Text is tried as what it spells, then as plain text."""
+        used = {root: columns[name] for root, name in self._columns.items()}
+        text = {root: _as_text(column, folds) for root, column in used.items()}
+        typed = {root: _as_typed(column) for root, column in text.items()}
+        # Polars does not compare a date with a text such as '2024-01-31', so dates go as such text.
+        iso = {
+            root: column.holding(column.values.dt.to_string(_iso_format(column.values)))
+            for root, column in typed.items()
+            if column.values.dtype in (pl.Date, pl.Datetime)
+        }
+        errors = []
+        for attempt in (typed, typed | iso, text | iso):
+            frame = pl.DataFrame({root: column.cells() for root, column in attempt.items()})
+            try:
+                result = frame.select(self._expr).to_series()
+            except pl.exceptions.PolarsError as error:
+                errors.append(error)
+            else:
+                return result if len(result) == n_rows else result.new_from_index(0, n_rows)
+        hints = [_odd_value(self._columns[root], column) for root, column in typed.items()]
+        raise BasketryError(
+            f"{self._title} cannot be worked out: {_cause(errors[0])}",
+            next(filter(None, hints), _SYNTAX),
+        )
+
+    def test(self, columns: Mapping[str, Column], n_rows: int, *, folds: bool) -> pl.Series:
+        """Return whether each row meets the condition."""
+        result = self.evaluate(columns, n_rows, folds=folds)
+        if result.dtype != pl.Boolean:
+            raise BasketryError(f"{self._title} must be true or false, got {result.dtype}.")
+        return result.fill_null(False)
+
+
+def _as_text(column: Column, folds: bool) -> Column:
+    values = column.values
+    if folds and values.dtype == pl.String:
+        values = merge_spellings(values, column.counts(), keep_case=False)
+    return column.holding(values.fill_nan(None) if values.dtype.is_float() else values)
+
+
+def _as_typed(column: Column) -> Column:
+    if column.values.dtype != pl.String:
+        return column
+    values = without_missing(column.values)
+    if (n_missing := values.null_count()) == len(values):
+        return column
+    if (numbers := parse_numbers(values)).null_count() == n_missing:
+        whole = numbers.cast(pl.Int64, strict=False)
+        return column.holding(whole if whole.eq_missing(numbers).all() else numbers)
+    if (words := values.str.to_lowercase()).is_in(["true", "false"]).all():
+        return column.holding(words == "true")
+    if mostly(map(DATE.fullmatch, values.drop_nulls()[:20])):
+        return column.holding(_as_dates(values))
+    return column
+
+
+def _as_dates(values: pl.Series) -> pl.Series:
+    text = values.str.replace(r"(:\d\d)\.\d+$", "$1").str.replace(r"(\d)T", "$1 ")
+    text = text.str.replace_all(r"[ /.]+", "-")
+    readings = [text.str.to_datetime(form, strict=False) for form in _DATE_FORMATS]
+    whole = [
+        dates
+        for dates in readings
+        if dates.null_count() == values.null_count() and (dates.dt.year() > 999).all()
+    ]
+    if not whole:
+        return values
+    if not all(dates.equals(whole[0]) for dates in whole):
+        raise BasketryError(
+            f"The dates in column {values.name!r}, such as {values.drop_nulls()[0]!r}, may have "
+            "the day or the month first.",
+            "Write them as 2024-01-31.",
+        )
+    return whole[0].dt.date() if whole[0].dt.truncate("1d").equals(whole[0]) else whole[0]
+
+
+def _iso_format(dates: pl.Series) -> str:
+    return "%F" if dates.dtype == pl.Date else "%F %T"
+
+
+def _odd_value(name: str, column: Column) -> str | None:
+    """Name the cell that keeps a column from being numbers."""
+    values = without_missing(column.values)
+    if values.dtype != pl.String or (numbers := parse_numbers(values)).is_null().all():
+        return None
+    odd = values.filter(numbers.is_null()).drop_nulls()
+    return f"Column {name!r} is text, since it holds {odd[0]!r}."
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().splitlines()[0].rstrip(".") + "."

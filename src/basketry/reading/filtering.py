@@ -1,0 +1,62 @@
+"""The rows that are no purchase, or that the user did not ask for."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from basketry.errors import BasketryError
+from basketry.model.baskets import MAX_BASKETS
+from basketry.reading.expressions import Formula
+from basketry.reading.layouts.plan import Plan
+from basketry.reading.options import Options
+from basketry.reading.sources.grid import Scan
+from basketry.reading.values import as_labels, refuse_values, require_numbers, without_missing
+
+
+def filter_rows(
+    scan: Scan, plan: Plan, conditions: list[Formula], options: Options, is_text: bool
+) -> Scan:
+    """Drop the rows that do not count. Keys come back as labels, and amounts as numbers."""
+    typed = dict(scan.columns)
+    for name in plan.basket:
+        key = as_labels(typed[name])
+        values = without_missing(key.values) if is_text else key.values
+        # Files that were joined end to end have their header again in the middle.
+        if is_text and values.dtype == pl.String and len(plan.columns) == 1:
+            again = key.flags(values == name)
+            if (
+                again.any()
+                and (
+                    again
+                    & typed[plan.columns[0]].flags(typed[plan.columns[0]].values == plan.columns[0])
+                ).any()
+            ):
+                return filter_rows(scan.drop(again, "headings"), plan, conditions, options, is_text)
+        typed[name] = key.holding(values)
+    if plan.quantity:
+        hint = 'Correct that cell, or give quantity="none" to take every line as a purchase.'
+        typed[plan.quantity] = require_numbers(typed[plan.quantity], "quantity", hint)
+    if options.price in typed:
+        typed[options.price] = require_numbers(typed[options.price], "price")
+    if options.weight:
+        weights = require_numbers(typed[options.weight], "weight")
+        is_count = weights.values.is_between(0, MAX_BASKETS) & (weights.values % 1 == 0)
+        refuse_values(weights, ~is_count.fill_null(False), "a whole number of baskets, 0 or more")
+        typed[options.weight] = weights.holding(weights.values.cast(pl.Int64, strict=False))
+    scan = replace(scan, columns=typed)
+    for condition in conditions:
+        meets = condition.test(scan.columns, scan.n_rows, folds=is_text and not options.keep_case)
+        if scan.n_rows and not meets.any():
+            raise BasketryError(
+                f"No row meets the condition {condition.text}.",
+                "Text must be spelled as in the data, in the same letter case.",
+            )
+        scan = scan.drop(~meets.to_numpy(), "filtered")
+    for name in plan.basket:
+        keys = scan.columns[name]
+        scan = scan.drop(keys.flags(keys.values.is_null()), "without_basket")
+    for column, fate in ((plan.quantity, "returns"), (options.weight, "weightless")):
+        if column:
+            amounts = scan.columns[column]
+            scan = scan.drop(amounts.flags(amounts.values <= 0), fate)
+    return scan

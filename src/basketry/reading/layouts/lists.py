@@ -1,0 +1,158 @@
+"""A basket in one cell: parted by a character, in brackets as JSON or Python, or a real list."""
+
+import ast
+import json
+import re
+from contextlib import suppress
+
+import polars as pl
+
+from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries
+from basketry.reading.options import Options
+from basketry.reading.sample import Profile, Sample, mostly
+from basketry.reading.sources.grid import Origin, Pool, Scan
+
+_SEPARATORS = "|;,\t\n"
+_NULLS = ("null", "None", "nan", "NaN")
+
+
+def looks_so(sample: Sample, options: Options) -> bool:
+    """Say whether a column holds lists."""
+    return bool(_list_columns(sample, options))
+
+
+def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
+    """Pick the column of lists, and see how its items are parted."""
+    free = sample.apart_from(options.roles)
+    named = [column.name for column in free if column.role in ("list", "item")]
+    words = [column.name for column in free if column.is_words] or [c.name for c in free[-1:]]
+    names = [options.item] if options.item else _list_columns(sample, options) or named or words
+    if not names:
+        raise BasketryError(f"{origin.name} has no column left to hold the items.")
+    if len(names) > 1:
+        raise AmbiguousInputError(
+            f"Several columns of {origin.name} could hold the lists of items.",
+            [{"layout": "lists", "item": name} for name in names],
+        )
+    column, is_real = sample[names[0]], names[0] in sample.list_columns
+    bracketed = not is_real and _is_bracketed(column)
+    split = None if is_real else _choose_separator(column, sample, options, origin)
+
+    def entries(scan: Scan) -> Entries:
+        found = pooled_entries(scan)
+        if not bracketed:
+            return found
+        names = pl.Series([_literal(piece) for piece in found.items.values], dtype=pl.String)
+        return Entries(
+            found.items.holding(names.str.strip_chars() if origin.is_text else names), found.offsets
+        )
+
+    shown = {"items": (column.name,)} if sample.has_header else {}
+    return Plan(
+        entries=entries,
+        pool=Pool((column.name,), split=split, bracketed=bracketed),
+        basket=options.basket,
+        id=None if options.basket else find_id([c for c in free if c is not column]),
+        shown=shown | ({"parted by": (repr(split),)} if split and not bracketed else {}),
+        keeps_empty=is_real or bracketed,
+    )
+
+
+def _list_columns(sample: Sample, options: Options) -> list[str]:
+    columns = [sample[options.item]] if options.item else sample.apart_from(options.roles)
+    keys = [sample[name] for name in options.basket] or sample.with_role("basket")
+    keys_repeat = any(
+        not key.is_unique
+        for key in keys
+        if key not in columns or key.is_numbers or key.serial_prefix
+    )
+    has_items = not options.item and bool(keys) and bool(sample.with_role("item"))
+    found = [
+        column
+        for column in columns
+        if (not has_items or column.role in ("item", "list") or not keys_repeat)
+        and (
+            column.name in sample.list_columns or _holds_lists(column, sample, options, keys_repeat)
+        )
+    ]
+    return [c.name for c in found if c.role == "list"] or [column.name for column in found]
+
+
+def _holds_lists(column: Profile, sample: Sample, options: Options, keys_repeat: bool) -> bool:
+    if _is_bracketed(column) or (options.item_separator and column.is_words):
+        return True
+    is_alone = len(sample.names) == 1
+    if (separator := _usual_separator(column)) is None:
+        return is_alone and sample.separator is None
+    if is_alone:
+        return True
+    lists = [[piece.strip() for piece in cell.split(separator)] for cell in column.filled]
+    is_common = mostly((len(pieces) > 1 for pieces in lists), 0.2)
+    if column.role == "list" and is_common and not keys_repeat:
+        return True
+    # A true item turns up at the head of some lists and further down others, or on its own.
+    heads = {pieces[0] for pieces in lists if len(pieces) > 1}
+    tails = {piece for pieces in lists for piece in pieces[1:]}
+    alone = {pieces[0] for pieces in lists if len(pieces) == 1}
+    moves = len(heads & tails | alone & (heads | tails)) >= 0.2 * len(heads) and not (
+        column.is_numbers and max(map(len, lists)) < 3
+    )
+    is_plain = (
+        len(sample.names) == 2
+        and separator != " "
+        and not column.is_numbers
+        and (separator != "," or not any(", " in cell for cell in column.filled))
+    )
+    if keys_repeat:
+        return moves and is_common and column.role == "list"
+    return (moves and (is_common or column.role == "list")) or (is_plain and is_common)
+
+
+def _is_bracketed(column: Profile) -> bool:
+    return bool(column.distinct) and all(
+        cell[0] + cell[-1] in ("[]", "{}") for cell in column.distinct
+    )
+
+
+def _usual_separator(column: Profile) -> str | None:
+    text = "\0".join(column.distinct)
+    if found := [separator for separator in _SEPARATORS if separator in text]:
+        return max(found, key=lambda separator: sum(separator in cell for cell in column.filled))
+    is_codes = " " in text and all(
+        re.fullmatch(r"[A-Za-z]?\d+", word) for word in re.split("[ \0]+", text)
+    )
+    return " " if is_codes else None
+
+
+def _choose_separator(column: Profile, sample: Sample, options: Options, origin: Origin) -> str:
+    given = options.item_separator or (options.separator if sample.separator is None else None)
+    if found := given or _usual_separator(column):
+        return found if given or found == " " or not _is_bracketed(column) else ","
+    if not _is_bracketed(column) and any(" " in cell for cell in column.distinct):
+        raise AmbiguousInputError(
+            f"The lists in {origin.name} have spaces but no commas. "
+            "Either the spaces part items, or each cell is one.",
+            [{"item_separator": "space"}, {"item_separator": "comma"}],
+        )
+    return ","
+
+
+def _literal(piece: str | None) -> str | None:
+    """Read one element of a JSON or Python list."""
+    if piece is None or piece in _NULLS:
+        return None
+    # In a quoted cell of a CSV file every quote is doubled.
+    if piece.startswith(("'", '""')):
+        piece = piece.replace('""', '"') if piece != '""' else piece
+    if piece[0] in "\"'" and piece[0] == piece[-1]:
+        if "\\" not in piece:
+            return piece[1:-1]
+        with suppress(ValueError, SyntaxError):
+            return str(json.loads(piece) if piece[0] == '"' else ast.literal_eval(piece))
+    if piece[0] in "[{\"'" and not piece[1:2].isalnum():
+        raise BasketryError(
+            f"An item in a list must be text or a number, got {piece[:60]!r}.",
+            'Write lists like ["fig", "oat"].',
+        )
+    return piece

@@ -1,0 +1,126 @@
+"""A column for each item, with a flag or a quantity for each basket."""
+
+from collections import Counter
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.reading.columns import Column
+from basketry.reading.layouts.plan import Entries, Plan, find_id, span_of
+from basketry.reading.options import Options
+from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag, mostly
+from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
+from basketry.reading.values import NO, YES, parse_numbers, without_missing
+from basketry.reading.vocabulary import is_id_name
+
+_NOT_GOODS = ("attribute", "price", "count")
+_FEW_ROWS = 20
+
+
+def looks_so(sample: Sample, options: Options, origin: Origin) -> bool:
+    """Say whether the columns are items. Ask if they could as well be attributes."""
+    columns = [
+        c for c in sample.apart_from(options.roles) if not _is_id(c, sample) and not c.is_dates
+    ]
+    amounts = [column for column in columns if _holds_amounts(column)]
+    flags = [column for column in amounts if column.is_flags]
+    if not any(column.distinct for column in amounts) or len(amounts) < 0.7 * len(columns):
+        return False
+    if len(flags) == len(columns):
+        return len(columns) > 1 or len(sample.names) == 1 or _is_id(sample.profiles[0], sample)
+    odd = [c for c in columns if c not in amounts or (not c.is_flags and _is_measure(c))]
+    goods = [column for column in amounts if column not in odd]
+    absent = sum(column.absent_share for column in goods) / max(1, len(goods))
+    is_few = len(sample.rows) < _FEW_ROWS
+    if len(goods) < max(2, 0.7 * len(columns)) or absent < 0.2 or _is_ragged(amounts):
+        return False
+    if not odd and (absent >= 0.5 or is_few):
+        return True
+    beside = [{"layout": "onehot", "context": [column.name for column in odd]}] if odd else []
+    are_amounts = all(column in amounts for column in odd)
+    raise AmbiguousInputError(
+        f"The columns of {origin.name} may be items with their quantities, or attributes.",
+        [*beside, *[{"layout": "onehot"}] * are_amounts, {"layout": "table"}],
+    )
+
+
+def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
+    """Take every column of flags or numbers as an item."""
+    free = sample.apart_from(options.roles)
+    ids = [column for column in free if _is_id(column, sample)]
+    row_id = None if options.basket else find_id(ids)
+    others = [c for c in free if c in ids or not _holds_amounts(c)]
+    items = options.columns or tuple(column.name for column in free if column not in others)
+    if not items:
+        raise BasketryError(
+            f"No column of {origin.name} holds flags or quantities, as a one-hot table does.",
+            'For columns of attributes, give layout="table".',
+        )
+    labels = pl.Series([origin.labels.get(name, name) for name in items], strict=False)
+    spellings = Counter(chain.from_iterable(sample[name].cells for name in items[:20]))
+    absent = next((cell for cell, _ in spellings.most_common() if cell and is_absent(cell)), "0")
+    return Plan(
+        entries=lambda scan: _entries(scan, labels),
+        pool=Pool(items, absent=absent),
+        basket=options.basket,
+        id=row_id,
+        shown={"items": span_of(items)},
+        left_out={
+            column.name: "it holds no quantities"
+            for column in others
+            if column.name != row_id and not options.columns
+        },
+        keeps_empty=True,
+    )
+
+
+def _is_id(column: Profile, sample: Sample) -> bool:
+    if column.role == "id" or (
+        is_id_name(column.name) and not column.is_flags and column.absent_share < 0.3
+    ):
+        return True
+    if column is not sample.profiles[0] or column.is_flags or not column.is_unique:
+        return False
+    is_serial = column.serial_prefix is not None and len(column.filled) == len(column.cells)
+    return column.is_words or (is_serial and (column.counts_up or len(min(column.distinct)) > 2))
+
+
+def _holds_amounts(column: Profile) -> bool:
+    is_amount = {cell: is_flag(cell) or NUMBER.fullmatch(cell) for cell in column.distinct}
+    return all(is_amount.values()) or mostly((is_amount[cell] for cell in column.filled), 0.7)
+
+
+def _is_measure(column: Profile) -> bool:
+    """Say whether a column of numbers is more like an age or a total than like a quantity."""
+    return column.role in _NOT_GOODS or (column.absent_share == 0 and len(column.cells) >= 5)
+
+
+def _is_ragged(columns: list[Profile]) -> bool:
+    """Say whether the only gaps are blanks after the first column, as in padded baskets."""
+    return columns[0].absent_share == 0 and not any("0" in column.distinct for column in columns)
+
+
+def _entries(scan: Scan, labels: pl.Series) -> Entries:
+    assert scan.cells is not None
+    offsets, cells, places = scan.cells
+    assert places is not None
+    values = without_missing(cells.values)
+    amounts = parse_numbers(values)
+    if values.dtype == pl.String:
+        words = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+        amounts = amounts.fill_null(values.str.to_lowercase().replace_strict(words, default=None))
+    if (is_wrong := cells.flags(amounts.is_null() & values.is_not_null())).any():
+        cell = int(is_wrong.argmax())
+        raise BasketryError(
+            f"A one-hot table must hold flags or quantities, "
+            f"got {values[int(cells.codes[cell])]!r} "
+            f"in column {labels[int(places[cell])]!r}, "
+            f"data row {np.searchsorted(offsets, cell, 'right'):,}.",
+            "Correct that cell, or set the column aside with context=COLUMN.",
+        )
+    bought = Cells(offsets, Column(places, labels))
+    if (is_absent := cells.flags(amounts.fill_null(0) <= 0)).any():
+        bought = bought.keep(~is_absent)
+    return Entries(bought.pooled, bought.offsets, int(np.count_nonzero(cells.flags(amounts < 0))))

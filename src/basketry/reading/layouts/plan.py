@@ -1,0 +1,63 @@
+"""What a layout asks of a source, and what it makes of the answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from basketry.kernels.arrays import Longs
+from basketry.reading.columns import Column
+from basketry.reading.sample import Profile
+from basketry.reading.sources.grid import Pool, Scan
+from basketry.reading.vocabulary import is_id_name
+
+
+@dataclass(frozen=True)
+class Entries:
+    """The items of the rows: those between `offsets`, or with no offsets one for each row."""
+
+    items: Column
+    offsets: Longs | None = None
+    n_returns: int = 0
+    left_out: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """How to read one input."""
+
+    entries: Callable[[Scan], Entries]
+    #: What `entries` needs.
+    columns: tuple[str, ...] = ()
+    pool: Pool | None = None
+    #: The columns whose values gather rows into baskets. With none, each row is a basket.
+    basket: tuple[str, ...] = ()
+    #: A column that only names the rows.
+    id: str | None = None
+    quantity: str | None = None
+    #: The columns that hold the items, as the audit shows them.
+    shown: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    #: Whether a row without items is still a basket.
+    keeps_empty: bool = False
+
+
+def pooled_entries(scan: Scan) -> Entries:
+    """Take each pooled cell as an item."""
+    assert scan.cells is not None
+    return Entries(scan.cells.pooled, scan.cells.offsets)
+
+
+def find_id(columns: list[Profile]) -> str | None:
+    """Return the column that names each row, if one does."""
+    named = [column for column in columns if column.role == "basket"]
+    unique = [c for c in columns if c.is_unique and (is_id_name(c.name) or c is columns[0])]
+    return next((column.name for column in named + unique if not column.is_dates), None)
+
+
+def span_of(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Shorten a run of columns for the audit.
+
+    >>> span_of(("tea", "jam", "fig"))
+    ('3 columns, tea to fig',)
+    """
+    return (f"{len(names):,} columns, {names[0]} to {names[-1]}",) if len(names) > 2 else names

@@ -1,0 +1,99 @@
+"""A stream of text, handed out to threads in runs of whole lines."""
+
+import re
+import threading
+from typing import BinaryIO
+
+import numpy as np
+
+from basketry.errors import BasketryError
+from basketry.kernels.text import PADDING, Lines, Marks, Picked, list_lines, mark_breaks
+
+MAX_LINE_BYTES = 2**24
+CHUNK_BYTES = 2**18
+
+
+class Chunk:
+    """One thread's run of lines, with the working space to take it apart."""
+
+    def __init__(self) -> None:
+        self.reserve(CHUNK_BYTES)
+        #: Which run of its file this is, and how many lines came before it.
+        self.turn = self.lines_before = 0
+        self.size = self.n_lines = 0
+        self.is_last = False
+
+    def reserve(self, capacity: int) -> None:
+        """Make room for this many bytes, forgetting what was held."""
+        self.capacity = capacity
+        self.text = np.zeros(capacity + PADDING, np.uint8)
+        self.marks = Marks(*np.empty((2, capacity // 64 + 2), np.uint64))
+        self._lines = Lines(*np.empty((3, capacity + PADDING), np.uint32))
+        self.picked = Picked(*np.empty((4, capacity + PADDING), np.uint32))
+
+    def lines(self) -> Lines:
+        """List the lines that are not blank."""
+        bounds, firsts, widths = self._lines
+        n_filled = list_lines(self.text, self.size, self.marks, self._lines)
+        return Lines(bounds, firsts[:n_filled], widths[:n_filled])
+
+    def quote(self, at: int) -> str:
+        """Give the number and the start of the line that holds byte `at`, for a message."""
+        before = self.text[:at].tobytes()
+        start = max(before.rfind(b"\n"), before.rfind(b"\r")) + 1
+        line = re.split(b"[\r\n]", self.text[start : start + 80].tobytes())[0]
+        number = self.lines_before + len(before[:start].splitlines()) + 1
+        return f"line {number:,} ({line.decode(errors='replace')!r})"
+
+
+class Chunks:
+    """Cuts a stream at line ends that are outside quotes."""
+
+    def __init__(self, name: str, stream: BinaryIO, start: bytes, separator: str, n_lines: int):
+        self._name, self._stream, self._separator = name, stream, ord(separator)
+        self._rest, self._n_lines = start, n_lines
+        self._turn, self._is_spent = 0, False
+        self._lock = threading.Lock()
+
+    def fill(self, chunk: Chunk) -> bool:
+        """Put the next lines into `chunk`, or say that there are none."""
+        with self._lock:
+            chunk.turn, chunk.lines_before, chunk.size = self._turn, self._n_lines, 0
+            while not chunk.size and (self._rest or not self._is_spent):
+                self._cut(chunk)
+            chunk.is_last = self._is_spent
+            self._turn += 1
+            self._n_lines += chunk.n_lines
+        return chunk.size > 0
+
+    def _cut(self, chunk: Chunk) -> None:
+        size = len(self._rest)
+        if 2 * size > chunk.capacity:
+            chunk.reserve(2 * size)
+        text = chunk.text.data
+        text[:size] = self._rest
+        while not self._is_spent and size < chunk.capacity:
+            n_read = self._stream.readinto(text[size : chunk.capacity])  # type: ignore[attr-defined]
+            size, self._is_spent = size + n_read, not n_read
+        text[size : size + 2] = b"\n\n"
+        size += self._is_spent and size > 0 and text[size - 1] != ord("\n")
+        chunk.size, chunk.n_lines, stray = mark_breaks(
+            chunk.text, size, self._separator, chunk.marks
+        )
+        self._rest = text[chunk.size : size].tobytes()
+        if stray >= 0 or (self._is_spent and self._rest):
+            place = chunk.quote(stray if stray >= 0 else chunk.size)
+            raise BasketryError(
+                f"A quote is opened and not closed in {self._name}, {place}.",
+                'Close it. Inside quotes, write a quote twice: "7"" tablet".',
+            )
+        if len(self._rest) > MAX_LINE_BYTES:
+            raise line_too_long(self._name, f"{chunk.quote(chunk.size)} is longer")
+
+
+def line_too_long(name: str, which: str) -> BasketryError:
+    """Return the error for a line past the limit."""
+    return BasketryError(
+        f"A line may have up to {MAX_LINE_BYTES >> 20} MB, and in {name} {which}.",
+        "Check that this is a text file of baskets, and that no quote is left open.",
+    )

@@ -1,0 +1,128 @@
+"""Polars frames, eager or lazy, as a source."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.jobs import Job, spans
+from basketry.kernels.arrays import offsets_of
+from basketry.kernels.text import PADDING, Picked, Spans, split_cells
+from basketry.reading.cleaning import trim
+from basketry.reading.columns import Column, encode
+from basketry.reading.grouping import group
+from basketry.reading.sample import SAMPLE_CELLS, SAMPLE_ROWS, Sample
+from basketry.reading.sources.dictionary import Dictionary
+from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
+
+_STAGE = "Reading"
+_ROWS_PER_SPLIT = 2**14
+
+
+class FrameGrid:
+    """A frame, perhaps beside `cells` that hold each row's items already."""
+
+    def __init__(
+        self, origin: Origin, frame: pl.DataFrame | pl.LazyFrame, cells: Cells | None = None
+    ) -> None:
+        self.origin, self._frame, self._cells = origin, frame, cells
+        self._schema = frame.collect_schema()
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The names of the columns, with the first rows."""
+        top = self._frame.head(min(SAMPLE_ROWS, max(20, SAMPLE_CELLS // max(1, len(self._schema)))))
+        lists = [
+            name for name, dtype in self._schema.items() if isinstance(dtype, pl.List | pl.Array)
+        ]
+        rows = (top.collect() if isinstance(top, pl.LazyFrame) else top).rows()
+        return Sample(self._schema.names(), rows, list_columns=lists)
+
+    def scan(self, columns: list[str], pool: Pool | None, job: Job) -> Scan:
+        """Read `columns` and `pool` for every row."""
+        frame = self._frame
+        if isinstance(frame, pl.LazyFrame):
+            pooled = set(pool.columns if pool else ())
+            # Text is coded as it streams in, so that it is never in memory as a whole.
+            coded: dict[Any, Any] = {
+                name: pl.Categorical(pl.Categories.random())
+                for name in columns
+                if self._schema[name] == pl.String and name not in pooled
+            }
+            wanted = frame.select(pl.selectors.by_name(pooled.union(columns))).cast(coded)
+            frame = job.run(wanted.collect, _STAGE)
+        encoded = job.map(lambda name: self._encode(frame[name]), columns, _STAGE)
+        scan = Scan(len(frame), dict(zip(columns, encoded, strict=True)))
+        if self._cells is not None:
+            return replace(scan, n_rows=len(self._cells.offsets) - 1, cells=self._cells)
+        if pool is None:
+            return scan
+        series = [frame.get_column(name) for name in pool.columns]
+        if series[0].dtype.is_nested():
+            cells = job.run(lambda: self._unnest(series[0]), _STAGE)
+            return replace(scan, cells=cells).drop(series[0].is_null().to_numpy(), "without_item")
+        if pool.split:
+            return replace(scan, cells=job.run(lambda: _split(series[0], pool, job), _STAGE))
+        return replace(scan, cells=job.run(lambda: self._stack(series, pool, job), _STAGE))
+
+    def _encode(self, cells: pl.Series) -> Column:
+        column = encode(cells)
+        needs_trim = self.origin.is_text and column.values.dtype == pl.String
+        return column.holding(trim(column.values)) if needs_trim else column
+
+    def _unnest(self, lists: pl.Series) -> Cells:
+        lists = lists.arr.to_list() if isinstance(lists.dtype, pl.Array) else lists
+        items = lists.explode(empty_as_null=False, keep_nulls=False)
+        return Cells(offsets_of(lists.list.len().fill_null(0).to_numpy()), self._encode(items))
+
+    def _stack(self, series: list[pl.Series], pool: Pool, job: Job) -> Cells:
+        """Pool the cells of several columns, one column at a time so that nothing is dense."""
+        is_numeric = all(s.dtype.is_numeric() or s.dtype in (pl.Boolean, pl.Null) for s in series)
+        rows, values = [], []
+        for cells in series:
+            if is_numeric and pool.absent is not None:
+                amounts = cells.fill_null(False if cells.dtype == pl.Boolean else 0).to_numpy()
+                rows.append(np.flatnonzero(amounts).astype(np.uint32))
+                values.append(
+                    pl.Series(np.sign(np.nan_to_num(amounts[rows[-1]] * 1.0)).astype(np.int8) + 1)
+                )
+                continue
+            cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+            cells = cells if is_numeric else cells.cast(pl.String).replace(pool.absent or "", None)
+            rows.append(np.flatnonzero(cells.is_not_null().to_numpy()).astype(np.uint32))
+            values.append(cells.drop_nulls())
+        frames = [cells.rename("item").to_frame() for cells in values]
+        pooled = self._encode(pl.concat(frames, how="vertical_relaxed").to_series())
+        if is_numeric and pool.absent is not None:
+            pooled = pooled.holding(pooled.values - 1)
+        row_of = np.concatenate(rows)
+        offsets, codes = group(row_of, len(series[0]), pooled.codes, job)
+        if pool.absent is None:
+            return Cells(offsets, Column(codes, pooled.values))
+        places = np.repeat(np.arange(len(series), dtype=np.uint32), [len(each) for each in rows])
+        places = group(row_of, len(series[0]), places, job).item_ids
+        return Cells(offsets, Column(codes, pooled.values), places)
+
+
+def _split(lists: pl.Series, pool: Pool, job: Job) -> Cells:
+    """Cut cells of text into items, just as the cells of a file are cut."""
+    dictionary, codes, sizes = Dictionary(), [np.empty(0, np.uint32)], [np.empty(0, np.uint32)]
+    for rows in spans(len(lists), _ROWS_PER_SPLIT):
+        if job.stop[0]:
+            break
+        cells = lists[rows].cast(pl.String).fill_null("")
+        text = np.frombuffer(
+            bytearray(cells.str.join("").item().encode() + bytes(PADDING)), np.uint8
+        )
+        bounds = offsets_of(cells.str.len_bytes().to_numpy()).astype(np.uint32)
+        picked = Picked(*np.empty((4, len(text) + len(cells)), np.uint32))
+        whole = Spans(bounds[:-1], bounds[1:])
+        n_items = split_cells(text, whole, ord(pool.split or ","), pool.bracketed, picked)
+        codes.append(
+            dictionary.encode(text, Spans(picked.starts[:n_items], picked.stops[:n_items]))
+        )
+        sizes.append(picked.sizes[: len(cells)].copy())
+    items = Column(np.concatenate(codes), trim(dictionary.names().cast(pl.String)))
+    return Cells(offsets_of(np.concatenate(sizes)), items)

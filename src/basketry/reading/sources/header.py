@@ -1,0 +1,191 @@
+"""Which of a file's first rows is its header, if any is."""
+
+import re
+from itertools import chain
+
+from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.reading.options import Options
+from basketry.reading.sample import (
+    DATE,
+    NUMBER,
+    Profile,
+    Sample,
+    is_flag,
+    mostly,
+    numbered_names,
+    share_values,
+)
+from basketry.reading.values import MISSING
+from basketry.reading.vocabulary import numbered_run, role_of, stem_of
+
+Rows = list[list[str]]
+
+_MOST_TITLES = 10
+_ENOUGH_ROWS = 6
+_TITLE = re.compile(r"\S+ \S+ \S|:|\d{4}")
+
+
+def find_header(
+    name: str, rows: Rows, separator: str, n_above: int, options: Options
+) -> tuple[int, bool]:
+    """Return the row where the table starts, and whether that row is a header."""
+    filled = [number for number, row in enumerate(rows) if any(row)]
+    tops = filled[: 1 if options.skip_rows is not None else _MOST_TITLES]
+
+    def judge(top: int) -> bool | None:
+        body = [rows[number] for number in filled if number > top]
+        return _is_header(rows[top], body, separator, options)
+
+    if options.header is not False:
+        for top in _likely_tops(rows, tops, options):
+            if judge(top) or (options.header and top == tops[0]):
+                _refuse_second_header(name, [rows[number] for number in filled if number > top])
+                return top, True
+    if options.skip_rows is None:
+        _refuse_title(name, rows, n_above)
+    if options.header is None and not options.layout and judge(tops[0]) is None:
+        raise AmbiguousInputError(
+            f"The first line of {name} ({', '.join(rows[tops[0]][:6])}) may be a basket, "
+            "or the header of a table.",
+            [{"layout": "lines", "header": False}, {"layout": "table"}],
+        )
+    return tops[0], False
+
+
+def _likely_tops(rows: Rows, tops: list[int], options: Options) -> list[int]:
+    """List the rows that could be the header: one with telling names, the first, a fuller one."""
+    named = _named_columns(options)
+    sizes = [sum(map(bool, rows[top])) for top in tops]
+
+    def telling(top: int) -> int:
+        cells = set(rows[top][:50]) - {""}
+        return sum(2 if cell.casefold() in named else _is_column_name(cell) for cell in cells)
+
+    best = max(tops, key=telling)
+    fuller = [
+        top
+        for place, top in enumerate(tops)
+        if place
+        and max(sizes[:place]) < sizes[place]
+        and max(sizes[:place]) <= sizes[place] // 2 + 1
+    ]
+    is_title = bool(fuller) and sizes[0] == 1
+    told = [best] * (telling(best) >= 2)
+    return list(dict.fromkeys([*told, *fuller[:is_title], tops[0], *fuller[:2]]))
+
+
+def _named_columns(options: Options) -> set[str]:
+    named = [*options.roles, *options.columns, options.item, options.quantity]
+    return {name.strip().casefold() for name in named if name}
+
+
+def _is_column_name(cell: str) -> bool:
+    return cell[:1].isalpha() and role_of(cell) is not None
+
+
+def _is_header(first: list[str], body: Rows, separator: str, options: Options) -> bool | None:
+    """Say whether `first` names the columns of `body`; None if the rows leave it open."""
+    cells = [cell for cell in first if cell]
+    if any(cell.casefold() in _named_columns(options) for cell in cells):
+        return True
+    body = [row for row in body if row != first] or body
+    below = {cell.casefold() for cell in set(chain.from_iterable(body))}
+    new = [cell for cell in cells if cell.casefold() not in below]
+    known = [cell for cell in new if _is_column_name(cell)]
+    if len(known) == len(cells) or _numbers_its_columns(first, body, below):
+        return True
+    fits = len(first) > 1 and mostly(0 <= len(row) - len(first) <= 1 for row in body[1:] or body)
+    if options.layout in ("onehot", "table") and (fits or len(cells) > 1 or len(first) == 1):
+        return (
+            not all(map(is_flag, cells)) or not mostly(map(is_flag, below), 0.1) or first[0] == ""
+        )
+    if not fits:
+        return len(known) >= 2 and all(len(row) <= len(first) for row in body)
+    columns = Sample(numbered_names(len(first)), body).profiles
+    if _stands_out(first, columns) or (known and len(new) == len(cells)):
+        return True
+    if 2 * len(new) <= len(cells) or separator == " " or not all(first[1:]):
+        return False
+    if (
+        any(NUMBER.fullmatch(cell) for cell in cells)
+        or columns[0].serial_prefix == stem_of(first[0]) is not None
+    ):
+        return False
+    return _stands_apart(len(new) == len(cells), columns)
+
+
+def _numbers_its_columns(first: list[str], body: Rows, below: set[str]) -> bool:
+    """Say whether a row is like "Item 1, Item 2" or "0, 1, 2", and is no basket of such items."""
+    run = numbered_run(first)
+    if not run or not body or 2 * len(run) < len(first) - 4 or max(map(len, body)) > len(first):
+        return False
+    stem = stem_of(run[0])
+    if stem:
+        return not mostly((stem_of(cell) == stem for cell in below if cell), 0.5)
+    if first[first[0] == "" :] != run or any(len(row) != len(first) for row in body):
+        return False
+    is_padded = (
+        run[0] == "0" and len(body) >= _ENOUGH_ROWS and mostly((not r[-1] for r in body), 0.5)
+    )
+    return is_padded or not mostly(
+        (cell.isdigit() for row in body for cell in row[1:] if cell), 0.5
+    )
+
+
+def _stands_out(first: list[str], columns: list[Profile]) -> bool:
+    """Say whether a row is words, over a column of numbers, dates or flags."""
+    if len(first) > 2 and all(column.is_flags for column in columns[1:]):
+        return not all(map(is_flag, first[1:])) or first[0] == ""
+    if any(NUMBER.fullmatch(cell) or DATE.fullmatch(cell) for cell in first):
+        return all(column.is_flags for column in columns) and not any(map(is_flag, first))
+    return any(
+        (column.is_numbers or column.is_dates or (column.is_flags and len(column.distinct) > 1))
+        and cell.casefold() not in {value.casefold() for value in column.distinct}
+        and not (cell in MISSING or (cell and is_flag(cell) and column.is_flags))
+        and column.serial_prefix != (stem_of(cell) or 0)
+        for cell, column in zip(first, columns, strict=True)
+    )
+
+
+def _stands_apart(is_all_new: bool, columns: list[Profile]) -> bool | None:
+    """Judge a row of words over columns of words, by whether those repeat themselves."""
+    n_rows = len(columns[0].cells)
+    repeating = [len(column.distinct) <= 0.7 * len(column.filled) for column in columns]
+    if not any(repeating):
+        return False
+    if share_values(columns):
+        return None if is_all_new and mostly(repeating, 0.5) else False
+    return True if n_rows >= _ENOUGH_ROWS and is_all_new else None
+
+
+def _refuse_second_header(name: str, body: Rows) -> None:
+    """Refuse a row of units or of more names between the header and the numbers."""
+    if len(body) < 4 or any(NUMBER.fullmatch(cell) or DATE.fullmatch(cell) for cell in body[0]):
+        return
+    columns = Sample(numbered_names(len(body[0])), body[1:20]).profiles
+    above = [
+        cell
+        for cell, column in zip(body[0], columns, strict=True)
+        if column.is_numbers or column.is_dates or (column.is_flags and column.distinct)
+    ]
+    if any(not is_flag(cell) for cell in above) and not any(re.search(r"\d", c) for c in above):
+        raise BasketryError(
+            f"The row under the header of {name} ({', '.join(body[0][:6])}) "
+            "has words where the others have numbers, like a row of units or a second header.",
+            "Remove that row, or pass over the rows above the real header with skip_rows=1.",
+        )
+
+
+def _refuse_title(name: str, rows: Rows, n_above: int) -> None:
+    """Ask about lines that are set off above baskets that have no header."""
+    gap = next((number for number, row in enumerate(rows[:_MOST_TITLES]) if not any(row)), 0)
+    above = {cell for row in rows[:gap] for cell in row if cell}
+    below = set(chain.from_iterable(rows[gap:])) - {""} if above else set()
+    is_numeric = mostly(map(str.isdigit, below))
+    is_worded = any(not cell.isdigit() and (is_numeric or _TITLE.search(cell)) for cell in above)
+    if is_worded and below and not {cell for cell in above if not cell.isdigit()} & below:
+        raise AmbiguousInputError(
+            f"What stands above the blank line in {name} ({', '.join(rows[0][:6])}) "
+            "may be a title, or baskets.",
+            [{"skip_rows": n_above + gap + 1}, {"skip_rows": n_above}],
+        )

@@ -1,0 +1,166 @@
+"""Delimited text, scanned on threads with memory for its entries alone."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from pathlib import Path
+from queue import SimpleQueue
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import BasketryError
+from basketry.jobs import Job
+from basketry.kernels.arrays import Ids, offsets_of
+from basketry.kernels.entries import translate
+from basketry.reading.cleaning import trim
+from basketry.reading.columns import Column
+from basketry.reading.options import Options, find_column
+from basketry.reading.sources.chunks import CHUNK_BYTES, Chunks
+from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
+from basketry.reading.sources.head import NO_SEPARATOR, Head, not_text, read_head
+from basketry.reading.sources.scanner import Piece, Request, Scanner
+
+_CHUNKS_PER_TASK = 64
+_STAGE = "Reading"
+
+
+class Part(NamedTuple):
+    """One file or sheet, as UTF-8."""
+
+    name: str
+    open: Callable[[], AbstractContextManager[BinaryIO]]
+    #: Roughly how many bytes it will give.
+    size: int
+
+
+class TextGrid:
+    """One or more parts with the same columns. The first says what those are."""
+
+    def __init__(
+        self,
+        name: str,
+        paths: tuple[Path, ...],
+        parts: Sequence[Part],
+        options: Options,
+        stack: ExitStack,
+    ) -> None:
+        self._parts = parts
+        self._stream = stack.enter_context(parts[0].open())
+        self._head = head = read_head(parts[0].name, self._stream, options)
+        self._options = replace(options, header=head.sample.has_header)
+        self.sample = head.sample
+        self.origin = Origin(
+            name,
+            paths,
+            is_text=True,
+            separator=None if head.separator == NO_SEPARATOR else head.separator,
+            labels={
+                n: label for n, label in zip(self.sample.names, head.labels, strict=True) if label
+            },
+        )
+
+    def scan(self, columns: list[str], pool: Pool | None, job: Job) -> Scan:
+        """Read `columns` and `pool` for every row."""
+        n_threads = min(job.threads, 1 + sum(part.size for part in self._parts) // CHUNK_BYTES)
+        scanners = [Scanner(len(columns) + 1) for _ in range(n_threads)]
+        pieces: list[Piece] = []
+        n_titles = 0
+        for part in self._parts:
+            with ExitStack() as stack:
+                stream, head = self._stream, self._head
+                if part is not self._parts[0]:
+                    stream = stack.enter_context(part.open())
+                    head = read_head(part.name, stream, self._options)
+                request = self._request(part.name, head, columns, pool)
+                chunks = Chunks(part.name, stream, head.rest, head.separator, head.n_lines)
+                pieces += _scan_part(chunks, part.size, request, scanners, job)
+                n_titles += head.n_titles
+        n_rows = sum(piece.n_rows for piece in pieces)
+        dropped = {
+            "blank": sum(piece.n_blank for piece in pieces),
+            "headings": n_titles + sum(piece.n_totals for piece in pieces),
+        }
+
+        def join(slot: int) -> Column:
+            is_pool = slot == len(columns)
+            codes, names = _join(pieces, scanners, slot)
+            name = "item" if is_pool else columns[slot]
+            return Column(codes, self._text(names, pool if is_pool else None).rename(name))
+
+        joined = job.map(join, range(len(columns) + (pool is not None)), _STAGE)
+        cells = None
+        if pool is not None:
+            nothing = [np.empty(0, np.uint32)]
+            offsets = offsets_of(np.concatenate(nothing + [piece.sizes for piece in pieces]))
+            places = np.concatenate(nothing + [piece.places for piece in pieces])
+            cells = Cells(offsets, joined.pop(), None if pool.absent is None else places)
+        return Scan(n_rows, dict(zip(columns, joined, strict=True)), cells, dropped)
+
+    def _request(self, part: str, head: Head, columns: list[str], pool: Pool | None) -> Request:
+        """Find the columns in a part, which may have them in another order than the first."""
+        names = head.sample.names if head.sample.has_header else self.sample.names
+        places = {name: place for place, name in enumerate(names)}
+
+        def place_of(name: str) -> int:
+            return places[name if name in places else find_column(name, names, f" in {part}")]
+
+        if pool and pool.absent is not None and len(names) > len(self.sample.names):
+            raise BasketryError(
+                f"{part} has more columns than {self._parts[0].name}.",
+                "One-hot tables that are read together must have the same columns.",
+            )
+        if pool and pool.is_open:
+            others = [place_of(name) for name in set(self.sample.names) - set(pool.columns)]
+            pooled = sorted(set(range(len(names) + 1)) - set(others))
+        else:
+            pooled = [place_of(name) for name in pool.columns] if pool else []
+        return Request(part, head, [place_of(name) for name in columns], pool, pooled, len(names))
+
+    def _text(self, names: pl.Series, pool: Pool | None) -> pl.Series:
+        try:
+            text = trim(names.cast(pl.String))
+        except pl.exceptions.PolarsError:
+            raise not_text(self.origin.name) from None
+        if (pool and pool.bracketed) or not text.str.contains('"', literal=True).any():
+            return text
+        if pool and pool.split:
+            return text.str.replace_all('""', '"', literal=True)
+        inner = text.str.extract(r'(?s)^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
+        return trim(inner.fill_null(text))
+
+
+def _scan_part(
+    chunks: Chunks, size: int, request: Request, scanners: list[Scanner], job: Job
+) -> list[Piece]:
+    idle: SimpleQueue[Scanner] = SimpleQueue()
+    for scanner in scanners:
+        idle.put(scanner)
+
+    def scan(most: int | None) -> list[Piece]:
+        scanner, pieces = idle.get(), list[Piece]()
+        try:
+            while len(pieces) != most and not job.stop[0] and chunks.fill(scanner.chunk):
+                pieces.append(scanner.scan(request))
+        finally:
+            idle.put(scanner)
+        return pieces
+
+    # Tasks of a set length give the progress bar its steps. The last ones run to the end.
+    shares = [_CHUNKS_PER_TASK] * (size // (CHUNK_BYTES * _CHUNKS_PER_TASK))
+    tasks = job.map(scan, [*shares, *[None] * len(scanners)], _STAGE)
+    return sorted((piece for pieces in tasks for piece in pieces), key=lambda piece: piece.turn)
+
+
+def _join(pieces: list[Piece], scanners: list[Scanner], slot: int) -> tuple[Ids, pl.Series]:
+    """Put one column together from the codes that each thread gave it, freeing those."""
+    whole = scanners[0].dictionaries[slot]
+    new_codes = {s: whole.absorb(s.dictionaries.pop(slot)) for s in scanners}
+    codes = np.empty(sum(len(piece.codes[slot]) for piece in pieces), np.uint32)
+    place = 0
+    for piece in pieces:
+        own = piece.codes.pop(slot)
+        translate(own, new_codes[piece.scanner], codes[place : place + len(own)])
+        place += len(own)
+    return codes, whole.names()

@@ -1,0 +1,99 @@
+"""What the text in a cell stands for."""
+
+import polars as pl
+
+from basketry.errors import BasketryError
+from basketry.reading.columns import Column, encode
+
+#: How programs write a missing value. In a column of items these are names like any other.
+MISSING = frozenset(
+    {"NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "\\N", "?", "-"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+)
+YES = frozenset({"true", "t", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero"})
+NO = frozenset({"false", "f", "no", "n", "falsch", "faux", "falso"})
+
+_DECORATION = r"[\p{Sc}\s'%]"
+_THOUSANDS = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
+_DECIMAL_COMMA = r"^[+-]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][+-]?\d+)?$"
+
+
+def without_missing(values: pl.Series) -> pl.Series:
+    """Turn every spelling of a missing value into null."""
+    if values.dtype.is_float():
+        return values.fill_nan(None)
+    if values.dtype != pl.String:
+        return values
+    is_missing = values.is_in([*MISSING, ""])
+    return values.set(is_missing.fill_null(False), None) if is_missing.any() else values
+
+
+def parse_numbers(values: pl.Series) -> pl.Series:
+    """Read numbers as people write them. Anything else becomes null.
+
+    A comma is the decimal mark if any value shows that it cannot part thousands.
+
+    >>> parse_numbers(pl.Series(["$1,200.50", "(3)", "tea"])).to_list()
+    [1200.5, -3.0, None]
+    >>> parse_numbers(pl.Series(["1.200", "0,5 €"])).to_list()
+    [1200.0, 0.5]
+    """
+    if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
+        return values.cast(pl.Float64).fill_nan(None)
+    if values.dtype != pl.String:
+        return pl.Series(values.name, dtype=pl.Float64).extend_constant(None, len(values))
+    numbers = values.cast(pl.Float64, strict=False)
+    if numbers.null_count() > values.null_count():
+        text = values.str.normalize("NFKC").str.replace_all(_DECORATION, "")
+        text = text.str.replace(r"^\((.+)\)$|^(.+)-$|^\u2212(.+)$", "-$1$2$3")
+        is_thousands = text.str.contains(_THOUSANDS)
+        if (text.str.contains(_DECIMAL_COMMA) & ~is_thousands).any():
+            text = text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+        else:
+            text = text.str.replace_all(",", "").zip_with(is_thousands.fill_null(False), text)
+        numbers = text.cast(pl.Float64, strict=False)
+    return numbers.fill_nan(None)
+
+
+def require_numbers(column: Column, role: str, hint: str = "") -> Column:
+    """Read a column of numbers, some of which may be missing, or name a cell that is neither."""
+    values = without_missing(column.values)
+    numbers = parse_numbers(values)
+    refuse_values(
+        column, numbers.is_null() & values.is_not_null(), f"a number for the {role}", hint
+    )
+    return column.holding(numbers)
+
+
+def refuse_values(column: Column, is_wrong: pl.Series, wanted: str, hint: str = "") -> None:
+    """Raise an error if any cell holds one of the flagged values."""
+    if is_wrong.any() and (cells := column.flags(is_wrong)).any():
+        row = int(cells.argmax())
+        value = column.values[int(column.codes[row])]
+        raise BasketryError(
+            f"Column {column.values.name!r} must hold {wanted}, "
+            f"got {'nothing' if value is None else repr(value)} in data row {row + 1:,}.",
+            hint or "Correct that cell.",
+        )
+
+
+def as_labels(column: Column) -> Column:
+    """Turn a column's values into text or integers, with null for a blank."""
+    values = column.values
+    if values.dtype.is_nested() or values.dtype == pl.Object:
+        raise BasketryError(f"An item or an id must be text or a number, got {values.dtype}.")
+    if values.dtype.is_float() or values.dtype.is_decimal():
+        # pandas turns integers into floats as soon as one is missing.
+        values = without_missing(values)
+        whole = values.cast(pl.Int64, strict=False)
+        is_whole = whole.eq_missing(values)
+        text = (
+            None if is_whole.all() else whole.cast(pl.String).zip_with(is_whole, values.cast(str))
+        )
+        distinct = encode(whole if text is None else text)
+        return column.recode(distinct.codes, distinct.values)
+    if values.dtype.is_integer():
+        whole = values.cast(pl.Int64, strict=False)
+        if whole.null_count() == values.null_count():
+            return column.holding(whole)
+    return column.holding(values.cast(pl.String).replace("", None))
