@@ -1,0 +1,1 @@
+"""Benchmarks of basketry beside its peers. Run `python -m benchmarks --help`."""

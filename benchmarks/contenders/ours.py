@@ -1,0 +1,47 @@
+"""basketry's searches, from the file to the finished table."""
+
+from typing import Any
+
+import polars as pl
+
+import basketry as bk
+from benchmarks import digests
+from benchmarks.plan import Answer, Data, Trial
+
+# The runner sets Polars' threads, and basketry's follow them.
+THREADS = pl.thread_pool_size()
+
+
+def read(data: Data) -> bk.Baskets:
+    return bk.read(data.path, **data.options, threads=THREADS)
+
+
+def rules(data: Data, **options: Any) -> Trial:
+    def run() -> bk.Rules:
+        return bk.mine_rules(read(data), **options, threads=THREADS)
+
+    return Trial(run, lambda found: rule_answer(found.table), warms_up=True)
+
+
+def itemsets(data: Data, **options: Any) -> Trial:
+    def run() -> bk.Itemsets:
+        return bk.mine_itemsets(read(data), **options, sort=None, threads=THREADS)
+
+    return Trial(run, itemset_answer, warms_up=True)
+
+
+def rule_answer(table: pl.DataFrame) -> Answer:
+    return digests.of_rules(_sums(table["antecedent"]), _sums(table["consequent"]), table["count"])
+
+
+def itemset_answer(found: bk.Itemsets) -> Answer:
+    return digests.of_itemsets(_sums(found.table["items"]), found.table["count"], found.n_baskets)
+
+
+def _sums(lists: pl.Series) -> digests.Sums:
+    items = lists.explode(empty_as_null=False)
+    if not isinstance(items.dtype, pl.Enum):
+        labels = items.unique().sort()
+        return digests.sums_of_codes(lists.list.len().to_numpy(), labels.search_sorted(items), labels)
+    codes = items.to_physical().to_numpy()
+    return digests.sums_of_codes(lists.list.len().to_numpy(), codes, items.dtype.categories)

@@ -1,0 +1,12 @@
+"""The suites, each a function that returns its tables of jobs."""
+
+from benchmarks.suites import mining
+
+SUITES = {
+    "rules": mining.rules,
+    "verdicts": mining.verdicts,
+    "itemsets": mining.itemsets,
+    "algorithms": mining.algorithms,
+    "condensed": mining.condensed,
+    "targeted": mining.targeted,
+}

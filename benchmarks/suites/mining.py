@@ -1,0 +1,76 @@
+"""The searches, from the file to the finished table, against pyfim."""
+
+from typing import Any
+
+from benchmarks.inputs import BASKET_FILES, GENERATED, RULE_JOBS, SMALL_SHOP, Case
+from benchmarks.plan import Contender, Job, Table, contender
+
+BARE = {"evidence": False, "sort": None}
+_ALGORITHMS = ("eclat", "fpgrowth", "apriori")
+
+
+def pyfim(function: str, algorithms: Any = ("eclat", "fpgrowth"), **job: Any) -> list[Contender]:
+    return [contender("pyfim", f"pyfim.{function}", "fim", algorithm=a, **job) for a in algorithms]
+
+
+def rule_options(case: Case) -> dict[str, Any]:
+    return {"data": case.data, "min_count": case.min_count, "min_confidence": case.min_confidence}
+
+
+def rule_job(case: Case, **ours: Any) -> Job:
+    job = rule_options(case)
+    return Job(case.name, contender("basketry", "ours.rules", **job, **ours), pyfim("rules", **job))
+
+
+def _our_itemsets(case: Case, algorithm: str = "auto", **options: Any) -> Contender:
+    job = {"data": case.data, "min_count": case.min_count, "algorithm": algorithm, **options}
+    return contender(algorithm, "ours.itemsets", **job)
+
+
+def _itemset_job(case: Case, algorithm: str = "auto", **options: Any) -> Job:
+    theirs = ("eclat", "fpgrowth") if algorithm == "auto" else (algorithm,)
+    rivals = pyfim("itemsets", theirs, data=case.data, min_count=case.min_count, **options)
+    return Job(case.name, _our_itemsets(case, algorithm, **options), rivals)
+
+
+def rules() -> list[Table]:
+    return [Table("Rules", [rule_job(case, **BARE) for case in RULE_JOBS], mean=10, each=3)]
+
+
+def verdicts() -> list[Table]:
+    jobs = [rule_job(case) for case in RULE_JOBS]
+    return [Table("Rules with verdicts and ranking, against bare rules", jobs, mean=3, each=1)]
+
+
+def itemsets() -> list[Table]:
+    return [Table("Itemsets", [_itemset_job(case) for case in RULE_JOBS], mean=8, each=2)]
+
+
+def algorithms() -> list[Table]:
+    tables = [
+        Table(f"`{name}`", [_itemset_job(case, name) for case in BASKET_FILES], mean=2)
+        for name in _ALGORITHMS
+    ]
+    cases = [*RULE_JOBS, *(case for case in GENERATED if case not in RULE_JOBS)]
+    jobs = [
+        Job(case.name, _our_itemsets(case), [_our_itemsets(case, name) for name in _ALGORITHMS])
+        for case in cases
+    ]
+    return [*tables, Table("`auto` against our best", jobs, each=1 / 1.25, threads=(2,))]
+
+
+def condensed() -> list[Table]:
+    cases = [case._replace(min_count=case.condensed_count) for case in BASKET_FILES]
+    return [
+        Table(f"{kind.title()} itemsets", [_itemset_job(c, kind=kind) for c in cases], each=1, mean=2)
+        for kind in ("closed", "maximal")
+    ]
+
+
+def targeted() -> list[Table]:
+    jobs = []
+    for case in (*BASKET_FILES, SMALL_SHOP):
+        job = rule_options(case) | {"consequent": case.item}
+        ours = contender("basketry", "ours.rules", **job, **BARE)
+        jobs.append(Job(f"{case.name}, then {case.item}", ours, pyfim("rules", **job)))
+    return [Table("One consequent", jobs, each=2)]
