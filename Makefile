@@ -5,13 +5,17 @@ EXTRAS ?= dev
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint format dev clean
+.PHONY: demo test bench lint format dev clean
 
 demo: $(VENV)/.installed
 	$(BIN)/basketry demo
 
 test: dev
 	$(BIN)/python -m pytest $(ARGS)
+
+bench:
+	@$(MAKE) --no-print-directory dev EXTRAS=bench
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

@@ -41,7 +41,9 @@ def run_table(table: Table, runner: Runner, arguments: argparse.Namespace) -> li
         start = time.perf_counter()
         if row := runner.run(job, table.threads):
             rows.append(row)
-            print(f"{table.title}: {job.name} ({time.perf_counter() - start:.0f} s)", file=sys.stderr)
+            print(
+                f"{table.title}: {job.name} ({time.perf_counter() - start:.0f} s)", file=sys.stderr
+            )
     return rows
 
 

@@ -143,4 +143,7 @@ def _is_installed(name: str) -> bool:
     if name != "arules":
         return find_spec(name) is not None
     command = ["Rscript", "-e", "packageVersion('arules')"]
-    return bool(shutil.which("Rscript")) and not subprocess.run(command, capture_output=True).returncode
+    return (
+        bool(shutil.which("Rscript"))
+        and not subprocess.run(command, capture_output=True).returncode
+    )

@@ -33,7 +33,9 @@ def _order_lines(data: Data) -> Lists:
     if "quantity" in data.options:
         lines = lines.filter(pl.col(data.options["quantity"]) > 0)
     name = pl.col(item).str.to_uppercase() if data.mixed_case else pl.col(item)
-    lists = lines.select(basket, name.cast(pl.Categorical)).group_by(basket).agg(item).collect()[item]
+    lists = (
+        lines.select(basket, name.cast(pl.Categorical)).group_by(basket).agg(item).collect()[item]
+    )
     items = lists.explode(empty_as_null=False)
     # With one string object for each name, the lists are made and hashed far sooner.
     distinct = items.unique()

@@ -42,6 +42,8 @@ def _sums(lists: pl.Series) -> digests.Sums:
     items = lists.explode(empty_as_null=False)
     if not isinstance(items.dtype, pl.Enum):
         labels = items.unique().sort()
-        return digests.sums_of_codes(lists.list.len().to_numpy(), labels.search_sorted(items), labels)
+        return digests.sums_of_codes(
+            lists.list.len().to_numpy(), labels.search_sorted(items), labels
+        )
     codes = items.to_physical().to_numpy()
     return digests.sums_of_codes(lists.list.len().to_numpy(), codes, items.dtype.categories)

@@ -62,7 +62,9 @@ def algorithms() -> list[Table]:
 def condensed() -> list[Table]:
     cases = [case._replace(min_count=case.condensed_count) for case in BASKET_FILES]
     return [
-        Table(f"{kind.title()} itemsets", [_itemset_job(c, kind=kind) for c in cases], each=1, mean=2)
+        Table(
+            f"{kind.title()} itemsets", [_itemset_job(c, kind=kind) for c in cases], each=1, mean=2
+        )
         for kind in ("closed", "maximal")
     ]
 
