@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from basketry.model.results import Itemsets as Itemsets
     from basketry.model.results import Pairs as Pairs
     from basketry.model.results import Rules as Rules
+    from basketry.model.saved import read_rules as read_rules
     from basketry.present import plot as plot
     from basketry.present.export import write as write
     from basketry.present.report import report as report
-    from basketry.present.saved import read_rules as read_rules
     from basketry.reading import read as read
 
 # Names load on first use, so that `import basketry` and `--help` need neither Numba nor Polars.
@@ -39,7 +39,7 @@ _HOMES = {
     "mine_pairs": "analysis.pairs",
     "mine_rules": "mining.rules",
     "read": "reading",
-    "read_rules": "present.saved",
+    "read_rules": "model.saved",
     "recommend": "analysis.recommend",
     "recount": "analysis.recount",
     "report": "present.report",

@@ -16,6 +16,7 @@ from basketry.measures.catalogue import MEASURES
 from basketry.mining.guard import MAX_RESULTS, Guard
 from basketry.mining.hints import why_no_rules
 from basketry.mining.lattice import spell_out
+from basketry.mining.money import VALUE, pricing_of
 from basketry.mining.options import as_list, check_guard, check_scoring, check_search, with_count
 from basketry.mining.rule_table import rule_numbers
 from basketry.mining.scoring import CountedRules
@@ -88,6 +89,7 @@ def mine_pairs(
 
 def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> Pairs:
     settings = with_count(replace(settings, max_size=2), n_baskets=source.n_baskets)
+    pricing = pricing_of(source.prices, settings, both_sides=True)
     # Both directions are formed, so they may number twice the limit.
     roomy, sides = Guard(2 * guard.max_results), (_ANY_ITEM, _ANY_ITEM)
     try:
@@ -98,9 +100,8 @@ def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: 
         advice = f"Try a threshold above {settings.min_count:,} baskets (min_count)."
         raise TooManyResultsError(str(error), advice) from None
     # From the rarer item, whose node is the later one, the confidence is the higher of the two.
-    pairs = CountedRules(
-        lattice, take_rules(rules, np.flatnonzero(rules.antecedent > rules.consequent))
-    )
+    nodes = take_rules(rules, np.flatnonzero(rules.antecedent > rules.consequent))
+    pairs = CountedRules(lattice, nodes, pricing=pricing)
 
     notes: tuple[str, ...] = ()
     funnel: dict[str, int] = {}
@@ -113,6 +114,8 @@ def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: 
             pairs = pairs.take(np.flatnonzero(np.isin(judgement.codes, wanted)), job)
     if not len(rules.whole):
         notes = (why_no_rules(source, lattice, settings, job, None),)
+    if pricing and len(pairs):
+        notes += (pricing.describe(),)
     table = _pair_table(
         pairs.ranked(settings.sort, settings.top, job), source.labels, settings, job
     )
@@ -125,13 +128,15 @@ def _pairs_apart(source: LocalSource, settings: Settings, guard: Guard, job: Job
         settings = with_count(settings, n_baskets=source.n_baskets)
     settings = replace(settings, threshold_chosen=False)
     judge = Judge(source.census(job), settings.alpha)
+    pricing = pricing_of(source.prices, settings, both_sides=True)
     pairs, note = find_apart(source.database, judge, settings.min_count, guard, job)
-    order = slice(None, None, -1 if settings.sort else 1)
-    kept = pairs.ranked(settings.sort, None, job).take(
-        np.arange(len(pairs))[order][: settings.top], job
-    )
+    pairs = replace(pairs, pricing=pricing).ranked(settings.sort, None, job)
+    order = np.arange(len(pairs))[:: -1 if settings.sort else 1]
+    if settings.sort == VALUE:
+        order = np.roll(order, -np.count_nonzero(np.isnan(pairs.excess_value())))
+    kept = pairs.take(order[: settings.top], job)
     table = mark_apart(_pair_table(kept, source.labels, settings, job), kept, source.baskets)
-    notes = (note, *judge.notes)
+    notes = (note, *judge.notes, *([pricing.describe()] if pricing and len(kept) else []))
     return Pairs(table=table, notes=notes, funnel={APART: len(pairs)}, **source.facts(settings))
 
 
@@ -153,7 +158,7 @@ def _pair_table(pairs: CountedRules, labels: Labels, settings: Settings, job: Jo
         **{name: forth[name] for name in ("count", "expected", "lift")},
         "confidence_ab": forth["confidence"],
         "confidence_ba": pl.Series(forth["count"].to_numpy() / lattice.counts.take(b)),
-        **{name: forth[name] for name in ("adjusted_lift", "verdict") if name in forth},
+        **{name: forth[name] for name in ("adjusted_lift", "verdict", VALUE) if name in forth},
         **{name: forth[name] for name in asked if MEASURES[name].symmetric},
     }
     if directed:

@@ -88,7 +88,8 @@ class Scoring(Risk):
         ),
     ] = None
     sort: Annotated[
-        str | None, flag("Evidence", "evidence (default), any measure, or none.", "NAME")
+        str | None,
+        flag("Evidence", "evidence (default), any measure, value (with --price), or none.", "NAME"),
     ] = None
     measures: Annotated[
         list[str] | None,

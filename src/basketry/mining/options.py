@@ -10,6 +10,7 @@ from typing import Any
 from basketry.errors import BasketryError
 from basketry.measures.catalogue import find_measure
 from basketry.mining.guard import HIGHEST_MAX_RESULTS, Guard
+from basketry.mining.money import VALUE
 from basketry.mining.thresholds import count_for_support, lowest_default_count
 from basketry.model.settings import ALGORITHMS, KINDS, Settings
 from basketry.model.verdicts import VERDICTS
@@ -163,4 +164,6 @@ def _sort(sort: str | None, *, evidence: bool) -> str | None:
         raise BasketryError("Rules have no adjusted_lift to sort by when evidence=False.")
     if name in ("evidence", "adjusted_lift"):
         return name
+    if name.replace(" ", "_") in ("value", "money", VALUE):
+        return VALUE
     return None if name == "none" else find_measure(str(sort)).name

@@ -11,6 +11,7 @@ from basketry.measures.catalogue import MEASURES
 from basketry.mining.guard import check_memory
 from basketry.mining.item_lists import ROWS_PER_TASK, STAGE, ItemLists
 from basketry.mining.lattice import sets_of
+from basketry.mining.money import VALUE
 from basketry.mining.scoring import CountedRules
 from basketry.model.labels import Labels
 from basketry.model.verdicts import VERDICTS
@@ -67,4 +68,6 @@ def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) ->
     if rules.judgement is not None:
         table.append(pl.Series("adjusted_lift", columns["adjusted_lift"], nan_to_null=True))
         table.append(pl.Series("verdict", rules.judgement.codes).cat.to(pl.Enum(VERDICTS)))
+    if rules.pricing is not None:
+        table.append(pl.Series(VALUE, job.run(rules.excess_value, STAGE), nan_to_null=True))
     return table + [pl.Series(name, columns[name], nan_to_null=True) for name in further]

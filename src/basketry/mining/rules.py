@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.evidence.verdicts import Judge
@@ -14,6 +16,7 @@ from basketry.measures.catalogue import MEASURES
 from basketry.mining.guard import MAX_RESULTS, Guard
 from basketry.mining.hints import why_no_rules
 from basketry.mining.lattice import spell_out
+from basketry.mining.money import Pricing, pricing_of
 from basketry.mining.options import (
     as_list,
     check_guard,
@@ -65,8 +68,9 @@ def mine_rules(
     A side must hold one of the items, or patterns, given as `antecedent` or `consequent`.
 
     With `evidence`, each rule gets a verdict at the risk `alpha`, and `verdict` keeps only some.
-    `sort` is "evidence", a measure, or None for the order of the search, and `top` keeps that many
-    of the first rows. A job with more than `max_results` itemsets or rules is refused.
+    `sort` is "evidence", a measure, "value" if the baskets have prices, or None for the order of
+    the search, and `top` keeps that many of the first rows. A job with more than `max_results`
+    itemsets or rules is refused.
 
     >>> rules = mine_rules([["tent", "peg"]] * 3 + [["tent"], ["map"]], min_confidence=0.75)
     >>> rules.table.select("antecedent", "consequent", "confidence", "lift").rows()
@@ -96,8 +100,8 @@ def mine_rules(
         settings,
         max_antecedent=optional_count("max_antecedent", max_antecedent),
         max_consequent=optional_count("max_consequent", max_consequent),
-        antecedent=_names(antecedent),
-        consequent=_names(consequent),
+        antecedent=item_names(antecedent),
+        consequent=item_names(consequent),
     )
     guard = check_guard(max_results)
     with start_job(threads, progress) as job:
@@ -107,11 +111,24 @@ def mine_rules(
             return _mine(source, settings, guard, job)
 
 
-def _names(items: Label | Iterable[Label] | None) -> tuple[Label, ...]:
+def item_names(items: Label | Iterable[Label] | None) -> tuple[Label, ...]:
+    """Return an option that names one item or several as plain labels."""
     return tuple(int(i) if isinstance(i, int | np.integer) else str(i) for i in as_list(items))
 
 
 def _mine(source: Source, settings: Settings, guard: Guard, job: Job) -> Rules:
+    rules, facts = search_rules(source, settings, guard, job)
+    ranked_by = [settings.sort] if settings.sort in MEASURES else []
+    table = rule_table(rules, source.labels, job, dict.fromkeys([*settings.measures, *ranked_by]))
+    item_counts = pl.DataFrame({"item": source.labels.names, "count": source.item_counts})
+    return Rules(table=table, item_counts=item_counts, **facts)
+
+
+def search_rules(
+    source: Source, settings: Settings, guard: Guard, job: Job
+) -> tuple[CountedRules, dict[str, Any]]:
+    """Return the rules that `settings` ask for, and what a result records of the search."""
+    pricing = pricing_of(source.prices, settings)
     sides = (
         find_items(source.labels, settings.antecedent),
         find_items(source.labels, settings.consequent),
@@ -122,14 +139,14 @@ def _mine(source: Source, settings: Settings, guard: Guard, job: Job) -> Rules:
     nodes, settings = source.search(settings, guard, job, targets)
     lattice = spell_out(nodes, guard, job)
     judge = Judge(source.census(job), settings.alpha) if settings.evidence else None
-    rules, funnel = select_rules(lattice, settings, sides, judge, guard, job)
+    rules, funnel = select_rules(lattice, settings, sides, judge, guard, job, pricing)
 
     notes = judge.notes if judge and any(funnel.values()) else ()
     if not len(rules) and not any(funnel.values()):
         notes = (why_no_rules(source, lattice, settings, job, targets),)
-    ranked_by = [settings.sort] if settings.sort in MEASURES else []
-    table = rule_table(rules, source.labels, job, dict.fromkeys([*settings.measures, *ranked_by]))
-    return Rules(table=table, notes=notes, funnel=funnel, **source.facts(settings))
+    if pricing and len(rules):
+        notes += (pricing.describe(),)
+    return rules, {"notes": notes, "funnel": funnel, **source.facts(settings)}
 
 
 def select_rules(
@@ -139,6 +156,7 @@ def select_rules(
     judge: Judge | None,
     guard: Guard,
     job: Job,
+    pricing: Pricing | None = None,
 ) -> tuple[CountedRules, dict[str, int]]:
     """Return the rules that `settings` ask for, ranked, and the funnel of all those judged.
 
@@ -149,7 +167,8 @@ def select_rules(
     wanted = [VERDICTS.index(name) for name in settings.verdict]
     in_batches = bool(settings.top or wanted)
     for nodes in split_into_rules(lattice, settings, sides, guard, job, in_batches=in_batches):
-        rules = CountedRules(lattice, nodes, judge.verdicts(lattice, nodes, job) if judge else None)
+        judgement = judge.verdicts(lattice, nodes, job) if judge else None
+        rules = CountedRules(lattice, nodes, judgement, pricing)
         if rules.judgement is not None:
             funnel += rules.funnel()
             if wanted:

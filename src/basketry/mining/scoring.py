@@ -13,6 +13,7 @@ from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
 from basketry.mining.item_lists import ROWS_PER_TASK
+from basketry.mining.money import VALUE, Pricing
 from basketry.mining.ranking import best_first
 from basketry.model.verdicts import VERDICTS
 
@@ -26,6 +27,7 @@ class CountedRules:
     lattice: Lattice
     nodes: RuleNodes
     judgement: Judgement | None = None
+    pricing: Pricing | None = None
 
     def __len__(self) -> int:
         return len(self.nodes.whole)
@@ -71,6 +73,13 @@ class CountedRules:
             expected = np.where(np.isnan(by_size), expected, by_size)
         return cells.c - expected
 
+    def excess_value(self) -> Floats:
+        """Return what the baskets beyond chance are worth, or NaN where a price is unknown."""
+        assert self.pricing is not None
+        cells = self.cells()
+        # Adding 0 leaves no negative zero.
+        return cells.cross / cells.n * self.pricing.per_basket(self.lattice, self.nodes) + 0
+
     def funnel(self) -> Longs:
         """Return how many rules got each of the verdicts."""
         assert self.judgement is not None
@@ -91,6 +100,7 @@ class CountedRules:
         score: Callable[[CountedRules], Floats] = {
             "evidence": CountedRules.excess,
             "adjusted_lift": CountedRules.adjusted_lift,
+            VALUE: CountedRules.excess_value,
         }.get(sort, lambda rules: MEASURES[sort].sort_key(rules.cells()))
         scores = np.empty(len(self))
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from basketry.errors import TooManyResultsError
 from basketry.evidence.census import Census
 from basketry.jobs import Job
@@ -25,6 +27,7 @@ class Source(ABC):
     """Baskets that can be searched. Item ids follow the order of `Baskets`."""
 
     labels: Labels
+    prices: pl.Series | None = None
     item_counts: Longs
     n_baskets: int
     paths: tuple[Path, ...] = ()
@@ -69,6 +72,7 @@ class LocalSource(Source):
     """Baskets in this process's memory."""
 
     def __init__(self, baskets: Baskets) -> None:
+        self.prices = baskets.prices
         self.baskets, self.database = baskets, Database.of(baskets)
         self.labels, self.item_counts = baskets.labels, baskets.item_counts
         self.n_baskets, self.paths = len(baskets), baskets.paths

@@ -150,6 +150,9 @@ class Rules(Judged):
 
     noun: ClassVar[str] = "rule"
 
+    #: Every `item` of the baskets with its `count`, commonest first: the best-sellers.
+    item_counts: pl.DataFrame | None = field(default=None, compare=False)
+
     def preview(self, limit: int) -> Preview:
         """Return the first `limit` rows, with mirror images folded into one."""
         rows = fold_mirrors(self.table, limit)
@@ -161,6 +164,8 @@ class Rules(Judged):
             names.insert(names.index("confidence") + 1, "reverse")
         optional = tuple(n for n in ("expected", "adjusted_lift", "baseline") if n not in asked)
         legend = "↔ holds both ways; reverse is the confidence from right to left."
+        if "excess_value" in names:
+            legend += " Excess value is from left to right."
         grid = Grid.of(rows.select(names), optional=optional)
         return Preview(grid, rows.height + n_folded, legend if n_folded else "")
 

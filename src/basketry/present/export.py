@@ -6,8 +6,8 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
+from basketry.model import saved
 from basketry.model.results import Result
-from basketry.present import saved
 from basketry.present.destination import TABLE_SUFFIXES, PathLike, check_destination, replacing
 from basketry.present.lines import write_csv, write_json_lines
 from basketry.progress import Progress

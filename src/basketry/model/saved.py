@@ -1,6 +1,7 @@
 """Results as Parquet files that remember how they were made."""
 
 import json
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,6 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.model.results import Judged, Result, Rules
 from basketry.model.settings import Settings
-from basketry.present.destination import PathLike
 
 FORMAT = 1
 _KEY = "basketry"
@@ -30,10 +30,35 @@ def describe(result: Result) -> dict[str, str]:
         "notes": result.notes,
         "funnel": dict(result.funnel) if isinstance(result, Judged) else {},
     }
+    if isinstance(result, Rules) and result.item_counts is not None:
+        facts["item_counts"] = result.item_counts.to_dict(as_series=False)
     return {_KEY: json.dumps(facts, default=_plain_number)}
 
 
-def read_rules(path: PathLike) -> Rules:
+def is_saved(source: object) -> bool:
+    """Say whether `source` names a Parquet file that `write` made, as opposed to one of sales."""
+    if not isinstance(source, str | os.PathLike) or not str(source).lower().endswith(".parquet"):
+        return False
+    try:
+        with Path(source).expanduser().open("rb") as file:
+            return _KEY in pl.read_parquet_metadata(file)
+    except (OSError, pl.exceptions.PolarsError):
+        return False
+
+
+def as_rules(rules: object) -> Rules:
+    """Return `rules` if they are rules already, or else read the file that they were saved in."""
+    if isinstance(rules, str | os.PathLike):
+        return read_rules(rules)
+    if not isinstance(rules, Rules):
+        raise BasketryError(
+            f"rules must be Rules or a file of saved rules, got {type(rules).__name__}.",
+            "Pass what bk.mine_rules returns, not its table.",
+        )
+    return rules
+
+
+def read_rules(path: str | os.PathLike[str]) -> Rules:
     """Read rules that `write` saved as Parquet. They equal the rules that were saved."""
     source, name = Path(path).expanduser(), repr(str(path))
     foreign = BasketryError(f"{name} is not a file of saved rules, or is damaged.", _HOW_TO_SAVE)
@@ -56,6 +81,7 @@ def read_rules(path: PathLike) -> Rules:
             settings=Settings(**settings),
             notes=tuple(facts["notes"]),
             funnel=facts["funnel"],
+            item_counts=pl.DataFrame(facts["item_counts"]) if "item_counts" in facts else None,
             paths=(source.resolve(),),
         )
     except OSError as error:
