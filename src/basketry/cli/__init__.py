@@ -23,6 +23,7 @@ COMMANDS = (
     "itemsets",
     "pairs",
     "explain",
+    "report",
 )
 
 _MISTAKE, _INTERRUPTED = 2, 130

@@ -43,9 +43,9 @@ def learn_keywords(keywords: Iterable[str]) -> None:
     _state.keywords = frozenset(keywords)
 
 
-def typed_arguments() -> Sequence[str]:
-    """Return the command line, without the program's name."""
-    return _state.arguments
+def reword(message: str) -> str:
+    """Return a message of the library's with its keywords as this command's flags."""
+    return as_flags(message, _state.keywords, _state.arguments)
 
 
 def width() -> int | None:
@@ -97,5 +97,5 @@ def _wipe_bar() -> None:
 def _for_terminal(message: str) -> str:
     from basketry.model.text import escape_controls
 
-    lines = as_flags(message, _state.keywords, _state.arguments).split("\n")
+    lines = reword(message).split("\n")
     return "\n".join(map(escape_controls, lines))

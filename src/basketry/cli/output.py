@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from basketry.model.results import Result
 
 _ROWS = 20
+_ADVICE = "For more, use --show N or -o FILE."
 _STANDARD_OUTPUT = "-"
 _COLOURS = {"confirmed": "green", "apart": "green", "basket_size": "yellow", "no_lift": "red"}
 
@@ -64,7 +65,7 @@ class Output(Flags):
             show_grid(result.preview(self.show).grid)
 
 
-def show_result(result: "Result", limit: int = _ROWS) -> None:
+def show_result(result: "Result", limit: int = _ROWS, advice: str = _ADVICE) -> None:
     """Print a result's summary and first rows, then its remarks on standard error."""
     *context, outcome = result.summary()
     console.say("\n".join([*context, console.style(outcome, bold=True)]))
@@ -73,7 +74,7 @@ def show_result(result: "Result", limit: int = _ROWS) -> None:
         console.say()
         show_grid(preview.grid)
         cut = result.describe_cut(preview)
-        cut += cut and " For more, use --show N or -o FILE."
+        cut = cut and f"{cut} {advice}".rstrip()
         if footer := "\n".join(filter(None, [preview.legend, cut])):
             console.say("\n" + console.style(footer, dim=True))
         # A filter such as grep would swallow the line that says rows are missing.

@@ -3,7 +3,7 @@
 import ast
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 _RENAMED = {"antecedent": "--if", "consequent": "--then"}
@@ -29,7 +29,7 @@ def as_flags(message: str, keywords: Collection[str], typed: Collection[str] = (
         keyword = match["keyword"]
         if keyword not in keywords or match[0] in typed:
             return match[0]
-        flag = _RENAMED.get(keyword, "--" + keyword.replace("_", "-"))
+        flag = _flag_for(keyword)
         if match["value"]:
             with suppress(SyntaxError, ValueError):
                 return _with_value(flag, ast.literal_eval(match["value"]))
@@ -42,6 +42,19 @@ def as_flags(message: str, keywords: Collection[str], typed: Collection[str] = (
         return flag if is_keyword else keyword
 
     return _PIECE.sub(rewrite, message)
+
+
+def as_arguments(keywords: Mapping[str, object]) -> str:
+    """Return the flags that stand for these keywords, quoted for a shell.
+
+    >>> as_arguments({"consequent": ["whole milk", "jam"], "evidence": False})
+    "--then 'whole milk' --then jam --no-evidence"
+    """
+    return " ".join(_with_value(_flag_for(name), value) for name, value in keywords.items())
+
+
+def _flag_for(keyword: str) -> str:
+    return _RENAMED.get(keyword, "--" + keyword.replace("_", "-"))
 
 
 def _with_value(flag: str, value: object) -> str:

@@ -17,6 +17,7 @@ from basketry.mining.culprits import name_culprits
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard
 from basketry.mining.search import search_tree
+from basketry.model.audit import Audit
 from basketry.model.baskets import Baskets
 from basketry.model.labels import Labels
 from basketry.model.settings import Settings
@@ -31,6 +32,7 @@ class Source(ABC):
     item_counts: Longs
     n_baskets: int
     paths: tuple[Path, ...] = ()
+    audit = Audit()
 
     @abstractmethod
     def search(
@@ -49,7 +51,7 @@ class Source(ABC):
     def facts(self, settings: Settings) -> dict[str, Any]:
         """Return what every result records."""
         sizes = {"n_baskets": self.n_baskets, "n_items": len(self.labels)}
-        return {**sizes, "settings": settings, "paths": self.paths}
+        return {**sizes, "settings": settings, "paths": self.paths, "audit": self.audit}
 
     @contextmanager
     def explaining_refusals(self, min_count: int, job: Job, *other_ways: str) -> Iterator[None]:
@@ -75,7 +77,7 @@ class LocalSource(Source):
         self.prices = baskets.prices
         self.baskets, self.database = baskets, Database.of(baskets)
         self.labels, self.item_counts = baskets.labels, baskets.item_counts
-        self.n_baskets, self.paths = len(baskets), baskets.paths
+        self.n_baskets, self.paths, self.audit = len(baskets), baskets.paths, baskets.audit
 
     def search(
         self, settings: Settings, guard: Guard, job: Job, targets: Ids | None = None

@@ -8,8 +8,8 @@ from basketry.model.text import format_rule
 def fold_mirrors(rules: pl.DataFrame, limit: int) -> pl.DataFrame:
     """Return the first `limit` rows left once B → A is folded into an earlier A → B.
 
-    Two columns are added: `rule`, in words, and `reverse`, the confidence of the rule that was
-    folded in, if one was. Rules with different verdicts stay apart.
+    Three columns are added: `rule`, in words; and `mirror` and `reverse`, the row number and the
+    confidence of the rule that was folded in, if one was. Rules with different verdicts stay apart.
     """
     head = rules.head(2 * limit)
     verdicts = head["verdict"].to_list() if "verdict" in head.columns else [None] * head.height
@@ -24,5 +24,7 @@ def fold_mirrors(rules: pl.DataFrame, limit: int) -> pl.DataFrame:
     words = [format_rule(*key[:2], both_ways=row in mirrors) for key, row in kept.items()]
     mirror_rows = pl.Series([mirrors.get(row) for row in kept.values()], dtype=pl.UInt32)
     return head[list(kept.values())].with_columns(
-        rule=pl.Series(words, dtype=pl.String), reverse=head["confidence"].gather(mirror_rows)
+        rule=pl.Series(words, dtype=pl.String),
+        mirror=mirror_rows,
+        reverse=head["confidence"].gather(mirror_rows),
     )

@@ -11,6 +11,7 @@ from basketry.errors import BasketryError
 PathLike = str | os.PathLike[str]
 
 TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+PAGE_SUFFIXES = (".html", ".htm")
 
 
 def check_destination(

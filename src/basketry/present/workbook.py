@@ -1,5 +1,7 @@
 """A result as an Excel workbook."""
 
+from dataclasses import asdict
+from itertools import islice
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -9,20 +11,24 @@ from xlsxwriter.exceptions import FileCreateError
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job, spans
-from basketry.model.results import Result
+from basketry.model.audit import FATES
+from basketry.model.results import Result, Rules
 from basketry.model.text import format_count, is_share
+from basketry.model.wording import describe_rule
+from basketry.present.findings import Findings
 from basketry.present.lines import join_items
 
 MAX_ROWS = 1_048_575
 _MAX_CHARACTERS = 32_767
 _BLOCK_ROWS = 2_000
-_WIDEST_COLUMN = 60
+_WIDEST_COLUMN = 70
+_SPELLINGS_LISTED = 1_000
 _USE_PARQUET = "Write a .parquet file instead, which has no such limit"
 _HEADER = {"bold": True, "bg_color": "#1F3A4D", "font_color": "#FFFFFF"}
 
 
 def write_workbook(result: Result, file: BinaryIO, job: Job) -> None:
-    """Write the findings, then the table."""
+    """Write the findings, the table and the audit, a sheet each."""
     if len(result) > MAX_ROWS:
         raise BasketryError(
             f"An Excel sheet holds {MAX_ROWS:,} rows, and there are "
@@ -31,21 +37,53 @@ def write_workbook(result: Result, file: BinaryIO, job: Job) -> None:
         )
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        findings = pl.DataFrame({"findings": [*result.summary(), *result.remarks()]})
-        _add_sheet(book, "Findings", findings, job)
+        _add_sheet(book, "Findings", _findings(result), job, wraps=True)
         _add_sheet(book, f"{result.noun.capitalize()}s", result.table, job)
+        _add_sheet(book, "Audit", _audit(result), job, wraps=True)
         try:
             job.run(book.close, "Writing")
         except FileCreateError as error:
             raise error.args[0] from error
 
 
-def _add_sheet(book: Any, title: str, table: pl.DataFrame, job: Job) -> None:
+def _findings(result: Result) -> pl.DataFrame:
+    rows: list[tuple[str, str | None, str]] = [("Summary", None, s) for s in result.summary()]
+    rows += [("Note", None, remark) for remark in result.remarks()]
+    if isinstance(result, Rules):
+        findings = Findings(result)
+        best = "Link to act on" if findings.has_confirmed else "Best there is, not confirmed"
+        for finding in (*findings.links(), *findings.misleading()):
+            topic = f"Misleading: {finding.trap.lower()}" if finding.trap else best
+            rows.append((topic, finding.title, " ".join(describe_rule(finding.facts))))
+    return pl.DataFrame(rows, dict.fromkeys(("topic", "rule", "finding"), pl.String), orient="row")
+
+
+def _audit(result: Result) -> pl.DataFrame:
+    audit = result.audit
+    rows: list[tuple[str, str, int | None]] = [("Input", audit.statement, None)] * bool(
+        audit.source
+    )
+    for topic, fates in (("Input rows", audit.rows), ("Items in those rows", audit.entries)):
+        rows += [(topic, FATES[fate], count) for fate, count in fates.items() if count]
+    rows += [("Read", "baskets", result.n_baskets), ("Read", "items", result.n_items)]
+    rows += [("Column left out", f"{name}: {why}", None) for name, why in audit.left_out.items()]
+    rows += [("Note", note, None) for note in audit.notes]
+    settings = asdict(result.settings).items()
+    rows += [("Setting", f"{name} = {v}", None) for name, v in settings if v not in (None, ())]
+    if audit.spellings:
+        rows.append(("Spellings", "merged into another", len(audit.spellings)))
+    merged = islice(audit.spellings.items(), _SPELLINGS_LISTED)
+    rows += [("Spellings", f"{spelling!r} into {kept!r}", None) for spelling, kept in merged]
+    schema = {"topic": pl.String, "detail": pl.String, "count": pl.Int64}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _add_sheet(book: Any, title: str, table: pl.DataFrame, job: Job, wraps: bool = False) -> None:
     cells = table.select(_as_cell(name, dtype) for name, dtype in table.schema.items())
     sheet = book.add_worksheet(title)
     header = book.add_format(_HEADER)
     for position, column in enumerate(cells):
-        style = book.add_format(_style(column))
+        style = book.add_format(_style(column) | {"text_wrap": wraps, "valign": "top"})
         sheet.set_column(position, position, _width(column), style)
         sheet.write_string(0, position, column.name, header)
     sheet.freeze_panes(1, 0)
@@ -80,7 +118,7 @@ def _as_cell(name: str, dtype: pl.DataType) -> pl.Expr:
 
 def _style(column: pl.Series) -> dict[str, object]:
     if column.dtype == pl.String:
-        return {"num_format": "@"}
+        return {}
     if column.dtype.is_integer():
         return {"num_format": "#,##0"}
     if is_share(column.name):

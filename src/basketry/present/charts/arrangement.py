@@ -1,0 +1,55 @@
+"""Where to put items so that related ones lie together."""
+
+import numpy as np
+
+from basketry.kernels.arrays import Floats
+
+_STEPS = 400
+
+
+def cluster_order(similarity: Floats) -> list[int]:
+    """Order items by average-linkage clustering, joining two runs at their most alike ends.
+
+    >>> cluster_order(np.array([[0, 0, 9, 0], [0, 0, 1, 8], [9, 1, 0, 0], [0, 8, 0, 0.0]]))
+    [0, 2, 1, 3]
+    """
+    runs = [[item] for item in range(len(similarity))]
+    while len(runs) > 1:
+        shares = np.zeros((len(runs), len(similarity)))
+        for position, run in enumerate(runs):
+            shares[position, run] = 1 / len(run)
+        linkage = shares @ similarity @ shares.T
+        np.fill_diagonal(linkage, -np.inf)
+        first, second = sorted(divmod(int(linkage.argmax()), len(runs)))
+        right, left = runs.pop(second), runs[first]
+        joins = [(a, b) for a in (left, left[::-1]) for b in (right, right[::-1])]
+        left, right = max(joins, key=lambda join: similarity[join[0][-1], join[1][0]])
+        runs[first] = left + right
+    return runs[0] if runs else []
+
+
+def spread_nodes(linked: Floats) -> Floats:
+    """Return a point for each node of a graph: linked nodes near, and all spaced out for labels.
+
+    Links pull like springs, near nodes push apart, and walls keep them in the unit square.
+    """
+    n_nodes = len(linked)
+    spacing = 1 / np.sqrt(n_nodes)
+    # Starting along a snake in cluster order leaves few crossings to undo.
+    n_columns = int(np.ceil(np.sqrt(n_nodes)))
+    line, place = np.divmod(np.argsort(cluster_order(linked)), n_columns)
+    points: Floats = (
+        np.column_stack([np.where(line % 2, n_columns - 1 - place, place), line]) / n_columns
+    )
+    points += np.random.default_rng(0).uniform(0, spacing / 2, points.shape)
+    degree = np.maximum(linked.sum(axis=1), 1)
+    stiffness = linked / np.sqrt(np.minimum.outer(degree, degree))
+    for step in range(_STEPS):
+        gaps = points[:, None] - points[None]
+        distance = np.maximum(np.hypot(gaps[..., 0], gaps[..., 1]) / spacing, 0.05)
+        # The push hardens as the layout cools, so nodes can first slip past each other.
+        push = (0.1 + step / _STEPS) * np.maximum(1.45 - distance, 0) / distance**2
+        force = ((push - 0.25 * stiffness * np.minimum(distance, 2))[..., None] * gaps).sum(axis=1)
+        reach = spacing * 0.3 * (1 - step / _STEPS)
+        points = np.clip(points + np.clip(0.3 * force, -reach, reach), 0, 1)
+    return points

@@ -1,0 +1,147 @@
+"""Charts for a notebook, as Plotly figures. Where rules are taken, baskets are mined first."""
+
+from collections.abc import Iterable
+from textwrap import wrap
+
+import plotly.graph_objects as go
+import polars as pl
+
+from basketry.errors import BasketryError
+from basketry.jobs import Job
+from basketry.mining.options import as_list, optional_count
+from basketry.mining.rules import mine_rules
+from basketry.mining.targets import find_items
+from basketry.model.baskets import Baskets
+from basketry.model.folding import fold_mirrors
+from basketry.model.labels import Label
+from basketry.model.results import Pairs, Result, Rules
+from basketry.present.charts import items as item_charts
+from basketry.present.charts import rules as rule_charts
+from basketry.present.charts.pair_tables import (
+    best_confirmed_pairs,
+    items_of,
+    pairs_in,
+    square_tables,
+)
+from basketry.present.charts.style import Chart, Spec
+from basketry.present.selection import representative_rows
+from basketry.reading import as_baskets
+
+__all__ = [
+    "confidence_baseline",
+    "heatmap",
+    "item_frequency",
+    "lift_curve",
+    "network",
+    "observed_expected",
+    "support_confidence",
+]
+
+_MARKS = 3_000
+_MOST_ITEMS = 200
+
+
+def confidence_baseline(rules: object, *, top: int = _MARKS) -> go.Figure:
+    """Plot confidence against baseline. Misleading rules fall below the line where lift is 1.
+
+    Of more than `top` rules, the best are drawn, with some of each verdict.
+    """
+    marks, note = _marks(rules, top)
+    return _figure(rule_charts.confidence_baseline(marks), note)
+
+
+def support_confidence(rules: object, *, top: int = _MARKS) -> go.Figure:
+    """Plot support against confidence, coloured by lift, for up to `top` rules."""
+    marks, note = _marks(rules, top)
+    return _figure(rule_charts.support_confidence(marks), note)
+
+
+def lift_curve(rules: object, *, confidence: float | None = None, top: int = _MARKS) -> go.Figure:
+    """Plot the lift that one confidence gives as the baseline varies, with rules marked.
+
+    Up to 20 rules are all marked; of more, those near `confidence`. By default that is the median
+    confidence of the best rules.
+    """
+    if confidence is not None and not 0 < confidence <= 1:
+        raise BasketryError(
+            f"confidence must be above 0 and at most 1, got {confidence!r}.", "For 50% write 0.5."
+        )
+    return _figure(rule_charts.lift_curve(_marks(rules, top)[0], confidence))
+
+
+def observed_expected(rules: object, *, top: int = 12) -> go.Figure:
+    """Plot observed beside expected counts for the first `top` rules. Choose with `filter`."""
+    folded = fold_mirrors(_as_rules(rules).table, _checked(top))
+    return _figure(rule_charts.observed_expected(rule_charts.with_words(folded)))
+
+
+def network(source: object, *, top: int = 45) -> go.Figure:
+    """Draw the best confirmed pairs of rules, pairs or baskets, over at most `top` items."""
+    found = source if isinstance(source, Rules | Pairs) else _as_baskets(source)
+    pairs = best_confirmed_pairs(found, _checked(top, _MOST_ITEMS), Job())
+    return _figure(item_charts.network(pairs))
+
+
+def heatmap(source: object, *, items: Iterable[Label] | None = None, top: int = 25) -> go.Figure:
+    """Colour each pair of items by its lift, in an order that shows clusters.
+
+    For baskets, every pair of `items`, or of the `top` commonest, is counted. For rules or pairs,
+    the first `top` items named are shown, and a pair that the result lacks is blank.
+    """
+    found: Baskets | pl.DataFrame
+    if isinstance(source, Rules | Pairs):
+        found = pairs_in(source)
+        chosen = list(dict.fromkeys(as_list(items))) or items_of(found, _checked(top, _MOST_ITEMS))
+    else:
+        found = _as_baskets(source)
+        named = found.labels.names.gather(find_items(found.labels, tuple(as_list(items))))
+        chosen = named.to_list() or found.items[: _checked(top, _MOST_ITEMS)]
+    if len(chosen) > _MOST_ITEMS:
+        raise BasketryError(f"A heat map takes up to {_MOST_ITEMS} items, got {len(chosen):,}.")
+    return _figure(item_charts.heatmap(chosen, *square_tables(found, chosen, Job())))
+
+
+def item_frequency(baskets: object, *, top: int = 20) -> go.Figure:
+    """Plot the support of the `top` commonest items."""
+    found, n_items = _as_baskets(baskets), _checked(top)
+    counts = found.item_counts[:n_items].tolist()
+    return _figure(item_charts.item_frequency(found.items[:n_items], counts, len(found)))
+
+
+def _as_baskets(source: object) -> Baskets:
+    if isinstance(source, Result):
+        raise BasketryError(
+            f"This chart cannot be drawn from {type(source).__name__}.", "Pass the baskets instead."
+        )
+    return as_baskets(source, Job())
+
+
+def _as_rules(source: object) -> Rules:
+    return source if isinstance(source, Rules) else mine_rules(_as_baskets(source))
+
+
+def _checked(top: int, most: int | None = None) -> int:
+    count = optional_count("top", top)
+    if count is None or count > (most or count):
+        allowed = f"from 1 to {most}" if most else "1 or more"
+        raise BasketryError(f"top must be {allowed}, got {top!r}.")
+    return count
+
+
+def _marks(source: object, top: int) -> tuple[pl.DataFrame, str]:
+    table = _as_rules(source).table
+    marks = table[representative_rows(table, _checked(top)).sort()]
+    is_cut = marks.height < table.height
+    note = f"{marks.height:,} of {table.height:,} rules: the best, and some of each verdict."
+    return rule_charts.with_words(marks), note if is_cut else ""
+
+
+def _figure(chart: Chart, note: str = "") -> go.Figure:
+    lines = wrap(f"{chart.caption} {note}", 100)
+    room = 80 + 16 * len(lines)
+    title = {"text": chart.title, "subtitle": {"text": "<br>".join(lines)}, "x": 0.01}
+    title |= {"y": 1, "yanchor": "top", "pad": {"t": 14}}
+    layout: Spec = chart.layout | {"title": title, "template": "none"}
+    layout["margin"] = layout["margin"] | {"t": room}
+    layout["height"] += room
+    return go.Figure(chart.data, layout)
