@@ -25,7 +25,7 @@ def trim(names: pl.Series) -> pl.Series:
 
 def fold_keys(names: pl.Series) -> pl.Series:
     """Return a key for each trimmed name that is the same for all its spellings."""
-    if _is_ascii(names):
+    if names.str.join("").item().isascii():
         return names.str.to_lowercase()
     return (
         names.str.normalize("NFKC")
@@ -48,11 +48,13 @@ def fold_names(names: pl.Series, counts: ArrayLike, *, keep_case: bool = False) 
 
 def merge_spellings(names: pl.Series, counts: ArrayLike, *, keep_case: bool) -> pl.Series:
     """Do what `fold_names` does, for names that are trimmed already."""
-    names = names if _is_ascii(names) else names.str.normalize("NFC")
-    if keep_case:
+    text = names.str.join("").item()
+    if not text.isascii():
+        names = names.str.normalize("NFC").str.replace_all("[\xa0\u202f]", " ")
+    if keep_case or (text.isascii() and text in (text.lower(), text.upper())):
         return names
     keys = fold_keys(names)
-    if keys.equals(names) or keys.n_unique() == names.n_unique():
+    if keys.n_unique() == names.n_unique():
         return names
     spellings = pl.DataFrame({"key": keys, "name": names, "count": np.asarray(counts)})
     best = commonest(spellings, "key", "name")
@@ -104,7 +106,3 @@ def match_names(
 
 def _search(names: pl.Series, pattern: re.Pattern[str]) -> pl.Series:
     return pl.Series([bool(name and pattern.search(name)) for name in names], dtype=pl.Boolean)
-
-
-def _is_ascii(names: pl.Series) -> bool:
-    return bool(names.str.join("").item().isascii())

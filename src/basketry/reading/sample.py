@@ -8,8 +8,9 @@ from itertools import pairwise
 from basketry.reading.values import MISSING, NO, YES
 from basketry.reading.vocabulary import role_of
 
-SAMPLE_ROWS = 200
-SAMPLE_CELLS = 20_000
+#: A sample has about `SAMPLE_CELLS` cells, within these numbers of rows.
+FEWEST_ROWS, MOST_ROWS = 30, 200
+SAMPLE_CELLS = 1_500
 
 NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,' \xa0]*(?:[eE][-+]?\d+)? ?[$€£%)-]?")
 DATE = re.compile(r"\d{1,4}[-/. ](?:\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{1,4}\b.*|\d{1,2}:\d\d.*")
@@ -20,7 +21,7 @@ _SERIAL = re.compile(r"(\D{0,12})(\d+)(?:\.0)?")
 
 def mostly(flags: Iterable[object], share: float = 0.9) -> bool:
     """Say whether there are flags, and at least this share of them is true."""
-    truths = [bool(flag) for flag in flags]
+    truths = list(map(bool, flags))
     return bool(truths) and sum(truths) >= share * len(truths)
 
 

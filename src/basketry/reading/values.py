@@ -15,6 +15,7 @@ NO = frozenset({"false", "f", "no", "n", "falsch", "faux", "falso"})
 
 _DECORATION = r"[\p{Sc}\s'%]"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
+_POINTS = r"^-?(0|[1-9]\d{0,2}(\.\d{3})*)$"
 _DECIMAL_COMMA = r"^[+-]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][+-]?\d+)?$"
 
 
@@ -43,6 +44,8 @@ def parse_numbers(values: pl.Series) -> pl.Series:
     if values.dtype != pl.String:
         return pl.Series(values.name, dtype=pl.Float64).extend_constant(None, len(values))
     numbers = values.cast(pl.Float64, strict=False)
+    if _has_thousands_points(values, numbers):
+        return values.str.replace_all(".", "", literal=True).cast(pl.Float64, strict=False)
     if numbers.null_count() > values.null_count():
         text = values.str.normalize("NFKC").str.replace_all(_DECORATION, "")
         text = text.str.replace(r"^\((.+)\)$|^(.+)-$|^\u2212(.+)$", "-$1$2$3")
@@ -53,6 +56,17 @@ def parse_numbers(values: pl.Series) -> pl.Series:
             text = text.str.replace_all(",", "").zip_with(is_thousands.fill_null(False), text)
         numbers = text.cast(pl.Float64, strict=False)
     return numbers.fill_nan(None)
+
+
+def _has_thousands_points(values: pl.Series, numbers: pl.Series) -> bool:
+    """Say whether the values are like 985 and 1.229, where the second is the larger."""
+    if not values.head(100).str.contains(_POINTS).all() or not values.str.contains(_POINTS).all():
+        return False
+    has_point = values.str.contains(".", literal=True)
+    if numbers.null_count() > values.null_count() or not has_point.any():
+        return bool(has_point.any())
+    plain, pointed = (numbers.filter(flags).to_numpy() for flags in (~has_point, has_point))
+    return bool(plain.max(initial=0) > max(100, pointed.max()))
 
 
 def require_numbers(column: Column, role: str, hint: str = "") -> Column:

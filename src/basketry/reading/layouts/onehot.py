@@ -36,7 +36,8 @@ def looks_so(sample: Sample, options: Options, origin: Origin) -> bool:
     is_few = len(sample.rows) < _FEW_ROWS
     if len(goods) < max(2, 0.7 * len(columns)) or absent < 0.2 or _is_ragged(amounts):
         return False
-    if not odd and (absent >= 0.5 or is_few):
+    is_remark = len(flags) == len(amounts) >= 0.9 * len(columns)
+    if is_remark or (not odd and (absent >= 0.5 or is_few)):
         return True
     beside = [{"layout": "onehot", "context": [column.name for column in odd]}] if odd else []
     are_amounts = all(column in amounts for column in odd)

@@ -3,7 +3,6 @@
 import codecs
 import glob
 import io
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -18,8 +17,9 @@ from isal import igzip, isal_zlib
 
 from basketry.errors import BasketryError
 from basketry.reading.options import Options
-from basketry.reading.sources.frame import FrameGrid
+from basketry.reading.sources.frame import FrameGrid, concat_frames
 from basketry.reading.sources.grid import Grid, Origin
+from basketry.reading.sources.json_files import open_json
 from basketry.reading.sources.text import Part, TextGrid
 
 _FORMATS = {
@@ -57,11 +57,11 @@ def open_files(names: list[str | os.PathLike[str]], options: Options, stack: Exi
         return open_workbooks(origin, options, stack)
     if kind in ("parquet", "arrow"):
         scan = pl.scan_parquet if kind == "parquet" else pl.scan_ipc
-        return FrameGrid(origin, _concat([scan(path, glob=False) for path in paths]))
+        return FrameGrid(origin, concat_frames([scan(path, glob=False) for path in paths]))
     parts = [_part(path, options.encoding) for path in paths]
     if kind == "text":
         return TextGrid(name, paths, parts, options, stack)
-    return _open_json(origin._replace(is_text=True), parts, options, stack)
+    return open_json(origin._replace(is_text=True), parts, options, stack)
 
 
 def open_stream(name: str, stream: Any, options: Options, stack: ExitStack) -> Grid:
@@ -71,7 +71,7 @@ def open_stream(name: str, stream: Any, options: Options, stack: ExitStack) -> G
     text = stack.enter_context(_as_utf8(name, _buffered(stream), options.encoding))
     parts = [Part(name, lambda: _borrowed(text), _STREAM_BYTES)]
     if cast(io.BufferedReader, text).peek(2).startswith(b'{"'):
-        return _open_json(Origin(name, is_text=True), parts, options, stack)
+        return open_json(Origin(name, is_text=True), parts, options, stack)
     return TextGrid(name, (), parts, options, stack)
 
 
@@ -134,46 +134,3 @@ class _Pieces(io.RawIOBase):
         size = min(len(buffer), len(self._rest))
         buffer[:size], self._rest = self._rest[:size], self._rest[size:]
         return size
-
-
-def _concat(frames: list[pl.LazyFrame]) -> pl.LazyFrame:
-    names = [set(frame.collect_schema()) for frame in frames]
-    if odd := set.union(*names) - set.intersection(*names):
-        raise BasketryError(
-            f"Files read together must have the same columns; not all have {min(odd)!r}."
-        )
-    return pl.concat(frames, how="diagonal_relaxed")
-
-
-def _open_json(origin: Origin, parts: list[Part], options: Options, stack: ExitStack) -> Grid:
-    """Open an object on each line as a frame, an array on each as lists, or one whole document."""
-    from basketry.reading.sources.objects import open_object
-
-    texts = []
-    for part in parts:
-        with part.open() as stream:
-            texts.append(stream.read().removeprefix(codecs.BOM_UTF8).strip())
-    if not all(texts):
-        raise BasketryError(f"{origin.name} is empty.", "There must be at least one basket.")
-    try:
-        first_line = texts[0].split(b"\n", 1)[0].strip()
-        is_lines = (
-            not origin.paths
-            or ".json" not in map(str.lower, origin.paths[0].suffixes)
-            or (first_line != texts[0] and first_line[-1:] in b"]}")
-        )
-        if not is_lines:
-            documents = [json.loads(text) for text in texts]
-            whole = documents[0] if len(texts) == 1 else [row for rows in documents for row in rows]
-            return open_object(whole, options, origin)
-    except (ValueError, TypeError) as error:
-        if isinstance(error, BasketryError):
-            raise
-        raise BasketryError(f"{origin.name} is not valid JSON in UTF-8: {error}.") from None
-    if first_line.startswith(b"["):
-        parts = [
-            Part(p.name, partial(io.BytesIO, t), len(t)) for p, t in zip(parts, texts, strict=True)
-        ]
-        return TextGrid(origin.name, origin.paths, parts, options, stack)
-    frames = [pl.read_ndjson(text, infer_schema_length=None).lazy() for text in texts]
-    return FrameGrid(origin, _concat(frames))

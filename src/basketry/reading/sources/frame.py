@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from basketry.errors import BasketryError
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import offsets_of
 from basketry.kernels.text import PADDING, Picked, Spans, split_cells
 from basketry.reading.cleaning import trim
 from basketry.reading.columns import Column, encode
 from basketry.reading.grouping import group
-from basketry.reading.sample import SAMPLE_CELLS, SAMPLE_ROWS, Sample
+from basketry.reading.sample import FEWEST_ROWS, MOST_ROWS, SAMPLE_CELLS, Sample
 from basketry.reading.sources.dictionary import Dictionary
 from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
 
@@ -33,7 +34,9 @@ class FrameGrid:
     @cached_property
     def sample(self) -> Sample:
         """The names of the columns, with the first rows."""
-        top = self._frame.head(min(SAMPLE_ROWS, max(20, SAMPLE_CELLS // max(1, len(self._schema)))))
+        top = self._frame.head(
+            min(MOST_ROWS, max(FEWEST_ROWS, SAMPLE_CELLS // max(1, len(self._schema))))
+        )
         lists = [
             name for name, dtype in self._schema.items() if isinstance(dtype, pl.List | pl.Array)
         ]
@@ -104,6 +107,16 @@ class FrameGrid:
         places = np.repeat(np.arange(len(series), dtype=np.uint32), [len(each) for each in rows])
         places = group(row_of, len(series[0]), places, job).item_ids
         return Cells(offsets, Column(codes, pooled.values), places)
+
+
+def concat_frames(frames: list[pl.LazyFrame]) -> pl.LazyFrame:
+    """Join the frames of several files, whatever the order of their columns."""
+    names = [set(frame.collect_schema()) for frame in frames]
+    if odd := set.union(*names) - set.intersection(*names):
+        raise BasketryError(
+            f"Files read together must have the same columns; not all have {min(odd)!r}."
+        )
+    return pl.concat(frames, how="diagonal_relaxed")
 
 
 def _split(lists: pl.Series, pool: Pool, job: Job) -> Cells:

@@ -1,15 +1,23 @@
 """How the top of a text file is laid out: its separator, any titles, and its header."""
 
+import codecs
 import csv
-import io
 import re
 from collections import Counter
 from contextlib import suppress
+from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.reading.options import Options
-from basketry.reading.sample import SAMPLE_CELLS, SAMPLE_ROWS, Sample, mostly, numbered_names
+from basketry.reading.sample import (
+    FEWEST_ROWS,
+    MOST_ROWS,
+    SAMPLE_CELLS,
+    Sample,
+    mostly,
+    numbered_names,
+)
 from basketry.reading.sources.chunks import MAX_LINE_BYTES, line_too_long
 from basketry.reading.sources.grid import distinct_names
 from basketry.reading.sources.header import find_header
@@ -19,10 +27,10 @@ MAX_COLUMNS = 250_000
 NO_SEPARATOR = "\x1f"
 
 _SEPARATORS = "\t;|,"
-_HEAD_BYTES = 2**16
-_FEWEST_ROWS = 12
+_HEAD_BYTES = 2**14
 _PREAMBLE = re.compile(r'\s*$|```|# |"?sep=(.)"?[,;\t]*\s*$')
 _TOTAL = re.compile(rb'(?i)[\s",;|]*(?:(?:grand )?totals?|sum):?"?([,;|\t][^a-z]*)?\s*')
+_RULE = re.compile("[-=_]*")
 _QUOTED = re.compile(r'"[^"\n]*"')
 
 
@@ -42,38 +50,30 @@ class Head(NamedTuple):
 
 def read_head(name: str, stream: BinaryIO, options: Options) -> Head:
     """Read the first lines of a file, and work out how it is written."""
-    data = _read_start(name, stream)
-    raw_lines = data.splitlines(keepends=True)
-    whole = raw_lines[:-1] if len(data) >= _HEAD_BYTES and len(raw_lines) > 1 else raw_lines
-    lines = [_decode(name, line) for line in whole[: (options.skip_rows or 0) + SAMPLE_ROWS]]
     first, separator = options.skip_rows or 0, options.separator
+    data, raw_lines = _first_lines(name, stream, first)
+    lines = _decode(name, raw_lines)
     while first < len(lines) and (preamble := _PREAMBLE.match(lines[first])):
         first, separator = first + 1, separator or preamble[1]
-    separator = separator or _find_separator(name, lines[first:], data)
     while len(lines) > first + 1 and (lines[-1].isspace() or is_footer(lines[-1].encode(), False)):
         lines.pop()
+    separator = separator or _find_separator(name, lines[first:], data)
     rows, ends = _parse(lines[first:], separator)
     if not any(map(any, rows)):
         raise BasketryError(f"{name} is empty.", "There must be at least one basket.")
-    if len(max(rows, key=len)) > MAX_COLUMNS and separator != " ":
+    if max(map(len, rows)) > MAX_COLUMNS:
         raise BasketryError(
             f"A file may have up to {MAX_COLUMNS:,} columns, and {name} has more.",
             "Write the data as order lines, with a basket and an item on each.",
         )
     top, has_header = find_header(name, rows, separator, first, options)
-    body = [row for row in rows[top + has_header :] if any(row)]
-    labels = rows[top] if has_header else numbered_names(max(map(len, body)))
-    if has_header and body and all(len(row) == len(labels) + 1 and row[-1] for row in body):
-        labels = labels if options.layout == "lines" or len(labels) < 3 else ["", *labels]
-    n_lines = first + [0, *ends][top + has_header]
-    return Head(
-        Sample(distinct_names(labels), body, has_header=has_header, separator=separator),
-        labels,
-        separator,
-        n_lines,
-        first + top,
-        data[sum(map(len, raw_lines[:n_lines])) :],
-    )
+    start = top + has_header + (has_header and _is_underlined(rows[top + 1 :]))
+    body = [row for row in rows[start:] if any(row)]
+    labels = _with_row_names(rows[top], body, options) if has_header else _number_columns(body)
+    sample = Sample(distinct_names(labels), body, has_header=has_header, separator=separator)
+    n_lines = first + [0, *ends][start]
+    rest = data[sum(map(len, raw_lines[:n_lines])) :]
+    return Head(sample, labels, separator, n_lines, first + start - has_header, rest)
 
 
 def is_footer(line: bytes, has_header: bool) -> bool:
@@ -91,23 +91,52 @@ def not_text(name: str) -> BasketryError:
     )
 
 
-def _read_start(name: str, stream: BinaryIO) -> bytes:
-    data = stream.read(_HEAD_BYTES)
-    while max(data.count(b"\n"), data.count(b"\r")) < _FEWEST_ROWS and len(data) <= MAX_LINE_BYTES:
-        if not (more := stream.read(len(data))):
-            return data.removeprefix(b"\xef\xbb\xbf") + b"\n" * (len(data) >= _HEAD_BYTES) * 2
-        data += more
-    if len(data) > MAX_LINE_BYTES and not re.search(b"[\r\n]", data[:MAX_LINE_BYTES]):
-        raise line_too_long(name, "the first is longer")
-    return data.removeprefix(b"\xef\xbb\xbf")
+def _first_lines(name: str, stream: BinaryIO, n_skipped: int) -> tuple[bytes, list[bytes]]:
+    """Read enough for a sample. Return it all, and the whole lines that it starts with."""
+    data, size = b"", _HEAD_BYTES
+    while True:
+        more = stream.read(size)
+        data, size = (data + more).removeprefix(codecs.BOM_UTF8), 2 * size
+        lines = data.splitlines(keepends=True)
+        if max(map(len, lines), default=0) > MAX_LINE_BYTES:
+            raise line_too_long(name, "one of the first is longer")
+        if not more:
+            return data, lines
+        if len(lines) > n_skipped + MOST_ROWS or (
+            len(lines) > n_skipped + FEWEST_ROWS and size > 2**16
+        ):
+            return data, lines[:-1][: n_skipped + MOST_ROWS]
 
 
-def _decode(name: str, line: bytes) -> str:
-    # UTF-16 without a byte-order mark is valid UTF-8, with a zero after each letter.
-    if 3 * line.strip(b"\0\r\n").count(0) <= len(line):
+def _decode(name: str, lines: list[bytes]) -> list[str]:
+    # UTF-16 without a byte-order mark can be valid UTF-8, with a zero beside each letter.
+    if not lines or 3 * lines[0].count(0) <= len(lines[0]):
         with suppress(UnicodeDecodeError):
-            return line.decode()
+            return list(map(bytes.decode, lines))
     raise not_text(name)
+
+
+def _is_underlined(body: list[list[str]]) -> bool:
+    """Say whether the row under a header is only dashes, which mean nothing further down."""
+    if not body or not any(body[0]) or not all(map(_RULE.fullmatch, body[0])):
+        return False
+    return not set(body[0]).intersection(chain.from_iterable(body[1:])) - {""}
+
+
+def _with_row_names(header: list[str], body: list[list[str]], options: Options) -> list[str]:
+    """Add a first column where the header has none for the rows' names, as R writes it."""
+    is_short = bool(body) and all(len(row) == len(header) + 1 and row[-1] for row in body)
+    return ["", *header] if is_short and len(header) > 2 and options.layout != "lines" else header
+
+
+def _number_columns(body: list[list[str]]) -> list[str]:
+    """Name the columns of rows without a header, and cut off those that are empty throughout."""
+    width = max(map(len, body))
+    while not any(len(row) >= width and row[width - 1] for row in body):
+        width -= 1
+    for row in body:
+        del row[width:]
+    return numbered_names(width)
 
 
 def _find_separator(name: str, lines: list[str], data: bytes) -> str:
@@ -125,7 +154,7 @@ def _find_separator(name: str, lines: list[str], data: bytes) -> str:
         return is_even, max(counts.values()) if is_even else n_lines
 
     if found := [separator for separator in _SEPARATORS if separator in text]:
-        return max(found, key=score)
+        return max(found, key=score) if len(found) > 1 else found[0]
     if b'"' in data or " " not in text or b"," in data:
         return next((s for s in _SEPARATORS if b'"' not in data and ord(s) in data), ",")
     if name.lower().removesuffix(".gz").endswith((".csv", ".tsv")) and not mostly(
@@ -140,17 +169,16 @@ def _find_separator(name: str, lines: list[str], data: bytes) -> str:
 
 def _parse(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
     """Return the first rows, and the number of lines up to the end of each."""
-    text = io.StringIO("".join(lines), newline="")
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=separator != " ")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     rows: list[list[str]] = []
     ends, n_cells = [], 0
     usual_limit = csv.field_size_limit(4 * MAX_LINE_BYTES)
     try:
         for row in reader:
-            rows.append([cell.strip() for cell in row])
+            rows.append(list(map(str.strip, row)))
             ends.append(reader.line_num)
             n_cells += len(row)
-            if n_cells > SAMPLE_CELLS and len(rows) > _FEWEST_ROWS:
+            if n_cells > SAMPLE_CELLS and len(rows) > FEWEST_ROWS:
                 break
     finally:
         csv.field_size_limit(usual_limit)

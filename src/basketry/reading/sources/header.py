@@ -1,6 +1,7 @@
 """Which of a file's first rows is its header, if any is."""
 
 import re
+from functools import cache
 from itertools import chain
 
 from basketry.errors import AmbiguousInputError, BasketryError
@@ -22,7 +23,7 @@ Rows = list[list[str]]
 
 _MOST_TITLES = 10
 _ENOUGH_ROWS = 6
-_TITLE = re.compile(r"\S+ \S+ \S|:|\d{4}")
+_TITLE = re.compile(r"\S \S|:|\d{4}")
 
 
 def find_header(
@@ -32,6 +33,7 @@ def find_header(
     filled = [number for number, row in enumerate(rows) if any(row)]
     tops = filled[: 1 if options.skip_rows is not None else _MOST_TITLES]
 
+    @cache
     def judge(top: int) -> bool | None:
         body = [rows[number] for number in filled if number > top]
         return _is_header(rows[top], body, separator, options)
@@ -58,7 +60,7 @@ def _likely_tops(rows: Rows, tops: list[int], options: Options) -> list[int]:
     sizes = [sum(map(bool, rows[top])) for top in tops]
 
     def telling(top: int) -> int:
-        cells = set(rows[top][:50]) - {""}
+        cells = {cell for cell in rows[top][:50] if cell and not cell.isdigit()}
         return sum(2 if cell.casefold() in named else _is_column_name(cell) for cell in cells)
 
     best = max(tops, key=telling)
@@ -70,7 +72,8 @@ def _likely_tops(rows: Rows, tops: list[int], options: Options) -> list[int]:
         and max(sizes[:place]) <= sizes[place] // 2 + 1
     ]
     is_title = bool(fuller) and sizes[0] == 1
-    told = [best] * (telling(best) >= 2)
+    is_set_off = best > tops[0] and not any(rows[best - 1]) and sizes[tops.index(best)] == 1
+    told = [best] * (telling(best) >= 2 - is_set_off)
     return list(dict.fromkeys([*told, *fuller[:is_title], tops[0], *fuller[:2]]))
 
 
@@ -86,13 +89,16 @@ def _is_column_name(cell: str) -> bool:
 def _is_header(first: list[str], body: Rows, separator: str, options: Options) -> bool | None:
     """Say whether `first` names the columns of `body`; None if the rows leave it open."""
     cells = [cell for cell in first if cell]
-    if any(cell.casefold() in _named_columns(options) for cell in cells):
+    if _named_columns(options).intersection(map(str.casefold, cells)):
         return True
+    if separator == " " and "".join(cells).isdigit() and options.layout in (None, "lines"):
+        return False
     body = [row for row in body if row != first] or body
     below = {cell.casefold() for cell in set(chain.from_iterable(body))}
     new = [cell for cell in cells if cell.casefold() not in below]
     known = [cell for cell in new if _is_column_name(cell)]
-    if len(known) == len(cells) or _numbers_its_columns(first, body, below):
+    is_bare = not body and len(cells) > 3 and (bool(known) or not first[0])
+    if len(known) == len(cells) or is_bare or _numbers_its_columns(first, body, below):
         return True
     fits = len(first) > 1 and mostly(0 <= len(row) - len(first) <= 1 for row in body[1:] or body)
     if options.layout in ("onehot", "table") and (fits or len(cells) > 1 or len(first) == 1):
@@ -116,8 +122,8 @@ def _is_header(first: list[str], body: Rows, separator: str, options: Options) -
 
 def _numbers_its_columns(first: list[str], body: Rows, below: set[str]) -> bool:
     """Say whether a row is like "Item 1, Item 2" or "0, 1, 2", and is no basket of such items."""
-    run = numbered_run(first)
-    if not run or not body or 2 * len(run) < len(first) - 4 or max(map(len, body)) > len(first):
+    run = numbered_run(first) if len(body) > 0 and len(first) >= len(max(body, key=len)) else []
+    if not run or 2 * len(run) < len(first) - 4:
         return False
     stem = stem_of(run[0])
     if stem:
@@ -179,7 +185,8 @@ def _refuse_second_header(name: str, body: Rows) -> None:
 def _refuse_title(name: str, rows: Rows, n_above: int) -> None:
     """Ask about lines that are set off above baskets that have no header."""
     gap = next((number for number, row in enumerate(rows[:_MOST_TITLES]) if not any(row)), 0)
-    above = {cell for row in rows[:gap] for cell in row if cell}
+    is_spaced_out = mostly((not any(row) for row in rows[gap + 3 :]), 0.4)
+    above = set() if is_spaced_out else {cell for row in rows[:gap] for cell in row if cell}
     below = set(chain.from_iterable(rows[gap:])) - {""} if above else set()
     is_numeric = mostly(map(str.isdigit, below))
     is_worded = any(not cell.isdigit() and (is_numeric or _TITLE.search(cell)) for cell in above)

@@ -47,6 +47,10 @@ def _sheets(path: Path, sheet: str | int | None) -> list[Part]:
         filled = {
             name: each for name, each in filled.items() if each.visible == "visible"
         } or filled
+        # A few lines in one column, beside a real table, are a note about it.
+        filled = {
+            n: each for n, each in filled.items() if each.width > 1 or each.height > 5
+        } or filled
     if not filled:
         raise BasketryError(f"{path.name} is empty.", "There must be at least one basket.")
     if sheet is None and len(filled) > 1:
