@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
 from basketry.kernels.arrays import Ints, Sets
-from basketry.mining.algorithms.eclat import search_commonest
-from basketry.mining.condensed import flag_generators, search_closed
+from basketry.mining.condensed import flag_generators
 from basketry.mining.guard import MAX_RESULTS, Guard
 from basketry.mining.hints import why_no_itemsets
 from basketry.mining.item_lists import STAGE, ItemLists
@@ -18,7 +16,7 @@ from basketry.mining.lattice import sets_of, spell_out
 from basketry.mining.options import check_guard, check_search, one_of, with_count
 from basketry.mining.ranking import best_first
 from basketry.mining.search import search_for
-from basketry.mining.sources import LocalSource, Source, as_source
+from basketry.mining.sources import Source, as_source
 from basketry.model.results import Itemsets
 from basketry.model.settings import Settings
 from basketry.progress import Progress
@@ -89,20 +87,18 @@ def mine_itemsets(
 
 def _find(source: Source, settings: Settings, guard: Guard, job: Job) -> tuple[_Found, Settings]:
     if settings.kind in ("closed", "maximal"):
-        if not isinstance(source, LocalSource):
-            raise BasketryError(f"kind={settings.kind!r} needs the baskets on this machine.")
         if settings.threshold_chosen:
             _, settings = source.search(replace(settings, algorithm="eclat"), guard, job)
         search = search_for(settings, guard, job)
-        sets, counts = search_closed(source.database, search, maximal=settings.kind == "maximal")
+        sets, counts = source.rows.closed(search, maximal=settings.kind == "maximal")
         return _Found(sets, counts, _fitting(sets, settings)), replace(settings, algorithm="lcm")
-    if isinstance(source, LocalSource) and (found := _commonest(source, settings, guard, job)):
+    if found := _commonest(source, settings, guard, job):
         return found, replace(settings, algorithm="eclat")
     nodes, settings = source.search(settings, guard, job)
     return _in_tree(nodes, settings, guard, job), settings
 
 
-def _commonest(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> _Found | None:
+def _commonest(source: Source, settings: Settings, guard: Guard, job: Job) -> _Found | None:
     """For the `top` by count, search no lower than it takes to find that many. Else None."""
     is_by_count = settings.sort in ("count", "support") and settings.kind == "all"
     is_eclat = settings.algorithm in ("auto", "eclat") and not settings.threshold_chosen
@@ -110,7 +106,7 @@ def _commonest(source: LocalSource, settings: Settings, guard: Guard, job: Job) 
         return None
     search, budget = search_for(settings, guard, job), 2 * settings.top + 1000
     while budget < guard.max_results // 16:
-        nodes, min_count = search_commonest(source.database, search, budget)
+        nodes, min_count = source.rows.commonest(search, budget)
         found = _in_tree(nodes, settings, guard, job)
         if len(found.picks) >= settings.top or min_count == search.min_count:
             return found

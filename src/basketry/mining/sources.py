@@ -17,6 +17,7 @@ from basketry.mining.culprits import name_culprits
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard
 from basketry.mining.search import search_tree
+from basketry.mining.searchable import InMemory, Searchable
 from basketry.model.audit import Audit
 from basketry.model.baskets import Baskets
 from basketry.model.labels import Labels
@@ -27,6 +28,7 @@ from basketry.reading import as_baskets
 class Source(ABC):
     """Baskets that can be searched. Item ids follow the order of `Baskets`."""
 
+    rows: Searchable
     labels: Labels
     prices: pl.Series | None = None
     item_counts: Longs
@@ -34,11 +36,15 @@ class Source(ABC):
     paths: tuple[Path, ...] = ()
     audit = Audit()
 
-    @abstractmethod
+    def load(self, job: Job) -> None:
+        """Set the attributes above, if that was put off until the options had been checked."""
+        return
+
     def search(
         self, settings: Settings, guard: Guard, job: Job, targets: Ids | None = None
     ) -> tuple[Ints, Settings]:
         """Do what `search_tree` does."""
+        return search_tree(self.rows, settings, guard, job, targets)
 
     @abstractmethod
     def census(self, job: Job) -> Census:
@@ -76,14 +82,9 @@ class LocalSource(Source):
     def __init__(self, baskets: Baskets) -> None:
         self.prices = baskets.prices
         self.baskets, self.database = baskets, Database.of(baskets)
+        self.rows = InMemory(self.database)
         self.labels, self.item_counts = baskets.labels, baskets.item_counts
         self.n_baskets, self.paths, self.audit = len(baskets), baskets.paths, baskets.audit
-
-    def search(
-        self, settings: Settings, guard: Guard, job: Job, targets: Ids | None = None
-    ) -> tuple[Ints, Settings]:
-        """Search on this machine's threads."""
-        return search_tree(self.database, settings, guard, job, targets)
 
     def census(self, job: Job) -> Census:
         """Count in memory."""
@@ -96,4 +97,6 @@ class LocalSource(Source):
 
 def as_source(baskets: object, job: Job) -> Source:
     """Return the source for whatever a user passed as baskets."""
-    return baskets if isinstance(baskets, Source) else LocalSource(as_baskets(baskets, job))
+    source = baskets if isinstance(baskets, Source) else LocalSource(as_baskets(baskets, job))
+    source.load(job)
+    return source

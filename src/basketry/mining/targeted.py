@@ -1,56 +1,53 @@
 """Searching only the baskets that hold certain items."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from basketry.kernels.arrays import Ids, Ints, Sets
 from basketry.kernels.tree import COUNT
 from basketry.mining.algorithms.depth_first import STAGE, Search
-from basketry.mining.algorithms.eclat import search_commonest
-from basketry.mining.counting import Counter, count_tree, with_item
-from basketry.mining.database import Database
+from basketry.mining.counting import with_item
 from basketry.mining.lattice import sets_of, spell_out
+from basketry.mining.searchable import Searchable
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import in_standard_order, tree_holding
 
-Algorithm = Callable[[Database, Search], Ints]
 
-
-def search_targeted(database: Database, search: Search, targets: Ids, algorithm: Algorithm) -> Ints:
+def search_targeted(rows: Searchable, search: Search, targets: Ids, algorithm: str) -> Ints:
     """Return the tree of the frequent sets that hold a target, and of all their subsets.
 
     The sets are found among each target's own baskets, then counted in all the baskets.
     """
     job, inner = search.job, search._replace(max_size=search.max_size - 1)
     families: list[Sets] = []
-    for target, part in _parts(database, targets, search):
-        companions = sets_of(spell_out(algorithm(part, inner), search.guard, job, linked=False))
+    for target, part in _parts(rows, targets, search):
+        companions = sets_of(
+            spell_out(part.frequent(inner, algorithm), search.guard, job, linked=False)
+        )
         families += [companions, job.run(lambda: with_item(companions, target), STAGE)]  # noqa: B023
         n_sets, n_entries = np.sum([(sets.n_sets, sets.item_ids.size) for sets in families], axis=0)
         search.guard.check(int(n_sets) // 2, "itemsets", n_bytes=int(100 * n_sets + 12 * n_entries))
     nodes = job.run(lambda: in_standard_order(tree_holding(families)[0]), STAGE)
-    count_tree(database, nodes, job)
+    rows.count_tree(nodes, job)
     return nodes
 
 
-def choose_targeted_count(database: Database, search: Search, targets: Ids, budget: int) -> int:
+def choose_targeted_count(rows: Searchable, search: Search, targets: Ids, budget: int) -> int:
     """Return the lowest count at which no more than `budget` itemsets hold a target."""
     threshold = RisingThreshold(search.min_count, budget)
-    for _, part in _parts(database, targets, search):
+    for _, part in _parts(rows, targets, search):
         inner = search._replace(min_count=threshold.min_count, max_size=search.max_size - 1)
-        nodes, min_count = search_commonest(part, inner, budget)
+        nodes, min_count = part.commonest(inner, budget)
         threshold.min_count = max(threshold.min_count, min_count)
         # The empty set stands for the target alone.
         threshold.see(nodes[:, COUNT])
     return threshold.min_count
 
 
-def _parts(database: Database, targets: Ids, search: Search) -> Iterator[tuple[int, Database]]:
+def _parts(rows: Searchable, targets: Ids, search: Search) -> Iterator[tuple[int, Searchable]]:
     """Yield each frequent target's baskets, less that target and those before it."""
-    targets = targets[database.item_counts[targets] >= search.min_count][::-1]
-    counter = Counter(database, search.job, roots=targets)
-    for turn, target in enumerate(targets.tolist()):
-        part = search.job.run(lambda: database.take(counter.rows_with(target)), STAGE)  # noqa: B023
+    targets = targets[rows.item_counts[targets] >= search.min_count][::-1]
+    for turn, part in enumerate(rows.holding_each(targets, search.job)):
         part.item_counts[targets[: turn + 1]] = 0
-        yield target, part
+        yield int(targets[turn]), part

@@ -23,11 +23,20 @@ class Ranked(NamedTuple):
     counts: Longs
 
 
-def rank_items(raw: Sets, item_of: Ids, n_items: int, weights: Longs | None, job: Job) -> Ranked:
+def rank_items(
+    raw: Sets,
+    item_of: Ids,
+    n_items: int,
+    weights: Longs | None,
+    job: Job,
+    *,
+    is_ranked: bool = False,
+) -> Ranked:
     """Rank the items by count, then by number, and sort each row.
 
     Code `c` of `raw` stands for item `item_of[c]`, or for none if that is `n_items`. A row may hold
-    an item more than once. An item that no row holds gets no id.
+    an item more than once. An item that no row holds gets no id. If the items are
+    ranked already, each one's number is its id.
     """
     parts = split_rows(raw.offsets, job.threads)
     sizes = np.empty(raw.n_sets, np.int64)
@@ -43,6 +52,7 @@ def rank_items(raw: Sets, item_of: Ids, n_items: int, weights: Longs | None, job
     tallies = job.map(tally, parts, _STAGE)
     counts = sum((counts for counts, _ in tallies), np.zeros(n_items, np.int64))
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    ranked = np.arange(n_items) if is_ranked else ranked
     id_of = np.zeros(n_items, np.uint32)
     id_of[ranked] = np.arange(len(ranked))
     offsets = offsets_of(sizes)

@@ -34,7 +34,7 @@ def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
     origin, names = grid.origin, grid.sample.names
     options = (replace(options, columns=()) if origin.layout else options).with_names(names)
     layout = origin.layout or find_layout(grid.sample, options, origin)
-    plan = _make_plan(grid, layout, options)
+    plan = make_plan(grid, layout, options)
     per_line = _per_line_columns(layout, names, options)
     conditions = [Formula(condition, names, "where") for condition in options.where]
     beside = [*plan.basket, plan.id, plan.quantity, options.weight, *options.context]
@@ -79,7 +79,8 @@ def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
     return baskets
 
 
-def _make_plan(grid: Grid, layout: str, options: Options) -> Plan:
+def make_plan(grid: Grid, layout: str, options: Options) -> Plan:
+    """Say how to read `grid` in this layout."""
     allowed = {
         "item": ("long", "lists"),
         "quantity": ("long",),

@@ -1,5 +1,6 @@
 """What Eclat and FP-growth share: one walk for each root item, joined into a tree."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from basketry.jobs import Job
@@ -24,8 +25,8 @@ class Search(NamedTuple):
     generators: bool = False
 
 
-def grow(walk: Walk, top: TopLevel, search: Search) -> list[Branches]:
-    """Return the branch of every root."""
+def grow(walk: Walk, top: TopLevel, search: Search, runs: Sequence[range] = ()) -> list[Branches]:
+    """Return the branch of every root, or of those in `runs`."""
     walker = Walker(walk, top, bare_nodes(0), search.guard, search.job)
 
     def grow_batch(roots: range) -> Branches:
@@ -33,11 +34,15 @@ def grow(walk: Walk, top: TopLevel, search: Search) -> list[Branches]:
         return Branches(nodes, len(roots))
 
     # Late roots have the large branches, and those are best started first.
-    return search.job.map(grow_batch, batch_roots(top, search.job)[::-1], STAGE)[::-1]
+    return search.job.map(grow_batch, (runs or batch_roots(top, search.job))[::-1], STAGE)[::-1]
 
 
 def grow_rising(
-    walk: Walk, top: TopLevel, search: Search, threshold: RisingThreshold
+    walk: Walk,
+    top: TopLevel,
+    search: Search,
+    threshold: RisingThreshold,
+    runs: Sequence[range] = (),
 ) -> list[Branches]:
     """Return every branch, searched to a threshold that rises as the itemsets come in.
 
@@ -55,4 +60,4 @@ def grow_rising(
             threshold.see(nodes[len(roots) :, COUNT], again_later=not is_whole)
         return Branches(nodes, len(roots))
 
-    return search.job.map(grow_batch, batch_roots(top, search.job), STAGE)
+    return search.job.map(grow_batch, runs or batch_roots(top, search.job), STAGE)

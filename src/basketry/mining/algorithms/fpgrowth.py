@@ -14,13 +14,14 @@ from basketry.mining.walker import TopLevel, frequent_rows
 
 def search_fpgrowth(database: Database, search: Search) -> Ints:
     """Return the tree of frequent itemsets."""
-
-    def plant() -> TopLevel:
-        (table, rows), end = frequent_rows(database, search.min_count)
-        check_memory(32 * end, "FP-tree")
-        tree = np.empty(NODE_CELLS * (end + 1), np.uint32)
-        plant_tree(rows, end, table, np.empty(max(MERGE_WORDS, 3 * end), np.uint64), tree)
-        return TopLevel(table, tree)
-
-    top = search.job.run(plant, STAGE)
+    top = search.job.run(lambda: planted_rows(database, search.min_count), STAGE)
     return graft(grow(fpgrowth, top, search), n_baskets=database.n_baskets)
+
+
+def planted_rows(database: Database, min_count: int) -> TopLevel:
+    """Return the top level as an FP-tree."""
+    (table, rows), end = frequent_rows(database, min_count)
+    check_memory(32 * end, "FP-tree")
+    tree = np.empty(NODE_CELLS * (end + 1), np.uint32)
+    plant_tree(rows, end, table, np.empty(max(MERGE_WORDS, 3 * end), np.uint64), tree)
+    return TopLevel(table, tree)

@@ -45,10 +45,12 @@ class TextGrid:
         parts: Sequence[Part],
         options: Options,
         stack: ExitStack,
+        head: Head | None = None,
     ) -> None:
+        """Open the first part. If its `head` is given, it holds only what comes after that."""
         self._parts = parts
         self._stream = stack.enter_context(parts[0].open())
-        self._head = head = read_head(parts[0].name, self._stream, options)
+        self._head = head = head or read_head(parts[0].name, self._stream, options)
         self._options = replace(options, header=head.sample.has_header)
         self.sample = head.sample
         self.origin = Origin(
