@@ -43,6 +43,11 @@ def learn_keywords(keywords: Iterable[str]) -> None:
     _state.keywords = frozenset(keywords)
 
 
+def typed_arguments() -> Sequence[str]:
+    """Return the command line, without the program's name."""
+    return _state.arguments
+
+
 def reword(message: str) -> str:
     """Return a message of the library's with its keywords as this command's flags."""
     return as_flags(message, _state.keywords, _state.arguments)
