@@ -142,30 +142,32 @@ def merge_equal_rows(rows: Ids, end: int, n_entries: int, scratch: Words) -> int
 
 
 @step
-def list_occurrences(cells: Ids, start: int, end: int, table: Records) -> int:
-    """Follow the rows in `cells[start:end]` with a list of rows for each entry; return the end."""
-    rows = cells[start:end]
+def list_occurrences(cells: Ids, start: int, end: int, table: Records, cursors: Ids) -> int:
+    """Follow the rows in `cells[start:end]` with a list of rows for each entry; return the end.
+
+    Rows are too short to branch on, so headers are listed too, as one more entry, and dropped.
+    """
+    rows, lists, headers = cells[start:end], cells[end + 1 :], np.uint32(table.size)
+    for index in range(table.size + 1):
+        cursors[index] = 0
     for cell in rows:
-        if cell < HEADER:
-            table[cell].n_rows += 1
-    end += 1
-    for entry in table:
-        if entry.n_rows:
-            entry.start = end
-            end += entry.n_rows
-            entry.n_rows = 0
-    row = 0
+        cursors[min(cell, headers)] += 1
+    n_listed = 0
+    for index in range(table.size):
+        n_rows, cursors[index] = cursors[index], n_listed
+        if n_rows:
+            table[index].start, table[index].n_rows = end + 1 + n_listed, n_rows
+        n_listed += n_rows
+    cursors[headers], row = n_listed, 0
     for place in range(rows.size):
-        if rows[place] >= HEADER:
-            row = place
-        else:
-            entry = table[rows[place]]
-            cells[np.uint64(entry.start + entry.n_rows)] = row
-            entry.n_rows += 1
-    return end
+        index = min(rows[place], headers)
+        row = place if index == headers else row
+        lists[cursors[index]] = row
+        cursors[index] += 1
+    return end + 1 + n_listed
 
 
 @kernel
-def index_rows(cells: Ids, end: int, table: Records, scratch: Words) -> None:
+def index_rows(cells: Ids, end: int, table: Records, scratch: Words, cursors: Ids) -> None:
     """Finish level 0 from the rows in `cells[:end]`."""
-    list_occurrences(cells, 0, merge_equal_rows(cells, end, table.size, scratch), table)
+    list_occurrences(cells, 0, merge_equal_rows(cells, end, table.size, scratch), table, cursors)

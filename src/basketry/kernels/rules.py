@@ -19,6 +19,8 @@ class RuleLimits(NamedTuple):
     #: The least confidence, as a fraction whose terms are at most the number of baskets.
     numerator: int
     denominator: int
+    #: A little under the least lift, over the number of baskets. The exact test comes later.
+    lift_bound: float
     #: Whether each node may be an antecedent, and a consequent. Empty if all may.
     antecedents: Flags
     consequents: Flags
@@ -45,9 +47,9 @@ def split_sets(
             for place in range(offsets[whole], offsets[whole + 1]):
                 antecedent = lattice.without[np.uint64(place)]
                 consequent = limits.singles[lattice.item_ids[np.uint64(place)]]
+                rule = (whole, antecedent, consequent)
                 is_kept = _is_confident(lattice, limits, whole, antecedent)
-                is_kept &= _is_allowed(limits, antecedent, consequent)
-                n_rules = _add(out, n_rules, (whole, antecedent, consequent), is_kept)
+                n_rules = _add(out, n_rules, rule, is_kept & _is_allowed(lattice, limits, rule))
         if limits.max_consequent > 1:
             n_rules = _split_further(lattice, whole, limits, stack, out, n_rules)
     return n_rules
@@ -60,9 +62,12 @@ def _is_confident(lattice: Lattice, limits: RuleLimits, whole: int, antecedent: 
 
 
 @step
-def _is_allowed(limits: RuleLimits, antecedent: int, consequent: int) -> bool:
+def _is_allowed(lattice: Lattice, limits: RuleLimits, rule: tuple[int, int, int]) -> bool:
+    whole, antecedent, consequent = rule
+    counts, bound = lattice.counts, limits.lift_bound
     return bool(
-        (limits.antecedents.size == 0 or limits.antecedents[antecedent])
+        (bound == 0 or counts[whole] >= bound * counts[antecedent] * counts[consequent])
+        and (limits.antecedents.size == 0 or limits.antecedents[antecedent])
         and (limits.consequents.size == 0 or limits.consequents[consequent])
     )
 
@@ -100,8 +105,8 @@ def _split_further(
             continue
         consequent = find_child(lattice.nodes, stack[n_moved, 1], lattice.item_ids[place])
         if n_moved and n_left <= limits.max_antecedent:
-            is_kept = _is_allowed(limits, antecedent, consequent)
-            n_rules = _add(out, n_rules, (whole, antecedent, consequent), is_kept)
+            rule = (whole, antecedent, consequent)
+            n_rules = _add(out, n_rules, rule, _is_allowed(lattice, limits, rule))
         if n_left > 1 and n_moved + 1 < limits.max_consequent:
             n_moved += 1
             stack[n_moved, 0], stack[n_moved, 1] = antecedent, consequent

@@ -34,7 +34,7 @@ from basketry.kernels.workspace import (
 )
 
 # Costs, in units of the time to intersect one word.
-_PER_INTERSECTION, _PER_ROW_VISIT, _PER_PAIR_IN_A_ROW = 6, 50, 5
+_PER_INTERSECTION, _PER_ROW_VISIT, _PER_PAIR_IN_A_ROW = 10, 30, 4
 _N_PLANES = 32
 
 
@@ -106,7 +106,7 @@ def store(work: Workspace, depth: int, index: int, span: int, min_count: int) ->
     if as_bits < as_rows and n_words <= 32 + 2 * min_count:
         return _store_bitsets(work, level, rows, end, n_words)
     level.cells_end = list_occurrences(
-        work.cells, level.rows, level.rows + end, table_of(work, level)
+        work.cells, level.rows, level.rows + end, table_of(work, level), work.touched
     )
     return DONE
 

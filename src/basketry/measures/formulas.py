@@ -8,28 +8,13 @@ independence gives exactly 0.
 import numpy as np
 
 from basketry.kernels.arrays import Floats
+from basketry.kernels.standard_measures import baseline as baseline
+from basketry.kernels.standard_measures import confidence as confidence
+from basketry.kernels.standard_measures import expected as expected
+from basketry.kernels.standard_measures import lift as lift
+from basketry.kernels.standard_measures import support as support
 from basketry.kernels.tails import hypergeometric_quantiles, log_fishers
 from basketry.measures.cells import Cells
-
-
-def support(t: Cells) -> Floats:
-    return t.c / t.n
-
-
-def confidence(t: Cells) -> Floats:
-    return t.c / t.a
-
-
-def baseline(t: Cells) -> Floats:
-    return t.b / t.n
-
-
-def expected(t: Cells) -> Floats:
-    return t.a * t.b / t.n
-
-
-def lift(t: Cells) -> Floats:
-    return t.c * t.n / (t.a * t.b)
 
 
 def added_value(t: Cells) -> Floats:

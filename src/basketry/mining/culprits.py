@@ -17,10 +17,7 @@ def name_culprits(baskets: Baskets, min_count: int) -> str:
     `min_count` of them are left.
     """
     frequent = baskets.item_counts >= min_count
-    sizes = np.diff(
-        np.searchsorted(np.flatnonzero(~frequent[baskets.rows.item_ids]), baskets.rows.offsets)
-    )
-    sizes = baskets.rows.sizes - sizes
+    sizes = baskets.rows.keep(frequent[baskets.rows.item_ids]).sizes
     largest = np.argsort(-sizes, kind="stable")
     tries = {min(n_rows, _MOST_EXAMINED) for n_rows in (min_count, 2 * min_count, 8 * min_count)}
     n_shared, rows, count = max(

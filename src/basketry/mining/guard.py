@@ -1,6 +1,7 @@
 """The limit on the size of a job."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,9 @@ _SHARE_OF_FREE_MEMORY = 0.6
 _NEVER_SHORT = 1 << 24
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
+# Version 2 of control groups names no controller.
+_CGROUP_FILES = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
+_NO_LIMIT = 2**60
 
 
 @dataclass(frozen=True)
@@ -55,26 +59,27 @@ def check_memory(n_bytes: int, what: str) -> None:
 
 def free_memory() -> int:
     """Return the bytes that this process could still use, within any container's limit."""
-    return max(0, min(psutil.virtual_memory().available, *_room_in_cgroups(), 2**62))
+    rooms = [psutil.virtual_memory().available]
+    for limit, stat_file, used_key in _container_limits(_CGROUPS, _OWN_CGROUPS):
+        # Only the memory of processes counts as used, since cached files give way.
+        used = dict(row.split() for row in _read(stat_file).splitlines())
+        rooms.append(limit - int(used.get(used_key, 0)))
+    return max(0, min(rooms))
 
 
-def _room_in_cgroups() -> list[int]:
-    """Return the room under each memory limit on the process's Linux control groups."""
-    rooms = []
-    for line in _read(_OWN_CGROUPS).splitlines():
+@cache
+def _container_limits(root: Path, own_groups: Path) -> list[tuple[int, Path, str]]:
+    """Return each memory limit on the process's Linux control groups, and where to read its use."""
+    limits = []
+    for line in _read(own_groups).splitlines():
         _, controllers, name = line.split(":", 2)
-        if controllers not in ("", "memory"):
-            continue
-        limit_file, used_key = (
-            ("memory.limit_in_bytes", "total_rss") if controllers else ("memory.max", "anon")
-        )
-        group = Path(name.lstrip("/"))
-        for folder in (_CGROUPS / controllers / part for part in (group, *group.parents)):
-            if (limit := _read(folder / limit_file).strip()).isdigit():
-                # Cached files count as used too, but they give way.
-                used = dict(row.split() for row in _read(folder / "memory.stat").splitlines())
-                rooms.append(int(limit) - int(used.get(used_key, 0)))
-    return rooms
+        if controllers in _CGROUP_FILES:
+            (limit_file, used_key), group = _CGROUP_FILES[controllers], Path(name.lstrip("/"))
+            for folder in (root / controllers / part for part in (group, *group.parents)):
+                limit = _read(folder / limit_file).strip()
+                if limit.isdigit() and int(limit) < _NO_LIMIT:
+                    limits.append((int(limit), folder / "memory.stat", used_key))
+    return limits
 
 
 def _read(path: Path) -> str:

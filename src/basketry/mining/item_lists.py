@@ -2,45 +2,38 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Ints, Sets, offsets_of
-from basketry.kernels.gather import gather_sets, total_size
+from basketry.kernels.arrays import Ints, Sets
 from basketry.mining.guard import check_memory
+from basketry.model.columns import list_column
 from basketry.model.labels import Labels
 
 STAGE = "Building the table"
 ROWS_PER_TASK = 1 << 16
 
 
-class ItemLists:
-    """Sets with their items stored as a table stores labels, ready to be copied into columns."""
+def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:
+    """Return, for each column of set numbers, those sets as lists of labels."""
+    code_of, n_entries = labels.codes, sets.item_ids.size
+    n_rows = sum(map(len, columns))
+    row_bytes = 8 + code_of.itemsize * n_entries // max(1, sets.n_sets)
+    check_memory((n_rows + sets.n_sets) * row_bytes, "table")
+    codes = np.empty(n_entries, code_of.dtype)
 
-    def __init__(self, sets: Sets, labels: Labels, job: Job) -> None:
-        self._offsets, self._labels, self._job = sets.offsets, labels, job
-        codes = labels.codes
-        self._codes: NDArray[np.integer] = np.empty(sets.item_ids.size, codes.dtype)
+    def encode(entries: slice) -> None:
+        code_of.take(sets.item_ids[entries], out=codes[entries], mode="clip")
 
-        def encode(entries: slice) -> None:
-            codes.take(sets.item_ids[entries], out=self._codes[entries], mode="clip")
+    job.map(encode, spans(n_entries, ROWS_PER_TASK), STAGE)
+    lists = list_column(sets.offsets, codes)
+    # Polars checks each code as it becomes a label, so that is done to whichever lists are fewer.
+    if n_rows <= sets.n_sets:
+        return job.map(lambda picks: labels.decode(_gather(lists, picks)), columns, STAGE)
+    lists = job.run(lambda: labels.decode(lists), STAGE)
+    return job.map(lambda picks: _gather(lists, picks), columns, STAGE)
 
-        job.map(encode, spans(sets.item_ids.size, ROWS_PER_TASK), STAGE)
 
-    def column(self, picks: Ints) -> pl.Series:
-        """Return the picked sets as lists of labels."""
-        tasks = spans(len(picks), ROWS_PER_TASK)
-        sizes = self._job.map(lambda rows: total_size(self._offsets, picks[rows]), tasks, STAGE)
-        starts = offsets_of(np.array(sizes, np.int64)).tolist()
-        width = self._codes.itemsize
-        check_memory(starts[-1] * width + 8 * len(picks), "table")
-        offsets, codes = np.empty(len(picks) + 1, np.int64), np.empty(starts[-1], self._codes.dtype)
-        offsets[0] = 0
-
-        def gather(task: int) -> None:
-            rows, out = tasks[task], codes[starts[task] : starts[task + 1]].view(np.uint8)
-            source = (self._offsets, self._codes.view(np.uint8))
-            gather_sets(source, width, picks[rows], starts[task], offsets[1:][rows], out)
-
-        self._job.map(gather, range(len(tasks)), STAGE)
-        return self._job.run(lambda: self._labels.lists_of_codes(offsets, codes), STAGE)
+def _gather(lists: pl.Series, picks: Ints) -> pl.Series:
+    if len(picks) and picks[-1] - picks[0] == len(picks) - 1 and (picks[1:] > picks[:-1]).all():
+        return lists.slice(int(picks[0]), len(picks))
+    return lists.gather(pl.Series(picks.view(np.uint32)))

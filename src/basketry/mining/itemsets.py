@@ -11,7 +11,7 @@ from basketry.kernels.arrays import Ints, Sets
 from basketry.mining.condensed import flag_generators
 from basketry.mining.guard import MAX_RESULTS, Guard
 from basketry.mining.hints import why_no_itemsets
-from basketry.mining.item_lists import STAGE, ItemLists
+from basketry.mining.item_lists import STAGE, item_lists
 from basketry.mining.lattice import sets_of, spell_out
 from basketry.mining.options import check_guard, check_search, one_of, with_count
 from basketry.mining.ranking import best_first
@@ -77,7 +77,7 @@ def mine_itemsets(
             picks = job.run(lambda: _rank(found, settings), STAGE)
             counts = found.counts[picks].astype(np.int64)
             columns = {
-                "items": ItemLists(found.sets, source.labels, job).column(picks),
+                "items": item_lists(found.sets, [picks], source.labels, job)[0],
                 "count": counts,
                 "support": counts / source.n_baskets,
             }

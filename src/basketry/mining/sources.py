@@ -69,7 +69,7 @@ class Source(ABC):
         else:
             return
         # Outside the handler, the memory of the abandoned search is free again.
-        cause = Job(1, job.progress).run(lambda: self.name_culprits(min_count), "Finding the cause")
+        cause = job.run(lambda: self.name_culprits(min_count), "Finding the cause")
         ways = [f"a threshold above {min_count:,} baskets (min_count)", "max_size=3", *other_ways]
         ways += ["a higher max_results"] if "max_results" in fact else []
         advice = f"Try {', '.join(ways[:-1])} or {ways[-1]}."

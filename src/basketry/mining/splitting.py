@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from basketry.evidence.subrules import take_rules
-from basketry.jobs import Job
+from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Flags, Ids, offsets_of
 from basketry.kernels.rules import RuleLimits, split_sets
 from basketry.kernels.tree import ITEM, N_CHILDREN, Lattice, RuleNodes
@@ -20,6 +20,10 @@ _TASKS_PER_BATCH = 16
 # Most splits of a long set fail early, so it is given no more than this share of a task.
 _MOST_SPLITS_COUNTED = 1 << 11
 _BYTES_PER_RULE = 160
+# A tree holds every subset of its sets, and fewer than 2**31 nodes.
+_LONGEST = 32
+_FLOAT_ERROR = 1e-12
+_STAGE = "Forming rules"
 
 
 def split_into_rules(
@@ -35,51 +39,52 @@ def split_into_rules(
 
     `sides` gives the items of which the antecedent, and the consequent, must hold one, if any.
     """
-    longest = int(np.diff(lattice.offsets).max())
     # A batch is sifted and dropped, so only the memory limits it.
     guard = MEMORY_ONLY if in_batches else guard
-    limits = _limits(lattice, settings, sides, guard.limit(_BYTES_PER_RULE), longest, job)
-    sizes: list[int] = []
+    limits = _limits(lattice, settings, sides, guard.limit(_BYTES_PER_RULE), job)
+    tasks = _cut(lattice, limits.max_consequent)
+    for batch in spans(len(tasks), _TASKS_PER_BATCH if in_batches else len(tasks)):
+        rules = _split(lattice, tasks[batch], limits, guard, job)
+        yield _with_lift(lattice, rules, settings.min_lift, job) if settings.min_lift else rules
 
-    def split(task: tuple[int, int]) -> RuleNodes:
-        stack = np.empty((longest + 1, 3), np.int64)
-        n_rules, room = 2 * _SPLITS_PER_TASK, 0
-        while n_rules > room:
-            out, room = RuleNodes(*np.empty((3, n_rules), np.int32)), n_rules
-            n_rules = split_sets(lattice, *task, limits, stack, out)
-            if n_rules + sum(sizes) > limits.max_rules:
-                raise guard.refusal(limits.max_rules, "rules")
-        rules = take_rules(out, slice(n_rules))
-        if settings.min_lift:
-            rules = take_rules(
-                rules, np.flatnonzero(_lifts_reach(lattice, rules, settings.min_lift))
-            )
-        sizes.append(len(rules.whole))
-        return rules
 
-    tasks = _cut(lattice, limits.max_consequent, longest)
-    step = _TASKS_PER_BATCH if in_batches else len(tasks)
-    for first in range(0, len(tasks), step):
-        sizes.clear()
-        parts = job.map(split, tasks[first : first + step], "Forming rules")
-        if sum(sizes) > limits.max_rules:
+def _split(
+    lattice: Lattice, tasks: list[tuple[int, int]], limits: RuleLimits, guard: Guard, job: Job
+) -> RuleNodes:
+    """Count the rules of each run of nodes, then write them where they belong."""
+    counted: list[int] = []
+
+    def split(task: int, out: RuleNodes) -> int:
+        stack = np.empty((limits.max_consequent + 1, 3), np.int64)
+        return split_sets(lattice, *tasks[task], limits, stack, out)
+
+    def count(task: int) -> int:
+        counted.append(n_rules := split(task, RuleNodes(*np.empty((3, 0), np.int32))))
+        if sum(counted) > limits.max_rules:
             raise guard.refusal(limits.max_rules, "rules")
-        yield RuleNodes(*job.map(np.concatenate, list(zip(*parts, strict=True)), "Forming rules"))
+        return n_rules
+
+    turns = range(len(tasks))
+    starts = offsets_of(np.array(job.map(count, turns, _STAGE)))
+    rules = RuleNodes(*np.empty((3, starts[-1]), np.int32))
+    job.map(lambda i: split(i, take_rules(rules, slice(starts[i], starts[i + 1]))), turns, _STAGE)
+    return rules
 
 
 def _limits(
-    lattice: Lattice, settings: Settings, sides: tuple[Ids, Ids], most: int, longest: int, job: Job
+    lattice: Lattice, settings: Settings, sides: tuple[Ids, Ids], most: int, job: Job
 ) -> RuleLimits:
     n_baskets, roots = int(lattice.counts[0]), lattice.nodes[1 : 1 + lattice.nodes[0, N_CHILDREN]]
     confidence = ratio_of_counts(as_typed(settings.min_confidence), n_baskets=n_baskets)
     singles = np.zeros(roots[:, ITEM].max(initial=0) + 1, np.int32)
     singles[roots[:, ITEM]] = np.arange(1, 1 + len(roots))
     return RuleLimits(
-        min_size=min(max(2, settings.min_size), longest + 2),
-        max_antecedent=min(settings.max_antecedent or longest, longest),
-        max_consequent=min(settings.max_consequent or longest, longest),
+        min_size=min(max(2, settings.min_size), _LONGEST),
+        max_antecedent=min(settings.max_antecedent or _LONGEST, _LONGEST),
+        max_consequent=min(settings.max_consequent or _LONGEST, _LONGEST),
         numerator=confidence.numerator,
         denominator=confidence.denominator,
+        lift_bound=(settings.min_lift or 0) * (1 - _FLOAT_ERROR) / max(1, n_baskets),
         antecedents=_holding(lattice, sides[0]),
         consequents=_holding(lattice, sides[1]),
         singles=singles,
@@ -94,23 +99,33 @@ def _holding(lattice: Lattice, item_ids: Ids) -> Flags:
         return np.empty(0, np.bool_)
     flags = np.zeros(len(lattice.nodes), np.bool_)
     if lattice.item_ids.size:
-        flags[1:] = np.logical_or.reduceat(
-            np.isin(lattice.item_ids, item_ids), lattice.offsets[1:-1]
-        )
+        is_named = np.isin(np.arange(lattice.item_ids.max() + 1), item_ids)
+        flags[1:] = np.logical_or.reduceat(is_named.take(lattice.item_ids), lattice.offsets[1:-1])
     return flags
 
 
-def _cut(lattice: Lattice, max_consequent: int, longest: int) -> list[tuple[int, int]]:
+def _cut(lattice: Lattice, max_consequent: int) -> list[tuple[int, int]]:
     """Cut the nodes into runs with about as many ways to split them."""
     load = lattice.offsets
     if max_consequent > 1:
         n_splits = [
             min(_MOST_SPLITS_COUNTED, sum(math.comb(size, k + 1) for k in range(max_consequent)))
-            for size in range(longest + 1)
+            for size in range(_LONGEST)
         ]
         load = offsets_of(np.array(n_splits)[np.diff(load)])
     cuts = np.searchsorted(load, np.arange(_SPLITS_PER_TASK, load[-1], _SPLITS_PER_TASK))
     return list(pairwise([0, *cuts.tolist(), len(lattice.nodes)]))
+
+
+def _with_lift(lattice: Lattice, rules: RuleNodes, min_lift: float, job: Job) -> RuleNodes:
+    reaches = job.map(
+        lambda rows: _lifts_reach(lattice, take_rules(rules, rows), min_lift),
+        spans(len(rules.whole), _SPLITS_PER_TASK),
+        _STAGE,
+    )
+    if all(flags.all() for flags in reaches):
+        return rules
+    return take_rules(rules, np.flatnonzero(np.concatenate(reaches)))
 
 
 def _lifts_reach(lattice: Lattice, rules: RuleNodes, min_lift: float) -> Flags:
@@ -118,7 +133,7 @@ def _lifts_reach(lattice: Lattice, rules: RuleNodes, min_lift: float) -> Flags:
     count, a, b = (lattice.counts[nodes].astype(np.int64) for nodes in rules)
     observed, expected = count * int(lattice.counts[0]), a * b
     ratio = observed / (expected * min_lift)
-    reaches, is_close = ratio >= 1, np.abs(ratio - 1) < 1e-12
+    reaches, is_close = ratio >= 1, np.abs(ratio - 1) < _FLOAT_ERROR
     numerator, denominator = as_typed(min_lift).as_integer_ratio()
     reaches[is_close] = (
         observed[is_close].astype(object) * denominator

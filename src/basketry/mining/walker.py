@@ -15,7 +15,7 @@ from basketry.mining.guard import Guard, check_memory
 
 Walk = Callable[[ws.Workspace, ws.Orders, Ints], int]
 
-_BATCHES_PER_THREAD = 24
+_BATCHES_PER_THREAD = 16
 _FIRST_ROOM = 1 << 18
 _FIELDS = {ws.FULL_ENTRIES: "entries", ws.FULL_CELLS: "cells", ws.FULL_WORDS: "words"}
 # A result as it is found, and once more when the batches are joined.
@@ -37,7 +37,7 @@ def frequent_rows(database: Database, min_count: int) -> tuple[TopLevel, int]:
     renumbered = np.full(len(database.item_counts), ws.DROPPED, np.uint32)
     renumbered[item_ids] = np.arange(len(item_ids))
     rows = database.rows
-    cells = np.empty(2 * rows.item_ids.size + rows.n_sets + LOOKAHEAD + 2, np.uint32)
+    cells = np.empty(2 * (rows.item_ids.size + rows.n_sets) + LOOKAHEAD + 2, np.uint32)
     weights = np.empty(0, np.int64) if database.weights is None else database.weights
     return TopLevel(table, cells), copy_rows(rows, weights, renumbered, cells)
 
@@ -45,7 +45,8 @@ def frequent_rows(database: Database, min_count: int) -> tuple[TopLevel, int]:
 def indexed_rows(database: Database, min_count: int) -> TopLevel:
     """Return the top level with a list of rows for each item."""
     top, end = frequent_rows(database, min_count)
-    index_rows(top.cells, end, top.table, np.empty(MERGE_WORDS, np.uint64))
+    scratch = np.empty(MERGE_WORDS, np.uint64), np.empty(len(top.table) + 1, np.uint32)
+    index_rows(top.cells, end, top.table, *scratch)
     return top
 
 
@@ -54,9 +55,11 @@ def batch_roots(top: TopLevel, job: Job, first: int = 0) -> list[range]:
     counts = top.table["count"][first:]
     if not counts.size:
         return []
-    load = np.cumsum(counts.clip(max=np.quantile(counts, 0.9)))
+    # The commonest items have the most rows, but only the few items before them to go with.
+    load = np.cumsum(counts.clip(max=counts[len(counts) // 8]))
     n_batches = _BATCHES_PER_THREAD * job.threads
-    ends = np.unique(np.searchsorted(load, np.linspace(0, load[-1], n_batches + 1)[1:]) + 1) + first
+    shares = load[-1] * np.arange(1, n_batches + 1) // n_batches
+    ends = sorted({first + end + 1 for end in np.searchsorted(load, shares).tolist()})
     return [range(start, end) for start, end in zip([first, *ends], ends, strict=False)]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from basketry.kernels.arrays import Longs, Sets
+from basketry.kernels.arrays import Sets
 from basketry.model.columns import list_column
 
 Label = str | int
@@ -43,11 +43,10 @@ class Labels:
 
     def lists(self, sets: Sets) -> pl.Series:
         """Return each set as a list of labels."""
-        return self.lists_of_codes(sets.offsets, self.codes[sets.item_ids])
+        return self.decode(list_column(sets.offsets, self.codes[sets.item_ids]))
 
-    def lists_of_codes(self, offsets: Longs, codes: NDArray[np.integer]) -> pl.Series:
-        """Return the lists of labels that `offsets` cuts stored `codes` into."""
-        lists = list_column(offsets, codes)
+    def decode(self, lists: pl.Series) -> pl.Series:
+        """Turn lists of `codes` into lists of labels."""
         if self.names.dtype != pl.String:
             return lists
         return lists.list.eval(pl.element().cat.to(self.dtype))
