@@ -157,7 +157,7 @@ def list_occurrences(cells: Ids, start: int, end: int, table: Records, cursors: 
         n_rows, cursors[index] = cursors[index], n_listed
         if n_rows:
             table[index].start, table[index].n_rows = end + 1 + n_listed, n_rows
-        n_listed += n_rows
+        n_listed += int(n_rows)
     cursors[headers], row = n_listed, 0
     for place in range(rows.size):
         index = min(rows[place], headers)

@@ -3,7 +3,7 @@
 The formulas are plain arithmetic, so the catalogue of measures runs the same ones on arrays.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,18 @@ from basketry.kernels.jit import kernel, step
 from basketry.kernels.tree import RuleNodes
 
 # ruff: noqa: D103
+
+
+Number = TypeVar("Number", float, Floats)
+
+
+class Table(Protocol[Number]):
+    """Of `n` baskets, `a` hold the antecedent, `b` the consequent and `c` both."""
+
+    n: Number
+    a: Number
+    b: Number
+    c: Number
 
 
 class _Counts(NamedTuple):
@@ -36,27 +48,27 @@ class StandardColumns(NamedTuple):
 
 
 @step
-def expected(t: Any) -> Any:
+def expected(t: Table[Number]) -> Number:
     return t.a * t.b / t.n
 
 
 @step
-def support(t: Any) -> Any:
+def support(t: Table[Number]) -> Number:
     return t.c / t.n
 
 
 @step
-def confidence(t: Any) -> Any:
+def confidence(t: Table[Number]) -> Number:
     return t.c / t.a
 
 
 @step
-def baseline(t: Any) -> Any:
+def baseline(t: Table[Number]) -> Number:
     return t.b / t.n
 
 
 @step
-def lift(t: Any) -> Any:
+def lift(t: Table[Number]) -> Number:
     return t.c * t.n / (t.a * t.b)
 
 
@@ -68,7 +80,7 @@ def fill_standard(counts: Ints, rules: RuleNodes, out: StandardColumns) -> None:
         out.both_count[row] = c = counts[np.uint32(rules.whole[row])]
         out.antecedent_count[row] = a = counts[np.uint32(rules.antecedent[row])]
         out.consequent_count[row] = b = counts[np.uint32(rules.consequent[row])]
-        cells = _Counts(n_baskets, float(a), float(b), float(c))
+        cells: Any = _Counts(n_baskets, float(a), float(b), float(c))
         out.expected[row], out.support[row] = expected(cells), support(cells)
         out.confidence[row], out.baseline[row] = confidence(cells), baseline(cells)
         out.lift[row] = lift(cells)
