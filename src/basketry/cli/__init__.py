@@ -23,6 +23,7 @@ COMMANDS = (
     "itemsets",
     "pairs",
     "explain",
+    "impact",
     "report",
 )
 

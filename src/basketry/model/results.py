@@ -151,7 +151,10 @@ class Rules(Judged):
     noun: ClassVar[str] = "rule"
 
     #: Every `item` of the baskets with its `count`, commonest first: the best-sellers.
-    item_counts: pl.DataFrame | None = field(default=None, compare=False)
+    item_counts: pl.DataFrame = field(
+        default_factory=lambda: pl.DataFrame(schema={"item": pl.String, "count": pl.Int64}),
+        compare=False,
+    )
 
     def preview(self, limit: int) -> Preview:
         """Return the first `limit` rows, with mirror images folded into one."""

@@ -30,7 +30,7 @@ def describe(result: Result) -> dict[str, str]:
         "notes": result.notes,
         "funnel": dict(result.funnel) if isinstance(result, Judged) else {},
     }
-    if isinstance(result, Rules) and result.item_counts is not None:
+    if isinstance(result, Rules):
         facts["item_counts"] = result.item_counts.to_dict(as_series=False)
     return {_KEY: json.dumps(facts, default=_plain_number)}
 
@@ -81,7 +81,7 @@ def read_rules(path: str | os.PathLike[str]) -> Rules:
             settings=Settings(**settings),
             notes=tuple(facts["notes"]),
             funnel=facts["funnel"],
-            item_counts=pl.DataFrame(facts["item_counts"]) if "item_counts" in facts else None,
+            item_counts=pl.DataFrame(facts.get("item_counts", {"item": [], "count": []})),
             paths=(source.resolve(),),
         )
     except OSError as error:

@@ -1,0 +1,168 @@
+"""The rules about one item, sorted into the questions that a buyer asks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from basketry.analysis.pairs import mine_pairs
+from basketry.errors import BasketryError
+from basketry.jobs import start_job
+from basketry.mining.money import VALUE
+from basketry.mining.options import as_list, optional_count
+from basketry.mining.rules import mine_rules
+from basketry.mining.targets import find_items
+from basketry.model.baskets import Baskets
+from basketry.model.impact import BOUGHT_APART, IT_SELLS, ROLES, SELLS_IT, SUBSTITUTE, Impact
+from basketry.model.labels import Label
+from basketry.model.results import Pairs, Rules
+from basketry.model.verdicts import APART, VERDICTS
+from basketry.progress import Progress
+from basketry.reading import as_baskets
+
+_ROLE, _VERDICT = pl.Enum(ROLES), pl.Enum([*VERDICTS, APART])
+_EXCESS = (pl.col("count") - pl.col("expected")).alias("excess")
+_NO_CAUSE = "These are associations. They do not show what a promotion or a delisting would do."
+_NO_CATEGORIES = (
+    "Without categories, no item that is bought apart can be told to stand in for this one. "
+    "Give category=COLUMN or catalog=FILE."
+)
+
+
+def impact(
+    baskets: object,
+    of: Label,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    max_antecedent: int | None = 2,
+    top: int | None = None,
+    sort: str | None = "evidence",
+    alpha: float = 0.05,
+    threads: int | None = None,
+    progress: Progress | bool | None = None,
+) -> Impact:
+    """Say what sells an item, what it sells, and what is bought in its place.
+
+    The table has every other item with a lift above 1, the confirmed rules from up to
+    `max_antecedent` items, and the items bought apart. `top` keeps that many rows of each role.
+    The other options are those of `mine_rules`.
+
+    >>> baskets = [["gin", "tonic"]] * 30 + [["tonic"]] * 10 + [["map"]] * 60
+    >>> impact(baskets, "gin").it_sells.select("consequent", "excess", "verdict").rows()
+    [(['tonic'], 18.0, 'confirmed')]
+    """
+    top = optional_count("top", top)
+    if len(names := as_list(of)) != 1:
+        raise BasketryError(f"impact is of one item, got {len(names)}.", "Ask about each in turn.")
+    with start_job(threads, progress) as job:
+        baskets = as_baskets(baskets, job)
+        item = baskets.labels.names[int(find_items(baskets.labels, names, patterns=False)[0])]
+        shared: dict[str, Any] = {"alpha": alpha, "threads": threads, "progress": job.progress}
+        shared["sort"] = sort
+        inward = mine_rules(
+            baskets,
+            consequent=item,
+            min_support=min_support,
+            min_count=min_count,
+            max_antecedent=max_antecedent,
+            **shared,
+        )
+        settings = replace(inward.settings, consequent=(), top=top)
+        outward = mine_rules(
+            baskets, antecedent=item, min_count=settings.min_count, max_size=2, **shared
+        )
+        apart = mine_pairs(baskets, apart=True, **shared)
+    rules = replace(inward, table=pl.concat([inward.table, outward.table]), settings=settings)
+    return impacts(rules, [item], baskets=baskets, apart=apart, top=top)[item]
+
+
+def impacts(
+    rules: Rules,
+    items: Iterable[Label],
+    *,
+    baskets: Baskets | None = None,
+    apart: Pairs | None = None,
+    top: int | None = None,
+) -> dict[Label, Impact]:
+    """Return the impact of many items, given by their exact labels, from rules with verdicts.
+
+    The pairs that are `apart` must come with their `baskets`. `top` keeps that many of each role.
+    """
+    counts = dict(rules.item_counts.iter_rows())
+    wanted = list(dict.fromkeys(items))
+    links = _links_together(rules.table, wanted)
+    notes = [*rules.notes, _NO_CAUSE]
+    if apart is not None and baskets is not None:
+        links = pl.concat([links, _links_apart(apart.table, wanted, baskets)], how="diagonal")
+    links = links.sort("role", maintain_order=True)
+    if rules.settings.sort == VALUE:
+        # A pair is ranked by the price of both its items, and here only the other one counts.
+        links = links.sort("role", pl.col(VALUE).abs().neg(), nulls_last=True, maintain_order=True)
+    if top is not None:
+        links = links.filter(pl.int_range(pl.len()).over("item", "role") < top)
+    is_unsorted = baskets is not None and baskets.categories is None
+    in_doubt = set(links.filter(role=BOUGHT_APART)["item"]) if is_unsorted else set()
+    parts = links.partition_by("item", as_dict=True)
+    return {
+        item: Impact(
+            table=parts.get((item,), links.clear()),
+            item=item,
+            count=counts[item],
+            has_apart=apart is not None,
+            n_baskets=rules.n_baskets,
+            n_items=rules.n_items,
+            settings=rules.settings,
+            notes=(*notes, *([_NO_CATEGORIES] if item in in_doubt else [])),
+            paths=rules.paths,
+            audit=rules.audit,
+        )
+        for item in wanted
+    }
+
+
+def _links_together(rules: pl.DataFrame, items: Sequence[Label]) -> pl.DataFrame:
+    left, right = pl.col("antecedent").list, pl.col("consequent").list
+    is_pair = left.len() == 1
+    rules = rules.filter(
+        right.len() == 1, pl.col("lift") > 1, is_pair | (pl.col("verdict") == "confirmed")
+    ).with_columns(pl.col("verdict").cast(pl.String).cast(_VERDICT))
+
+    def as_role(table: pl.DataFrame, item: pl.Expr, role: str) -> pl.DataFrame:
+        head = [item.alias("item"), pl.lit(role, _ROLE).alias("role")]
+        return table.filter(item.is_in(items)).select(*head, pl.exclude("support"))
+
+    roles = [
+        as_role(rules, right.first(), SELLS_IT),
+        as_role(rules.filter(is_pair), left.first(), IT_SELLS),
+    ]
+    links = pl.concat(roles)
+    return links.insert_column(links.get_column_index("expected") + 1, _EXCESS)
+
+
+def _links_apart(pairs: pl.DataFrame, items: Sequence[Label], baskets: Baskets) -> pl.DataFrame:
+    """Write each pair as a rule from the item that is asked about."""
+    both_ways = [pairs.with_row_index("row").rename(names) for names in ({}, {"a": "b", "b": "a"})]
+    links = pl.concat(both_ways, how="diagonal").filter(pl.col("a").is_in(items)).sort("row")
+    labels = baskets.labels.names.cast(baskets.labels.dtype)
+
+    def look_up(side: str, values: Any) -> pl.Expr:
+        return pl.col(side).replace_strict(labels, pl.Series(values))
+
+    is_substitute = pl.col("likely_substitutes") if baskets.categories is not None else False
+    role = pl.when(is_substitute).then(pl.lit(SUBSTITUTE)).otherwise(pl.lit(BOUGHT_APART))
+    a, b = (look_up(side, baskets.item_counts) for side in "ab")
+    value = {} if baskets.prices is None else {VALUE: _EXCESS * look_up("b", baskets.prices)}
+    return links.select(
+        *("count", "expected", _EXCESS, "lift", "adjusted_lift", "verdict"),
+        item="a",
+        role=role.cast(_ROLE),
+        antecedent=pl.concat_list("a"),
+        consequent=pl.concat_list("b"),
+        antecedent_count=a,
+        consequent_count=b,
+        confidence=pl.col("count") / a,
+        baseline=b / len(baskets),
+        **value,
+    )
