@@ -160,10 +160,10 @@ def list_occurrences(cells: Ids, start: int, end: int, table: Records, cursors: 
         n_listed += int(n_rows)
     cursors[headers], row = n_listed, 0
     for place in range(rows.size):
-        index = min(rows[place], headers)
-        row = place if index == headers else row
-        lists[cursors[index]] = row
-        cursors[index] += 1
+        entry = min(rows[place], headers)
+        row = place if entry == headers else row
+        lists[cursors[entry]] = row
+        cursors[entry] += 1
     return end + 1 + n_listed
 
 

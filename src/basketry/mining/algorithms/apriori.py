@@ -10,10 +10,12 @@ from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN
 from basketry.mining.algorithms.depth_first import STAGE, Search
 from basketry.mining.algorithms.eclat import search_eclat
 from basketry.mining.counting import Counter, root_items
+from basketry.mining.culprits import wide_overlap
 from basketry.mining.database import Database
 from basketry.mining.trees import adopt, bare_nodes, in_standard_order
 
 _SETS_PER_TASK = 4096
+_CROWDED = 500_000
 # The columns of a candidate. Its links, the nodes of its subsets, begin with its parent.
 _NEW_ITEM, _PARENT = 0, 1
 
@@ -31,6 +33,10 @@ def search_apriori(database: Database, search: Search) -> Ints:
     links = np.column_stack([parents[start:], others]).astype(np.int32)
 
     while len(links) and links.shape[1] < search.max_size:
+        if len(links) > _CROWDED:
+            # A level at a time, a hopeless job would take gigabytes to reach the limit.
+            overlap = search.job.run(lambda: wide_overlap(database, search.min_count), STAGE)
+            search.guard.check(overlap.n_itemsets(search.max_size), "itemsets", n_bytes=0)
         candidates = _join(nodes, start, links, search)
         trial = _with_level(nodes, start, candidates)
         slots = _slots(parents, candidates[:, _PARENT])
