@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
-from basketry.kernels.arrays import Ids, Longs, Sets
-from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import prefetch
+import numpy as np
 
+from basketry.kernels.arrays import Ids, Longs, Sets, Words
+from basketry.kernels.jit import kernel, step
+from basketry.kernels.machine import ids_below, lowest_bit, popcount, prefetch
+
+SLACK = 16
 _LOOK_AHEAD = 24
 
 
@@ -16,14 +19,6 @@ class Tally(NamedTuple):
     last_row: Longs
     sizes: Longs
     item_ids: Ids
-
-
-class SortSpace(NamedTuple):
-    """The working space of `sort_rows`: a cell for each item, and for each entry of a block."""
-
-    item_places: Ids
-    rows_by_item: Ids
-    row_places: Ids
 
 
 @kernel
@@ -53,15 +48,14 @@ def group_codes(groups: Ids, codes: Ids, first: int, places: Longs, out: Ids) ->
 
 
 @kernel
-def tally_rows(rows: Sets, item_of: Ids, weights: Longs, tally: Tally) -> int:
-    """List the distinct items of each row end to end, count them, and return how many there are.
+def tally_rows(rows: Sets, item_of: Ids, weights: Longs, tally: Tally) -> None:
+    """List the distinct items of each row end to end, and count them.
 
     `weights` is empty if each row is one basket.
     """
     counts, last_row, sizes, item_ids = tally
     no_item = counts.size - 1
     kept = item_ids[:]
-    n_kept = 0
     for row in range(sizes.size):
         weight = weights[row] if weights.size else 1
         last_row[no_item] = row
@@ -75,46 +69,46 @@ def tally_rows(rows: Sets, item_of: Ids, weights: Longs, tally: Tally) -> int:
                 size += 1
         sizes[row] = size
         kept = kept[size:]
-        n_kept += size
-    return n_kept
 
 
 @step
-def _sort_block(offsets: Longs, items: Ids, id_of: Ids, space: SortSpace, out: Ids) -> None:
-    """Sort one block by listing the rows of each item, then reading those lists back."""
-    item_places, rows_by_item, row_places = space
-    for item_id in range(item_places.size):
-        item_places[item_id] = 0
-    for i in range(items.size):
-        items[i] = id_of[items[i]]
-        item_places[items[i]] += 1
+def _sort_by_rank(ids: Ids, size: int, out: Ids) -> None:
+    """Put each id in the place given by the number of smaller ones, counted 16 at a time."""
+    last = (size - 1) & ~15
+    in_last = (1 << (size - last)) - 1
+    for item_id in ids[:size]:
+        place = popcount(ids_below(ids, last, item_id) & in_last)
+        for first in range(0, last, 16):
+            place += popcount(ids_below(ids, first, item_id))
+        out[np.uint64(place)] = item_id
+
+
+@step
+def _sort_by_bits(ids: Ids, bits: Words, out: Ids) -> None:
+    """Set a bit for each id, then read the bits back in order and clear them."""
+    for item_id in ids:
+        bits[item_id >> 6] |= np.uint64(1) << np.uint64(item_id & 63)
     place = 0
-    for item_id in range(item_places.size):
-        place, item_places[item_id] = place + item_places[item_id], place
-    for row in range(offsets.size - 1):
-        row_places[row] = offsets[row] - offsets[0]
-        for item_id in items[offsets[row] - offsets[0] : offsets[row + 1] - offsets[0]]:
-            rows_by_item[item_places[item_id]] = row
-            item_places[item_id] += 1
-    start = 0
-    for item_id in range(item_places.size):
-        for row in rows_by_item[start : item_places[item_id]]:
-            out[row_places[row]] = item_id
-            row_places[row] += 1
-        start = item_places[item_id]
+    for i in range(bits.size):
+        word, bits[i] = bits[i], 0
+        while word:
+            out[place] = 64 * i + lowest_bit(word)
+            word &= word - np.uint64(1)
+            place += 1
 
 
 @kernel
-def sort_rows(offsets: Longs, items: Ids, id_of: Ids, space: SortSpace, out: Ids) -> None:
-    """Write the ids of each row's `items` to `out`, rising, in blocks of rows that fit `space`."""
-    first = 0
-    while first < offsets.size - 1:
-        last = first + 1
-        while (
-            last < min(offsets.size - 1, first + space.row_places.size)
-            and offsets[last + 1] - offsets[first] <= space.rows_by_item.size
-        ):
-            last += 1
-        block = items[offsets[first] - offsets[0] : offsets[last] - offsets[0]]
-        _sort_block(offsets[first : last + 1], block, id_of, space, out[offsets[first] :])
-        first = last
+def sort_rows(sizes: Longs, items: Ids, id_of: Ids, bits: Words, out: Ids) -> None:
+    """Write the ids of each row's distinct `items` to `out`, rising. `bits` is a zero for each id.
+
+    `items` is overwritten, and has `SLACK` readable cells after its end.
+    """
+    for i in range(out.size):
+        items[i] = id_of[items[i]]
+    start = 0
+    for size in sizes:
+        if size * size > 24 * (size + bits.size):
+            _sort_by_bits(items[start : start + size], bits, out[start:])
+        else:
+            _sort_by_rank(items[start:], size, out[start:])
+        start += size

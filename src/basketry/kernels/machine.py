@@ -91,11 +91,22 @@ def copy_block(builder: Any, source: Any, start: Any, target: Any, place: Any) -
     builder.store(loaded, _address(builder, target, place, block), align=1)
 
 
+def _compare(builder: Any, test: str, array: Any, index: Any, value: Any, block: Any) -> Any:
+    """Compare a block of elements with one value, giving a bit for each."""
+    first = builder.insert_element(block(None), builder.trunc(value, block.element), _INT(0))
+    repeated = builder.shuffle_vector(first, first, ir.VectorType(_INT, block.count)(None))
+    loaded = builder.load(_address(builder, array, index, block), align=1)
+    bits = builder.bitcast(builder.icmp_unsigned(test, loaded, repeated), ir.IntType(block.count))
+    return builder.zext(bits, ir.IntType(64))
+
+
 @_instruction(types.uint64)
 def match_bytes(builder: Any, text: Any, index: Any, byte: Any) -> Any:
     """`match_bytes(text, index, byte)` has a bit for each of 64 bytes that is `byte`, unchecked."""
-    block = ir.VectorType(ir.IntType(8), 64)
-    first = builder.insert_element(block(None), builder.trunc(byte, block.element), _INT(0))
-    repeated = builder.shuffle_vector(first, first, ir.VectorType(_INT, 64)(None))
-    loaded = builder.load(_address(builder, text, index, block), align=1)
-    return builder.bitcast(builder.icmp_unsigned("==", loaded, repeated), ir.IntType(64))
+    return _compare(builder, "==", text, index, byte, ir.VectorType(ir.IntType(8), 64))
+
+
+@_instruction(types.int64)
+def ids_below(builder: Any, ids: Any, index: Any, bound: Any) -> Any:
+    """`ids_below(ids, index, bound)` has a bit for each of 16 ids under `bound`, unchecked."""
+    return _compare(builder, "<", ids, index, bound, ir.VectorType(_INT, 16))

@@ -7,9 +7,8 @@ import numpy as np
 
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Longs, Sets, offsets_of
-from basketry.kernels.entries import SortSpace, Tally, sort_rows, tally_rows
+from basketry.kernels.entries import SLACK, Tally, sort_rows, tally_rows
 
-_BLOCK_ENTRIES = 2**14
 _THREAD_ENTRIES = 2**16
 _TASK_ENTRIES = 2**22
 _STAGE = "Sorting baskets"
@@ -44,10 +43,10 @@ def rank_items(
     def tally(part: slice) -> tuple[Longs, Ids]:
         rows = Sets(raw.offsets[part.start : part.stop + 1], raw.item_ids)
         counts, last_row = np.zeros(n_items + 1, np.int64), np.full(n_items + 1, -1, np.int64)
-        items = np.empty(rows.offsets[-1] - rows.offsets[0], np.uint32)
+        items = np.empty(rows.offsets[-1] - rows.offsets[0] + SLACK, np.uint32)
         row_weights = sizes[:0] if weights is None else weights[part]
-        n_kept = tally_rows(rows, item_of, row_weights, Tally(counts, last_row, sizes[part], items))
-        return counts[:-1], items[:n_kept]
+        tally_rows(rows, item_of, row_weights, Tally(counts, last_row, sizes[part], items))
+        return counts[:-1], items
 
     tallies = job.map(tally, parts, _STAGE)
     counts = sum((counts for counts, _ in tallies), np.zeros(n_items, np.int64))
@@ -57,13 +56,11 @@ def rank_items(
     id_of[ranked] = np.arange(len(ranked))
     offsets = offsets_of(sizes)
     item_ids = np.empty(offsets[-1], np.uint32)
-    # Each block walks the whole catalogue, so it must hold several entries for each item.
-    block = max(_BLOCK_ENTRIES, 8 * len(ranked))
 
     def sort(turn: int) -> None:
-        part = parts[turn]
-        space = SortSpace(*(np.empty(size, np.uint32) for size in (len(ranked), block, block)))
-        sort_rows(offsets[part.start : part.stop + 1], tallies[turn][1], id_of, space, item_ids)
+        part, bits = parts[turn], np.zeros(len(ranked) // 64 + 1, np.uint64)
+        out = item_ids[offsets[part.start] : offsets[part.stop]]
+        sort_rows(sizes[part], tallies[turn][1], id_of, bits, out)
 
     job.map(sort, range(len(parts)), _STAGE)
     return Ranked(Sets(offsets, item_ids), ranked, counts[ranked])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, Literal
 
 import polars as pl
@@ -92,7 +93,10 @@ def _read(source: Any, options: Options, job: Job) -> Baskets:
         return source
     try:
         with ExitStack() as stack:
-            return assemble(open_source(source, options, stack), options, job)
+            grid = open_source(source, options, stack)
+            work = partial(assemble, grid, options, job)
+            # Inside a task, the job's other steps run on that one thread.
+            return job.run(work, "Reading") if grid.is_small else work()
     except OSError as error:
         raise BasketryError(
             f"{error.filename or 'The input'} cannot be read: {error.strerror or error}."

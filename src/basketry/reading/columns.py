@@ -31,8 +31,9 @@ class Column(NamedTuple):
 
     def flags(self, is_flagged: pl.Series) -> Flags:
         """Spread a flag for each value over the cells. Null is false."""
-        flags = is_flagged.fill_null(False).to_numpy()
-        return flags[self.codes] if flags.any() else np.zeros(len(self.codes), np.bool_)
+        if not is_flagged.any():
+            return np.zeros(len(self.codes), np.bool_)
+        return is_flagged.fill_null(False).to_numpy()[self.codes]
 
     def keep(self, cells: Flags) -> "Column":
         """Return the flagged cells."""

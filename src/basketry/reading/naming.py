@@ -76,9 +76,8 @@ def name_items(
     if (
         is_text
         and items.values.dtype == pl.String
-        and (odd := items.values.is_in(_NULL_WORDS)).any()
+        and (word := next((word for word in _NULL_WORDS if (items.values == word).any()), None))
     ):
-        word = items.values.filter(odd).sort()[0]
         notes.append(f"{word!r} is read as an item. If it means none, give exclude={word!r}.")
     return Naming(items, n_blank, n_excluded, spellings, tuple(notes), listing)
 

@@ -3,6 +3,7 @@
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.reading.cleaning import without_blanks
 from basketry.reading.columns import Column, encode
 
 #: How programs write a missing value. In a column of items these are names like any other.
@@ -110,4 +111,4 @@ def as_labels(column: Column) -> Column:
         whole = values.cast(pl.Int64, strict=False)
         if whole.null_count() == values.null_count():
             return column.holding(whole)
-    return column.holding(values.cast(pl.String).replace("", None))
+    return column.holding(without_blanks(values.cast(pl.String)))

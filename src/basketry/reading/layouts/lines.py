@@ -1,6 +1,6 @@
 """A basket a line, ragged or padded."""
 
-from itertools import chain
+from itertools import chain, islice
 
 import polars as pl
 
@@ -115,7 +115,7 @@ def _leading(sample: Sample, options: Options, origin: Origin) -> dict[str, str]
     if name in options.roles or options.columns or len(sample.names) < 2 or len(rows) < 2:
         return {}
     first = Profile(name, [row[0] for row in rows])
-    rest = Profile("", list(chain.from_iterable(row[1:] for row in rows[:20])))
+    rest = Profile("", list(islice(chain.from_iterable(row[1:] for row in rows), 100)))
     if all(
         cell == str(sum(map(bool, row)) - 1) for cell, row in zip(first.cells, rows, strict=True)
     ) and (len(first.distinct) > 1 and (len(rows) >= 10 or not rest.is_numbers)):

@@ -7,6 +7,7 @@ from basketry.errors import BasketryError
 from basketry.kernels.arrays import Bytes, Ids
 from basketry.kernels.names import empty_table, intern
 from basketry.kernels.text import Spans
+from basketry.reading.cleaning import BLANKS, without_blanks
 
 _MAX_BYTES = 2**32 - 2**16
 
@@ -37,10 +38,15 @@ class Dictionary:
         return self.encode(other._table.text, other._spans())
 
     def names(self) -> pl.Series:
-        """Return the bytes of each code."""
+        """Return the trimmed name for each code. Polars raises an error if one is not UTF-8."""
         starts, stops = self._spans()
         text = pl.lit(self._table.text[: stops[-1]].tobytes())
-        return pl.select(text.bin.slice(pl.Series(starts), pl.Series(stops - starts))).to_series()
+        names = text.bin.slice(pl.Series(starts), pl.Series(stops - starts)).cast(pl.String)
+        return without_blanks(pl.select(names.str.strip_chars(BLANKS)).to_series())
+
+    def has_quotes(self) -> bool:
+        """Say whether any name has a double quote in it."""
+        return bool((self._table.text[: self._table.offsets[self._n_known]] == ord('"')).any())
 
     def _spans(self) -> Spans:
         offsets = self._table.offsets

@@ -30,7 +30,6 @@ _FORMATS = {
     ".json": "json",
 }
 _GZIP_ERRORS: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error)
-_GZIP_RATIO = 6
 _STREAM_BYTES = 2**22
 
 
@@ -92,8 +91,17 @@ def _part(path: Path, encoding: str | None) -> Part:
         with path.open("rb") as file, _as_utf8(path.name, file, encoding) as text:
             yield text
 
-    size = path.stat().st_size if path.is_file() else _STREAM_BYTES
-    return Part(path.name, open_text, size * (_GZIP_RATIO if path.suffix == ".gz" else 1))
+    return Part(path.name, open_text, _text_size(path) if path.is_file() else _STREAM_BYTES)
+
+
+def _text_size(path: Path) -> int:
+    size = path.stat().st_size
+    if path.suffix.lower() != ".gz" or size < 4:
+        return size
+    with path.open("rb") as file:
+        # A gzip file ends with the size of its text, which wraps at 4 GB.
+        file.seek(-4, os.SEEK_END)
+        return max(size, int.from_bytes(file.read(), "little"))
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from basketry.reading.sources.dictionary import Dictionary
 from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
 
 _STAGE = "Reading"
+_SMALL_ENTRIES = 2**17
 _ROWS_PER_SPLIT = 2**14
 
 
@@ -30,6 +31,7 @@ class FrameGrid:
     ) -> None:
         self.origin, self._frame, self._cells = origin, frame, cells
         self._schema = frame.collect_schema()
+        self.is_small = cells is not None and len(cells.pooled.codes) < _SMALL_ENTRIES
 
     @cached_property
     def sample(self) -> Sample:
@@ -137,5 +139,5 @@ def _split(lists: pl.Series, pool: Pool, job: Job) -> Cells:
             dictionary.encode(text, Spans(picked.starts[:n_items], picked.stops[:n_items]))
         )
         sizes.append(picked.sizes[: len(cells)].copy())
-    items = Column(np.concatenate(codes), trim(dictionary.names().cast(pl.String)))
+    items = Column(np.concatenate(codes), dictionary.names())
     return Cells(offsets_of(np.concatenate(sizes)), items)

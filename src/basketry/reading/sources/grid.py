@@ -87,6 +87,8 @@ class Grid(Protocol):
     """An input that is open."""
 
     origin: Origin
+    #: Whether it is so small that starting threads would cost more than they save.
+    is_small: bool
 
     @property
     def sample(self) -> Sample:

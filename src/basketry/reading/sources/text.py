@@ -3,26 +3,29 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
-from basketry.jobs import Job
+from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ids, offsets_of
 from basketry.kernels.entries import translate
 from basketry.reading.cleaning import trim
 from basketry.reading.columns import Column
 from basketry.reading.options import Options, find_column
 from basketry.reading.sources.chunks import CHUNK_BYTES, Chunks
+from basketry.reading.sources.dictionary import Dictionary
 from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
 from basketry.reading.sources.head import NO_SEPARATOR, Head, not_text, read_head
 from basketry.reading.sources.scanner import Piece, Request, Scanner
 
 _CHUNKS_PER_TASK = 64
+_SMALL_BYTES = 2**20
 _STAGE = "Reading"
 
 
@@ -53,6 +56,7 @@ class TextGrid:
         self._head = head = head or read_head(parts[0].name, self._stream, options)
         self._options = replace(options, header=head.sample.has_header)
         self.sample = head.sample
+        self.is_small = sum(part.size for part in parts) < _SMALL_BYTES
         self.origin = Origin(
             name,
             paths,
@@ -65,7 +69,7 @@ class TextGrid:
 
     def scan(self, columns: list[str], pool: Pool | None, job: Job) -> Scan:
         """Read `columns` and `pool` for every row."""
-        n_threads = min(job.threads, 1 + sum(part.size for part in self._parts) // CHUNK_BYTES)
+        n_threads = 1 if self.is_small else job.threads
         scanners = [Scanner(len(columns) + 1) for _ in range(n_threads)]
         pieces: list[Piece] = []
         n_titles = 0
@@ -85,13 +89,15 @@ class TextGrid:
             "headings": n_titles + sum(piece.n_totals for piece in pieces),
         }
 
-        def join(slot: int) -> Column:
-            is_pool = slot == len(columns)
-            codes, names = _join(pieces, scanners, slot)
-            name = "item" if is_pool else columns[slot]
-            return Column(codes, self._text(names, pool if is_pool else None).rename(name))
-
-        joined = job.map(join, range(len(columns) + (pool is not None)), _STAGE)
+        names = [*columns, "item"][: len(columns) + (pool is not None)]
+        merged = job.map(lambda slot: _merge(scanners, slot), range(len(names)), _STAGE)
+        joined = []
+        for slot, (dictionary, new_codes) in enumerate(merged):
+            kind = pool if slot == len(columns) else None
+            codes, copies = _plan_copies(pieces, slot, new_codes)
+            tasks = [partial(self._text, dictionary, kind), *copies]
+            values, *_ = job.map(lambda task: task(), tasks, _STAGE)
+            joined.append(Column(codes, values.rename(names[slot])))
         cells = None
         if pool is not None:
             nothing = [np.empty(0, np.uint32)]
@@ -120,12 +126,12 @@ class TextGrid:
             pooled = [place_of(name) for name in pool.columns] if pool else []
         return Request(part, head, [place_of(name) for name in columns], pool, pooled, len(names))
 
-    def _text(self, names: pl.Series, pool: Pool | None) -> pl.Series:
+    def _text(self, dictionary: Dictionary, pool: Pool | None) -> pl.Series:
         try:
-            text = trim(names.cast(pl.String))
+            text = dictionary.names()
         except pl.exceptions.PolarsError:
             raise not_text(self.origin.name) from None
-        if (pool and pool.bracketed) or not text.str.contains('"', literal=True).any():
+        if (pool and pool.bracketed) or not dictionary.has_quotes():
             return text
         if pool and pool.split:
             return text.str.replace_all('""', '"', literal=True)
@@ -155,14 +161,21 @@ def _scan_part(
     return sorted((piece for pieces in tasks for piece in pieces), key=lambda piece: piece.turn)
 
 
-def _join(pieces: list[Piece], scanners: list[Scanner], slot: int) -> tuple[Ids, pl.Series]:
-    """Put one column together from the codes that each thread gave it, freeing those."""
+def _merge(scanners: list[Scanner], slot: int) -> tuple[Dictionary, dict[Scanner, Ids]]:
+    """Make one dictionary of those that the threads kept, with the new codes for each thread's."""
     whole = scanners[0].dictionaries[slot]
-    new_codes = {s: whole.absorb(s.dictionaries.pop(slot)) for s in scanners}
-    codes = np.empty(sum(len(piece.codes[slot]) for piece in pieces), np.uint32)
-    place = 0
-    for piece in pieces:
-        own = piece.codes.pop(slot)
-        translate(own, new_codes[piece.scanner], codes[place : place + len(own)])
-        place += len(own)
-    return codes, whole.names()
+    return whole, {each: whole.absorb(each.dictionaries.pop(slot)) for each in scanners}
+
+
+def _plan_copies(
+    pieces: list[Piece], slot: int, new_codes: dict[Scanner, Ids]
+) -> tuple[Ids, list[Callable[[], Any]]]:
+    """Return room for a whole column, and tasks that move the pieces into it."""
+    places = offsets_of(np.array([len(piece.codes[slot]) for piece in pieces], np.int64))
+    codes = np.empty(places[-1], np.uint32)
+
+    def copy(turns: slice) -> None:
+        for piece, place in zip(pieces[turns], places[turns], strict=True):
+            translate(piece.codes.pop(slot), new_codes[piece.scanner], codes[place:])
+
+    return codes, [partial(copy, turns) for turns in spans(len(pieces), 8 + len(pieces) // 64)]
