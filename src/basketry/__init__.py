@@ -7,11 +7,13 @@ from basketry.errors import BasketryError as BasketryError
 
 if TYPE_CHECKING:
     from basketry import datasets as datasets
+    from basketry.analysis.backtest import backtest as backtest
     from basketry.analysis.compare import compare as compare
     from basketry.analysis.explain import explain as explain
     from basketry.analysis.impact import impact as impact
     from basketry.analysis.pairs import mine_pairs as mine_pairs
     from basketry.analysis.recommend import recommend as recommend
+    from basketry.analysis.recommender import Recommender as Recommender
     from basketry.analysis.recount import recount as recount
     from basketry.mining.itemsets import mine_itemsets as mine_itemsets
     from basketry.mining.rules import mine_rules as mine_rules
@@ -31,7 +33,9 @@ _HOMES = {
     "Baskets": "model.baskets",
     "Itemsets": "model.results",
     "Pairs": "model.results",
+    "Recommender": "analysis.recommender",
     "Rules": "model.results",
+    "backtest": "analysis.backtest",
     "compare": "analysis.compare",
     "explain": "analysis.explain",
     "impact": "analysis.impact",

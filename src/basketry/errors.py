@@ -14,6 +14,16 @@ class TooManyResultsError(BasketryError):
     """The job was stopped because its result would pass `max_results` or the free memory."""
 
 
+class UnknownColumnError(BasketryError):
+    """The column `name` is not among the `names` that the input has."""
+
+    def __init__(
+        self, fact: str, hint: str = "", name: str = "", names: Sequence[str] = ()
+    ) -> None:
+        super().__init__(fact, hint)
+        self.name, self.names = name, names
+
+
 class AmbiguousInputError(BasketryError):
     """The input can be read in several ways. Each of `choices` holds the `read` options for one."""
 

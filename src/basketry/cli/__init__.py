@@ -24,6 +24,9 @@ COMMANDS = (
     "pairs",
     "explain",
     "impact",
+    "compare",
+    "recount",
+    "recommend",
     "report",
 )
 

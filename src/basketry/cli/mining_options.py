@@ -40,11 +40,16 @@ class Limits(Threshold):
     ] = None
 
 
-class Search(Limits):
+class MaxSize(Flags):
+    """How long a result may be."""
+
+    max_size: Annotated[int | None, flag("Search", "The most items in all.", "N")] = None
+
+
+class Search(MaxSize, Limits):
     """The options that itemsets and rules share."""
 
     min_size: Annotated[int | None, flag("Search", "The fewest items in all.", "N")] = None
-    max_size: Annotated[int | None, flag("Search", "The most items in all.", "N")] = None
     algorithm: Annotated[
         str | None,
         flag(
@@ -66,8 +71,8 @@ class Risk(Flags):
     ] = None
 
 
-class Scoring(Risk):
-    """Which rules or pairs are kept, what they show and how they are ranked."""
+class Strength(Flags):
+    """How good a rule or a pair must be."""
 
     min_confidence: Annotated[
         float | None, flag("Rules", "The least confidence: 0.5 is 50%.", "FRACTION")
@@ -81,6 +86,18 @@ class Scoring(Risk):
             "NAME",
         ),
     ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Return the keywords, with lists that were joined by commas split."""
+        keywords: dict[str, Any] = super().keywords()
+        for name in keywords.keys() & {"verdict", "measures"}:
+            keywords[name] = [each.strip() for each in ",".join(keywords[name]).split(",")]
+        return keywords
+
+
+class Scoring(Strength, Risk):
+    """Which rules or pairs are kept, what they show and how they are ranked."""
+
     evidence: Annotated[
         bool | None,
         flag(
@@ -97,16 +114,12 @@ class Scoring(Risk):
     ] = None
 
     def keywords(self) -> dict[str, Any]:
-        """Return the keywords, with lists that were joined by commas split."""
-        keywords: dict[str, Any] = super().keywords() | sort_keyword(self.sort)
-        for name in ("verdict", "measures"):
-            if name in keywords:
-                keywords[name] = [each.strip() for each in ",".join(keywords[name]).split(",")]
-        return keywords
+        """Return the keywords for the library."""
+        return super().keywords() | sort_keyword(self.sort)
 
 
-class RuleSearch(Scoring, Search):
-    """The options of `bk.mine_rules`."""
+class Sides(Flags):
+    """Which items a rule must hold."""
 
     antecedent: Annotated[
         list[str] | None,
@@ -126,6 +139,15 @@ class RuleSearch(Scoring, Search):
             "--then",
         ),
     ] = None
+
+
+class RuleChoice(Sides, Strength, MaxSize):
+    """Which rules an analysis works on."""
+
+
+class RuleSearch(Sides, Scoring, Search):
+    """The options of `bk.mine_rules`."""
+
     max_antecedent: Annotated[int | None, flag("Rules", "The most items on the left.", "N")] = None
     max_consequent: Annotated[
         str | None,

@@ -8,7 +8,13 @@ import polars as pl
 from basketry.model.grid import Grid
 from basketry.model.labels import Label
 from basketry.model.results import Preview, Result
-from basketry.model.text import format_count, format_items, format_number, format_rule, format_share
+from basketry.model.text import (
+    format_count,
+    format_items,
+    format_number,
+    format_rules,
+    format_share,
+)
 
 SELLS_IT, IT_SELLS, SUBSTITUTE, BOUGHT_APART = ROLES = (
     "sells_it",
@@ -84,11 +90,10 @@ class Impact(Result):
         order = self.table.with_row_index("row").with_columns(turn=turn, is_shown=is_shown)
         order = order.sort("is_shown", "turn", "row", descending=[True, False, False])
         rows = order.head(limit).sort("row")
-        sides = zip(rows["antecedent"].to_list(), rows["consequent"].to_list(), strict=True)
         figures = ["count", "expected", "confidence", "baseline", "lift", "excess_value", "verdict"]
         shown = rows.select(
             pl.col("role").cast(pl.String).str.replace("_", " "),
-            pl.Series("rule", [format_rule(*pair) for pair in sides], pl.String),
+            pl.Series("rule", format_rules(rows), pl.String),
             *dict.fromkeys(name for name in [*figures, self.settings.sort] if name in rows.columns),
         )
         return Preview(Grid.of(shown, optional=("baseline", "expected", "confidence")), rows.height)

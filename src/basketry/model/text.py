@@ -2,7 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
 
 #: A name that would blur into its neighbours in a list, so is put in double quotes.
 BLURS = r'[,→↔\r\n]|^["\s]|\s$|^$'
@@ -44,6 +48,20 @@ def format_rule(
     'gin, limes → tonic'
     """
     return f"{format_items(antecedent)} {'↔' if both_ways else '→'} {format_items(consequent)}"
+
+
+def format_rules(table: "pl.DataFrame") -> list[str]:
+    """Write each rule of a table."""
+    return [format_rule(*sides) for sides in table.select("antecedent", "consequent").iter_rows()]
+
+
+def format_tally(values: "pl.Series", noun: str, phrases: Mapping[str, str]) -> str:
+    """Write how many `values` there are, and how many of each kind that `phrases` has words for."""
+    counts = dict(values.value_counts().iter_rows())
+    kinds = ", ".join(
+        f"{counts[kind]:,} {words}" for kind, words in phrases.items() if kind in counts
+    )
+    return format_count(len(values), noun) + (kinds and f": {kinds}")
 
 
 def format_count(count: int, noun: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import polars as pl
 
-from basketry.errors import BasketryError
+from basketry.errors import BasketryError, UnknownColumnError
 
 LAYOUTS = ("long", "lines", "lists", "onehot", "table")
 SEPARATOR_NAMES = {
@@ -130,10 +130,12 @@ def find_column(name: str, names: Sequence[str], where: str = "") -> str:
     close = difflib.get_close_matches(name, names, 1)
     more = ", ..." if len(names) > _NAMES_SHOWN else ""
     listed = f"The columns are {', '.join(names[:_NAMES_SHOWN])}{more}."
-    raise BasketryError(
+    raise UnknownColumnError(
         f"There is no column {name!r}{where}.",
         (f"Did you mean {close[0]!r}? " if close else "")
         + (listed if names else "There are none."),
+        name,
+        names,
     )
 
 

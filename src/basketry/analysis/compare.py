@@ -1,0 +1,206 @@
+"""Whether rules are the same in every group of baskets."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.analysis.group_counts import count_groups, per_group_table
+from basketry.analysis.groups import Grouping, Groups
+from basketry.analysis.recount import count_named, describe_absent
+from basketry.errors import BasketryError
+from basketry.evidence.strata import Strata, weigh_strata
+from basketry.evidence.subrules import take_rules
+from basketry.evidence.verdicts import Judge
+from basketry.jobs import Job, spans, start_job
+from basketry.measures.catalogue import MEASURES
+from basketry.measures.cells import Cells
+from basketry.mining.guard import MAX_RESULTS, check_memory
+from basketry.mining.options import (
+    check_guard,
+    check_scoring,
+    check_search,
+    optional_count,
+    with_count,
+)
+from basketry.mining.rule_table import rule_table
+from basketry.mining.rules import item_names, search_rules
+from basketry.mining.scoring import CountedRules
+from basketry.mining.sources import LocalSource
+from basketry.model.baskets import Baskets
+from basketry.model.comparison import FINDINGS, WIDE_GROUPS, Comparison
+from basketry.model.labels import Label
+from basketry.model.results import Rules
+from basketry.model.saved import as_rules
+from basketry.model.settings import Settings
+from basketry.model.verdicts import VERDICTS
+from basketry.progress import Progress
+from basketry.reading import read
+
+_STAGE = "Comparing groups"
+_CELLS_PER_TASK = 1 << 19
+_CELLS_PER_BATCH = 1 << 25
+
+
+def compare(
+    baskets: object,
+    by: str,
+    *,
+    period: str | None = None,
+    split: str | date | None = None,
+    date_order: str | None = None,
+    rules: Rules | str | os.PathLike[str] | None = None,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float = 0,
+    min_lift: float | None = None,
+    max_size: int | None = None,
+    antecedent: Label | Iterable[Label] | None = None,
+    consequent: Label | Iterable[Label] | None = None,
+    verdict: str | Iterable[str] | None = None,
+    top: int | None = None,
+    alpha: float = 0.05,
+    max_results: int = MAX_RESULTS,
+    threads: int | None = None,
+    progress: Progress | bool | None = None,
+) -> Comparison:
+    """Count each rule in each group, test for a difference, and flag Simpson's paradox.
+
+    The groups are the values of the column `by`, which `Baskets` must have as context. For dates,
+    `period` (day, weekday, week, month, month_of_year, quarter or year) or `split` (the first day
+    of the later group) forms them, and `date_order` ("dmy", "mdy" or "ymd") settles 01/02/2025.
+
+    The rules are mined from all the baskets with the options of `mine_rules`, unless `rules` gives
+    them. Those with a finding come first, and `top` keeps that many rows after all are compared.
+
+    >>> summer = [["ice", "hat"]] * 64 + [["ice"], ["hat"]] * 16 + [["tea"]] * 4
+    >>> winter = [["ice", "hat"]] + [["ice"], ["hat"]] * 9 + [["tea"]] * 81
+    >>> sales = pl.DataFrame({"items": summer + winter, "season": ["hot"] * 100 + ["cold"] * 100})
+    >>> compare(sales, "season").table.select(pl.col("lift").round(1), "mh_lift", "finding").row(0)
+    (1.6, 1.0, 'vanishes')
+    """
+    grouping, top = Grouping(by, period, split, date_order), optional_count("top", top)
+    search = check_search(min_support=min_support, min_count=min_count, max_size=max_size)
+    limits: dict[str, Any] = {"min_confidence": min_confidence, "min_lift": min_lift}
+    settings = check_scoring(search, **limits, verdict=verdict, alpha=alpha)
+    settings = replace(
+        settings, antecedent=item_names(antecedent), consequent=item_names(consequent)
+    )
+    guard, named = check_guard(max_results), None if rules is None else as_rules(rules)
+    unasked = check_scoring(check_search(min_support=None, min_count=None), alpha=alpha)
+    if named is not None and settings != unasked:
+        raise BasketryError("The rules are given, so the options of a search do not apply.")
+    with start_job(threads, progress) as job:
+        if not isinstance(baskets, Baskets):
+            reader = partial(read, baskets, threads=threads, progress=job.progress)
+            is_stream = hasattr(baskets, "read")
+            baskets, grouping = grouping.read(lambda by: reader(context=by), only_once=is_stream)
+        source = LocalSource(baskets)
+        groups = job.run(lambda: grouping.groups_of(source.baskets), "Forming groups")
+        if named is None:
+            settings = with_count(settings, n_baskets=source.n_baskets)
+            with source.explaining_refusals(settings.min_count, job, "naming a consequent"):
+                counted, facts = search_rules(source, settings, guard, job)
+            del facts["funnel"]
+        else:
+            counted, facts = _count_given(named, source, settings.alpha, job)
+        table = _compare(counted, baskets, groups, settings.alpha, top, job)
+    return Comparison(
+        table=table,
+        by=groups.title,
+        groups=dict(zip(groups.names, groups.sizes.tolist(), strict=True)),
+        n_compared=len(counted),
+        count_by_group=partial(per_group_table, baskets, groups, threads),
+        **facts | {"settings": replace(facts["settings"], top=top)},
+    )
+
+
+def _count_given(
+    rules: Rules, source: LocalSource, alpha: float, job: Job
+) -> tuple[CountedRules, dict[str, Any]]:
+    judge = Judge(source.census(job), alpha)
+    counted, is_absent, absent_items = count_named(rules.table, source.baskets, judge, job)
+    facts = source.facts(Settings(min_count=0, evidence=True, alpha=alpha))
+    facts["notes"] = (*describe_absent(absent_items), *judge.notes)
+    facts["paths"] += rules.paths
+    return counted.take(np.flatnonzero(~is_absent), job), facts
+
+
+def _compare(
+    rules: CountedRules, baskets: Baskets, groups: Groups, alpha: float, top: int | None, job: Job
+) -> pl.DataFrame:
+    n_groups, level = len(groups.names), alpha / max(1, len(rules))
+    wide = groups.names if n_groups <= WIDE_GROUPS else []
+    check_memory(len(rules) * (16 * len(wide) + 200), "comparison")
+    parts: list[Strata] = []
+    fits_at_once = len(rules.lattice.nodes) * n_groups <= _CELLS_PER_BATCH or wide
+    batch_size = len(rules) if fits_at_once else _CELLS_PER_BATCH // n_groups // 2
+    for batch in spans(len(rules), max(1, batch_size)) or [slice(0)]:
+        some = rules.part(batch)
+        counts, nodes = count_groups(some.lattice, some.nodes, baskets, groups, job)
+
+        def weigh(rows: slice) -> Strata:
+            pooled = some.part(rows).cells()  # noqa: B023
+            return weigh_strata(counts, groups.sizes, take_rules(nodes, rows), pooled, level)  # noqa: B023
+
+        tasks = spans(len(some), min(1 << 14, max(1, _CELLS_PER_TASK // n_groups)))
+        parts += job.map(weigh, tasks or [slice(0)], _STAGE)
+
+    findings = np.concatenate([part.finding for part in parts])
+    order = _order(rules, findings)[:top]
+    strata = Strata(
+        *job.map(lambda each: np.concatenate(each)[order], list(zip(*parts, strict=True)), _STAGE)
+    )
+    table = rule_table(rules.take(order, job), baskets.labels, job)
+    table = table.with_columns(_test_columns(strata, groups, len(rules), level))
+    if wide:
+        whole, left, right = take_rules(nodes, order)
+
+        def spell(group: int) -> list[pl.Series]:
+            own, name = np.ascontiguousarray(counts[:, group]), groups.names[group]
+            count = own[whole]
+            lift = MEASURES["lift"].compute(
+                Cells(groups.sizes[group], own[left], own[right], count)
+            )
+            return [
+                pl.Series(f"count: {name}", count),
+                pl.Series(f"lift: {name}", lift, nan_to_null=True),
+            ]
+
+        table = table.hstack(
+            [each for pair in job.map(spell, range(n_groups), _STAGE) for each in pair]
+        )
+    return table
+
+
+def _order(rules: CountedRules, findings: np.ndarray) -> np.ndarray:
+    """Put the rules with a finding first, the confirmed ones first among them, then by finding."""
+    assert rules.judgement is not None
+    is_plain = findings == FINDINGS.index("no_difference")
+    is_doubted = rules.judgement.codes != VERDICTS.index("confirmed")
+    keys = findings + np.uint8(len(FINDINGS)) * (is_doubted | is_plain)
+    return np.argsort(keys, kind="stable")
+
+
+def _test_columns(strata: Strata, groups: Groups, n_rules: int, level: float) -> list[pl.Series]:
+    def numbers(*names: str) -> list[pl.Series]:
+        return [pl.Series(name, getattr(strata, name), nan_to_null=True) for name in names]
+
+    places = pl.Series(strata.standout)
+    has_standout = places >= 0
+    names = pl.Series("standout", groups.names, pl.Enum(groups.names))
+    return [
+        *numbers("mh_lift", "mh_odds_ratio", "mh_p", "differ_p"),
+        pl.Series("differ_corrected_p", np.minimum(strata.differ_p * n_rules, 1)),
+        pl.Series("differs", strata.differ_p <= level),
+        pl.Series("simpson", strata.finding < FINDINGS.index("differs")),
+        pl.Series("finding", strata.finding).cat.to(pl.Enum(FINDINGS)),
+        names.gather(places.set(~has_standout, None)),
+        pl.Series("standout_count", strata.standout_count).set(~has_standout, None),
+        *numbers("standout_lift"),
+    ]

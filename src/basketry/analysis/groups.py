@@ -1,0 +1,165 @@
+"""Sorting baskets into the groups that are to be compared."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import BasketryError, UnknownColumnError
+from basketry.kernels.arrays import Ints, Longs
+from basketry.mining.options import one_of
+from basketry.model.baskets import Baskets
+from basketry.reading.cleaning import fold_names
+from basketry.reading.columns import Column, encode
+from basketry.reading.dates import DATE_ORDERS, parse_dates
+from basketry.reading.options import find_column
+from basketry.reading.values import without_missing
+from basketry.reading.vocabulary import role_of
+
+MAX_GROUPS = 10_000
+MISSING_GROUP = "(missing)"
+
+#: How each period is named, and how it is written to be sorted.
+_PERIODS = {
+    "day": ("%F", "%F"),
+    "weekday": ("%a", "%u"),
+    "week": ("%G-W%V", "%G-%V"),
+    "month": ("%Y-%m", "%Y-%m"),
+    "month_of_year": ("%b", "%m"),
+    "quarter": ("%Y-Q%q", "%Y-%q"),
+    "year": ("%Y", "%Y"),
+}
+
+
+class Groups(NamedTuple):
+    """The group of each row, as a position in `names`, and the baskets in each group."""
+
+    of_row: Ints
+    names: list[str]
+    sizes: Longs
+    #: What the groups are of, such as "weekday of Date".
+    title: str
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The options that say how to form groups."""
+
+    by: str
+    period: str | None = None
+    split: str | date | None = None
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.by, str):
+            raise BasketryError(f"by must be the name of one column, got {self.by!r}.")
+        if self.period is not None and self.split is not None:
+            raise BasketryError("Give period=NAME or split=DATE, not both.")
+        for option, choices in {"period": tuple(_PERIODS), "date_order": DATE_ORDERS}.items():
+            if (value := getattr(self, option)) is not None:
+                object.__setattr__(self, option, one_of(option, value, choices))
+
+    def by_date_among(self, error: UnknownColumnError) -> "Grouping":
+        """Take a `by` that is no column, such as "weekday", for a period of the only dates."""
+        period = self.by.lower()
+        if error.name != self.by or period not in _PERIODS or self.period or self.split:
+            raise error
+        dated = [name for name in error.names if role_of(name) == "date"]
+        dated = [name for name in dated if name.lower() != "time"] or dated
+        if len(dated) != 1:
+            hint = f"For the {period} of a column of dates, give by=COLUMN and period={period!r}."
+            raise BasketryError(str(error), hint) from None
+        return Grouping(dated[0], period, None, self.date_order)
+
+    def read(
+        self, read: Callable[[str], Baskets], *, only_once: bool = False
+    ) -> tuple[Baskets, "Grouping"]:
+        """Call `read` with the column that must be kept, and return the grouping by that column."""
+        try:
+            return read(self.by), self
+        except UnknownColumnError as error:
+            grouping = self.by_date_among(error)
+        if only_once:
+            raise BasketryError(
+                f"There is no column {self.by!r}, and this input cannot be read a second time.",
+                f"Give by={grouping.by!r} and period={grouping.period!r}.",
+            )
+        return read(grouping.by), grouping
+
+    def groups_of(self, baskets: Baskets) -> Groups:
+        """Sort the baskets into two groups or more. Those with no value form one of their own."""
+        if baskets.context is None:
+            raise BasketryError(
+                f"These baskets were read without the column {self.by!r}.",
+                f"Keep it with bk.read(..., context={self.by!r}).",
+            )
+        try:
+            name = find_column(self.by, baskets.context.columns, " in the context of these baskets")
+        except UnknownColumnError as error:
+            return self.by_date_among(error).groups_of(baskets)
+        column, title = _distinct_values(baskets.context[name]), name
+        if self.period or self.split is not None:
+            names, keys = self._name_days(without_missing(column.values).rename(repr(name)))
+            title = f"{self.period} of {name}" if self.period else name
+        else:
+            names, keys = column.values.cast(pl.String), _natural_order(column.values)
+        return _as_groups(column.holding(names).ordered(keys), baskets, title)
+
+    def _name_days(self, values: pl.Series) -> tuple[pl.Series, pl.Series]:
+        days, order = parse_dates(values, self.date_order)
+        if self.period:
+            name, key = _PERIODS[self.period]
+            return days.dt.strftime(name), days.dt.strftime(key)
+        first_day = _split_day(self.split, order)
+        is_later = days >= first_day
+        names = {False: f"before {first_day}", True: f"from {first_day}"}
+        return is_later.replace_strict(names, default=None), is_later.cast(pl.Int8)
+
+
+def _distinct_values(cells: pl.Series) -> Column:
+    """Give one code to each value that a cell has, however its text is cased or padded."""
+    if cells.dtype.is_nested():
+        raise BasketryError(f"A basket must have one value of {cells.name!r}, got {cells.dtype}.")
+    column = encode(cells.fill_nan(None) if cells.dtype.is_float() else cells)
+    if column.values.dtype == pl.String:
+        names = fold_names(column.values, column.counts())
+        column = column.holding(names.replace(MISSING_GROUP, None))
+    column = column.ordered()
+    is_used = column.counts() > 0
+    return column.recode((np.cumsum(is_used) - 1).astype(np.uint32), column.values.filter(is_used))
+
+
+def _split_day(split: object, order: str | None) -> date:
+    text = str(split).removesuffix("00:00:00")
+    if ":" in text:
+        raise BasketryError(f"split must be a day with no time, got {text!r}.")
+    day: date = parse_dates(pl.Series("split", [text]), order)[0][0]
+    return day
+
+
+def _natural_order(values: pl.Series) -> pl.Series:
+    """Return keys that put "Store 2" before "Store 10"."""
+    if values.dtype != pl.String:
+        return values
+    padded = values.str.replace_all(r"(\d+)", "0" * 12 + "$1").str.replace_all(r"0*(\d{12})", "$1")
+    return padded.str.to_lowercase() + "\0" + values
+
+
+def _as_groups(column: Column, baskets: Baskets, title: str) -> Groups:
+    named = column.values.drop_nulls()
+    if len(named) < 2:
+        fact = f"every basket is in {named[0]!r}" if len(named) else "no basket has a value"
+        raise BasketryError(
+            f"There is nothing to compare by {title}: {fact}.", "It takes two groups or more."
+        )
+    if len(named) > MAX_GROUPS:
+        raise BasketryError(
+            f"The limit is {MAX_GROUPS:,} groups, and {title} gives {len(named):,}.",
+            "For dates, give period='month' or split=DATE.",
+        )
+    of_row = column.codes.astype(np.int32)
+    sizes = np.bincount(of_row, baskets.weights).astype(np.int64)
+    return Groups(of_row, column.values.fill_null(MISSING_GROUP).to_list(), sizes, title)

@@ -1,0 +1,246 @@
+"""Rules, indexed by their antecedents, to answer baskets."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.analysis.matching import match_labels, name_some, number_sides
+from basketry.errors import BasketryError
+from basketry.evidence.intervals import confidence_interval
+from basketry.jobs import Job, spans, start_job
+from basketry.kernels.arrays import Floats, Ints, Sets, offsets_of
+from basketry.kernels.offers import NO_OFFER, OfferSpace, OfferTree, find_offers, pass_best_up
+from basketry.measures.catalogue import find_measure
+from basketry.measures.cells import Cells
+from basketry.mining.guard import check_memory
+from basketry.mining.options import as_list, whole_number
+from basketry.mining.ranking import best_first
+from basketry.mining.rules import mine_rules
+from basketry.mining.trees import tree_holding
+from basketry.model.labels import Label, Labels
+from basketry.model.recommendations import SOURCES, Recommendations
+from basketry.model.results import Rules
+from basketry.model.saved import as_rules, is_saved
+from basketry.model.text import format_count
+from basketry.progress import Progress
+from basketry.reading import as_baskets
+from basketry.reading.cleaning import fold_keys, trim
+
+#: The lower end of the 95% interval of the confidence, so a rule on few baskets counts for less.
+SURE_CONFIDENCE = "sure_confidence"
+DEFAULT_SCORE, DEFAULT_TOP = SURE_CONFIDENCE, 5
+
+_MINING: dict[str, Any] = {"max_size": 3}
+_STAGE = "Recommending"
+_BASKETS_PER_TASK = 1 << 12
+_BYTES_PER_OFFER = 120
+_RULE_COLUMNS = ("antecedent", "consequent", "count", "confidence", "baseline", "lift", "verdict")
+
+
+class Recommender:
+    """An index of rules. Build it once, then ask it from any number of threads.
+
+    An item's score is that of the best rule with a lift above 1 that leads to it from the basket.
+    With `fallback`, best-sellers fill the places that no rule does.
+
+    >>> from basketry import mine_rules
+    >>> rules = mine_rules([["gin", "tonic"]] * 3 + [["gin"]] + [["map"]] * 2)
+    >>> Recommender(rules).for_basket(["gin"]).table.select("item", "source", "confidence").rows()
+    [('tonic', 'rule', 0.75), ('map', 'best_seller', None)]
+    """
+
+    def __init__(
+        self,
+        rules: Rules | str | os.PathLike[str],
+        *,
+        score: str = DEFAULT_SCORE,
+        fallback: bool = True,
+    ) -> None:
+        rules, score = as_rules(rules), check_score(score)
+        sellers = rules.item_counts
+        left, right, others = number_sides(rules.table, sellers["item"])
+        names = others.cast(pl.Int64 if others.dtype.is_integer() else pl.String)
+        self.labels = Labels(pl.concat([sellers["item"].cast(names.dtype), names]).rename("item"))
+
+        scores, is_link = _score(rules, score)
+        ranked = best_first(scores)
+        ranked = ranked[is_link[ranked]]
+        offered = right.take(ranked)
+        rule_of = np.repeat(ranked, offered.sizes)
+        sellers = sellers if fallback else sellers.clear()
+        nodes, (node_of,) = tree_holding([left])
+        #: The item id of each offer. The first `n_rule_offers` have a rule behind them.
+        self.offered = np.append(offered.item_ids, np.arange(sellers.height, dtype=np.uint32))
+        self.n_rule_offers = len(rule_of)
+        self._tree = _plant(nodes, np.pad(node_of[rule_of], (0, sellers.height)), self.offered)
+        self._offers = _offer_table(rules, rule_of, scores, sellers).insert_column(
+            0, self.labels.column(self.offered).alias("item")
+        )
+        self._id_of = dict(
+            zip(self.labels.names.cast(pl.String), range(len(self.labels)), strict=True)
+        )
+        self._facts: dict[str, Any] = {
+            "n_baskets": rules.n_baskets,
+            "n_items": rules.n_items,
+            "settings": replace(rules.settings, top=None),
+            "score": score,
+            "n_rules": len(rules),
+        }
+        self._paths = rules.paths
+
+    def __contains__(self, item: object) -> bool:
+        return self._find(item) is not None
+
+    def for_basket(self, have: Label | Iterable[Label], top: int = DEFAULT_TOP) -> Recommendations:
+        """Return the `top` items to offer to a basket that has these."""
+        found = {name: self._find(name) for name in as_list(have)}
+        item_ids = np.array([*{*found.values()} - {None}], np.uint32)
+        offers = self._search(Sets(np.array([0, len(item_ids)]), item_ids), self._places(top))[0]
+        offers = offers[offers != NO_OFFER]
+        table = self._offers[offers].insert_column(0, pl.Series("rank", range(1, len(offers) + 1)))
+        unknown = [str(name) for name, item_id in found.items() if item_id is None]
+        notes = _describe_unknown(pl.Series(unknown)) if unknown else ()
+        return Recommendations(table=table, notes=notes, paths=self._paths, **self._facts)
+
+    def for_baskets(
+        self,
+        baskets: object,
+        top: int = DEFAULT_TOP,
+        *,
+        threads: int | None = None,
+        progress: Progress | bool | None = None,
+    ) -> Recommendations:
+        """Return the `top` items for each basket, which is named by its id or its number from 1."""
+        with start_job(threads, progress) as job:
+            baskets = as_baskets(baskets, job)
+            id_of = match_labels(baskets.labels.names, self.labels.names)
+            rows = Sets(baskets.rows.offsets, id_of[baskets.rows.item_ids])
+            offers = self.search(rows, top, job)
+            row, place = np.nonzero(offers != NO_OFFER)
+            names = pl.Series(row + 1) if baskets.ids is None else baskets.ids.gather(row)
+            picks = offers[row, place].astype(np.uint32)
+            table = job.run(lambda: self._offers[picks], "Building the table")
+        return Recommendations(
+            table=pl.DataFrame({"basket": names, "rank": place + 1}).hstack(table),
+            notes=_describe_unknown(baskets.labels.names.filter(id_of == len(self.labels))),
+            paths=self._paths + baskets.paths,
+            audit=baskets.audit,
+            **self._facts,
+        )
+
+    def search(self, rows: Sets, top: int, job: Job) -> Ints:
+        """Return a row of offers for each row of item ids, which may be in any order."""
+        places = self._places(top)
+        check_memory(_BYTES_PER_OFFER * places * rows.n_sets, "recommendations")
+
+        def search_some(part: slice) -> Ints:
+            offsets = rows.offsets[part.start : part.stop + 1]
+            return self._search(Sets(offsets, rows.item_ids), places)
+
+        parts = spans(rows.n_sets, max(1, _BASKETS_PER_TASK // (1 + places // 32) ** 2))
+        return np.concatenate(job.map(search_some, parts or [slice(0, 0)], _STAGE))
+
+    def _search(self, rows: Sets, places: int) -> Ints:
+        out = np.full((rows.n_sets, places), NO_OFFER, np.int32)
+        # One more flag, for every item that the rules do not know.
+        space = OfferSpace(
+            np.zeros(len(self.labels) + 1, np.bool_),
+            np.empty(len(self._tree.nodes), np.int32),
+            np.empty(places, np.uint32),
+        )
+        find_offers(self._tree, rows, space, out)
+        return out
+
+    def _places(self, top: int) -> int:
+        return min(whole_number("top", top), max(1, len(self.labels)))
+
+    def _find(self, name: object) -> int | None:
+        if not isinstance(name, str | Integral):
+            raise BasketryError(f"An item must be text or a whole number, got {name!r}.")
+        if (item_id := self._id_of.get(str(name))) is not None:
+            return item_id
+        return self._id_of_folded.get(fold_keys(trim(pl.Series([str(name)]))).item())
+
+    @cached_property
+    def _id_of_folded(self) -> dict[str, int]:
+        keys = fold_keys(trim(self.labels.names.cast(pl.String))).to_frame("key")
+        return dict(keys.with_row_index().unique("key", keep="none").select("key", "index").rows())
+
+
+def is_rules(source: object) -> bool:
+    """Say whether `source` is rules, or a file of them, as opposed to sales."""
+    return isinstance(source, Rules) or is_saved(source)
+
+
+def rules_of(source: object, mining: dict[str, Any], running: dict[str, Any]) -> Rules:
+    """Return the rules that `source` is, or mine them from it with the options in `mining`."""
+    if not is_rules(source):
+        return mine_rules(source, **_MINING | mining, **running)
+    if mining:
+        name, value = next(iter(mining.items()))
+        raise BasketryError(
+            f"These rules are mined already, so {name}={value!r} does not apply.",
+            "Give the sales in their place.",
+        )
+    return as_rules(source)
+
+
+def check_score(score: str) -> str:
+    """Return the one name of a score."""
+    if str(score).lower().replace("-", "_") == SURE_CONFIDENCE:
+        return SURE_CONFIDENCE
+    measure = find_measure(score)
+    if not measure.from_cells or measure.lower_is_better:
+        raise BasketryError(
+            f"score must be a measure of the 2x2 table for which higher is better, got {score!r}.",
+            f"Try {SURE_CONFIDENCE}, confidence or lift.",
+        )
+    return measure.name
+
+
+def _score(rules: Rules, score: str) -> tuple[Floats, np.ndarray]:
+    counts = (rules.table[name] for name in ("antecedent_count", "consequent_count", "count"))
+    cells = Cells(rules.n_baskets, *counts)
+    if score == SURE_CONFIDENCE:
+        return confidence_interval(cells, 0.05)[0], cells.cross > 0
+    return find_measure(score).compute(cells), cells.cross > 0
+
+
+def _plant(nodes: Ints, node_of: Ints, item_ids: np.ndarray) -> OfferTree:
+    """Hang each offer on the node of its antecedent."""
+    offers = np.argsort(node_of, kind="stable").astype(np.int32)
+    offsets = offsets_of(np.bincount(node_of, minlength=len(nodes)))
+    has_offers = np.flatnonzero(np.diff(offsets))
+    best_below = np.full(len(nodes), NO_OFFER, np.int32)
+    best_below[has_offers] = offers[offsets[has_offers]]
+    pass_best_up(nodes, best_below)
+    return OfferTree(nodes, offsets, offers, item_ids[offers], best_below)
+
+
+def _offer_table(
+    rules: Rules, rule_of: np.ndarray, scores: Floats, sellers: pl.DataFrame
+) -> pl.DataFrame:
+    """Return every column of the offers but the item."""
+    names = [name for name in _RULE_COLUMNS if name in rules.table.columns]
+    if rules.settings.max_consequent == 1:
+        names.remove("consequent")
+    by_rule, by_sales = (pl.lit(name, pl.Enum(SOURCES)).alias("source") for name in SOURCES)
+    from_rules = rules.table.select(names)[rule_of].select(
+        pl.Series("score", scores[rule_of], nan_to_null=True), by_rule, pl.all()
+    )
+    from_sales = sellers.select(by_sales, baseline=pl.col("count").cast(pl.Int64) / rules.n_baskets)
+    return pl.concat([from_rules, from_sales], how="diagonal").rechunk()
+
+
+def _describe_unknown(items: pl.Series) -> tuple[str, ...]:
+    said = (
+        f"Ignored {format_count(len(items), 'unknown item')}, in none of the baskets that the "
+        f"rules came from: {name_some(items)}."
+    )
+    return (said,) if len(items) else ()
