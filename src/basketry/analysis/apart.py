@@ -81,7 +81,4 @@ def _describe_search(n_candidates: int, min_count: int) -> str:
     among = f" among the items in {format_count(min_count, 'basket')} or more" if min_count else ""
     if not n_candidates:
         return f"No pair{among} is common enough to be shown apart, even if it never met."
-    return (
-        f"{format_count(n_candidates, 'pair')}{among} had items common enough to test. A pair that "
-        "is apart may be substitutes, or may just belong to different shopping trips."
-    )
+    return f"{format_count(n_candidates, 'pair')}{among} had items common enough to test."

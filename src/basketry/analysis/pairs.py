@@ -11,7 +11,7 @@ from basketry.errors import BasketryError, TooManyResultsError
 from basketry.evidence.subrules import only_items, take_rules
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job, start_job
-from basketry.kernels.tree import RuleNodes
+from basketry.kernels.tree import N_CHILDREN, Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.mining.guard import MAX_RESULTS, Guard
 from basketry.mining.hints import why_no_rules
@@ -21,15 +21,14 @@ from basketry.mining.options import as_list, check_guard, check_scoring, check_s
 from basketry.mining.rule_table import rule_numbers
 from basketry.mining.scoring import CountedRules
 from basketry.mining.sources import LocalSource
-from basketry.mining.splitting import split_into_rules
+from basketry.mining.splitting import lifts_reach
+from basketry.mining.thresholds import as_typed, ratio_of_counts
 from basketry.model.labels import Labels
 from basketry.model.results import Pairs
 from basketry.model.settings import Settings
-from basketry.model.verdicts import APART, VERDICTS
+from basketry.model.verdicts import APART, APART_CAVEAT, VERDICTS
 from basketry.progress import Progress
 from basketry.reading import as_baskets
-
-_ANY_ITEM = np.empty(0, np.uint32)
 
 
 def mine_pairs(
@@ -90,17 +89,13 @@ def mine_pairs(
 def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> Pairs:
     settings = with_count(replace(settings, max_size=2), n_baskets=source.n_baskets)
     pricing = pricing_of(source.prices, settings, both_sides=True)
-    # Both directions are formed, so they may number twice the limit.
-    roomy, sides = Guard(2 * guard.max_results), (_ANY_ITEM, _ANY_ITEM)
     try:
         tree, settings = source.search(settings, guard, job)
         lattice = spell_out(tree, guard, job)
-        [rules] = split_into_rules(lattice, settings, sides, roomy, job, in_batches=False)
     except TooManyResultsError as error:
         advice = f"Try a threshold above {settings.min_count:,} baskets (min_count)."
         raise TooManyResultsError(str(error), advice) from None
-    # From the rarer item, whose node is the later one, the confidence is the higher of the two.
-    nodes = take_rules(rules, np.flatnonzero(rules.antecedent > rules.consequent))
+    nodes = job.run(lambda: _pairs_in(lattice, settings), "Forming pairs")
     pairs = CountedRules(lattice, nodes, pricing=pricing)
 
     notes: tuple[str, ...] = ()
@@ -112,7 +107,7 @@ def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: 
         funnel = dict(zip(VERDICTS, pairs.funnel().tolist(), strict=True))
         if wanted := [VERDICTS.index(name) for name in settings.verdict]:
             pairs = pairs.take(np.flatnonzero(np.isin(judgement.codes, wanted)), job)
-    if not len(rules.whole):
+    if not len(nodes.whole):
         notes = (why_no_rules(source, lattice, settings, job, None),)
     if pricing and len(pairs):
         notes += (pricing.describe(),)
@@ -121,6 +116,22 @@ def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: 
     )
     facts = source.facts(replace(settings, max_size=None))
     return Pairs(table=table, notes=notes, funnel=funnel, **facts)
+
+
+def _pairs_in(lattice: Lattice, settings: Settings) -> RuleNodes:
+    """Return the pairs that pass the thresholds, each from its rarer item: the surer direction."""
+    counts, n_roots = lattice.counts, lattice.nodes[0, N_CHILDREN]
+    rarer, commoner = lattice.without[n_roots:].reshape(-1, 2).T.copy()
+    pairs = RuleNodes(np.arange(1 + n_roots, len(counts), dtype=np.int32), rarer, commoner)
+    if settings.min_confidence:
+        least = ratio_of_counts(as_typed(settings.min_confidence), n_baskets=int(counts[0]))
+        both, given = (counts[nodes].astype(np.int64) for nodes in pairs[:2])
+        pairs = take_rules(
+            pairs, np.flatnonzero(both * least.denominator >= given * least.numerator)
+        )
+    if settings.min_lift:
+        pairs = take_rules(pairs, np.flatnonzero(lifts_reach(lattice, pairs, settings.min_lift)))
+    return pairs
 
 
 def _pairs_apart(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> Pairs:
@@ -136,7 +147,11 @@ def _pairs_apart(source: LocalSource, settings: Settings, guard: Guard, job: Job
         order = np.roll(order, -np.count_nonzero(np.isnan(pairs.excess_value())))
     kept = pairs.take(order[: settings.top], job)
     table = mark_apart(_pair_table(kept, source.labels, settings, job), kept, source.baskets)
-    notes = (note, *judge.notes, *([pricing.describe()] if pricing and len(kept) else []))
+    notes = (note, *judge.notes)
+    if len(kept) and not source.baskets.is_table:
+        notes += (APART_CAVEAT,)
+    if len(kept) and pricing:
+        notes += (pricing.describe(),)
     return Pairs(table=table, notes=notes, funnel={APART: len(pairs)}, **source.facts(settings))
 
 

@@ -119,7 +119,7 @@ def _cut(lattice: Lattice, max_consequent: int) -> list[tuple[int, int]]:
 
 def _with_lift(lattice: Lattice, rules: RuleNodes, min_lift: float, job: Job) -> RuleNodes:
     reaches = job.map(
-        lambda rows: _lifts_reach(lattice, take_rules(rules, rows), min_lift),
+        lambda rows: lifts_reach(lattice, take_rules(rules, rows), min_lift),
         spans(len(rules.whole), _SPLITS_PER_TASK),
         _STAGE,
     )
@@ -128,7 +128,7 @@ def _with_lift(lattice: Lattice, rules: RuleNodes, min_lift: float, job: Job) ->
     return take_rules(rules, np.flatnonzero(np.concatenate(reaches)))
 
 
-def _lifts_reach(lattice: Lattice, rules: RuleNodes, min_lift: float) -> Flags:
+def lifts_reach(lattice: Lattice, rules: RuleNodes, min_lift: float) -> Flags:
     """Compare N·c with `min_lift`·a·b, in unbounded integers wherever floats are too close."""
     count, a, b = (lattice.counts[nodes].astype(np.int64) for nodes in rules)
     observed, expected = count * int(lattice.counts[0]), a * b

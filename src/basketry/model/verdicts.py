@@ -6,6 +6,7 @@ from collections.abc import Mapping
 VERDICTS = ("confirmed", "basket_size", "redundant", "unproven", "no_lift")
 #: The verdict of a pair that is bought together less than chance.
 APART = "apart"
+APART_CAVEAT = "Items bought apart may stand in for each other, or just belong to different trips."
 
 #: Each verdict as it follows a number of rules.
 PHRASES = {

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from basketry.model.facts import RuleFacts
 from basketry.model.labels import Label
+from basketry.model.text import format_count
+from basketry.model.verdicts import APART_CAVEAT
 
 
 def describe_rule(rule: RuleFacts) -> list[str]:
@@ -14,7 +16,7 @@ def describe_rule(rule: RuleFacts) -> list[str]:
         absent = y if rule.antecedent_count else x
         return [f"No {unit} has {absent} together, so there is nothing to measure."]
     seen = (
-        f"Of the {count_of(rule.antecedent_count, unit)} with {x}, {rule.count:,} "
+        f"Of the {format_count(rule.antecedent_count, unit)} with {x}, {rule.count:,} "
         f"({percent(rule.confidence)}) also {'has' if rule.count == 1 else 'have'} {y}, "
         f"against {percent(rule.baseline)} of all {unit}s."
     )
@@ -30,10 +32,7 @@ def describe_rule(rule: RuleFacts) -> list[str]:
 
 def _describe_verdict(rule: RuleFacts, x: str, y: str, unit: str) -> list[str]:
     if rule.apart:
-        return [
-            "That is too few to be chance: the two are bought apart.",
-            "They may stand in for each other, or just belong to different shopping trips.",
-        ]
+        return ["That is too few to be chance.", *([] if rule.is_table else [APART_CAVEAT])]
     if rule.verdict == "no_lift":
         if rule.lift is not None and rule.lift > 1:
             return [f"But for one item of the consequent alone, {x} makes it no likelier."]
@@ -104,11 +103,6 @@ def name_items(items: Sequence[Label]) -> str:
     """
     *others, last = map(str, items)
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def count_of(count: int, unit: str) -> str:
-    """Return a count with its noun."""
-    return f"{count:,} {unit}{'' if count == 1 else 's'}"
 
 
 def percent(share: float) -> str:
