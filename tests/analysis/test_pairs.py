@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
+from basketry.measures.catalogue import MEASURES
 from basketry.model.baskets import build_baskets
 from tests.evidence.by_the_book import Book
 from tests.evidence.samples import from_table, mixed_baskets
@@ -56,6 +57,8 @@ def test_options_cut_and_order_the_table():
     top = bk.mine_pairs(baskets, sort="lift", verdict="unproven", top=4)
     assert top.table.equals(everything.table.filter(verdict="unproven").head(4))
     assert top.funnel == everything.funnel
+    surest = bk.mine_pairs(baskets, sort="confidence_ba", top=3).table["confidence_ba"]
+    assert surest.equals(everything.table["confidence_ba"].sort(descending=True).head(3))
     assert bk.mine_pairs(baskets, evidence=False).table.columns == COLUMNS
 
 
@@ -113,6 +116,11 @@ def test_the_bound_on_candidates_loses_no_pair(only_x, only_y, both, neither):
 def test_a_threshold_with_apart_applies_to_each_item():
     baskets = from_table(100, 60, 40, 0)
     assert [len(bk.mine_pairs(baskets, apart=True, min_count=n)) for n in (40, 41)] == [1, 0]
+
+
+def test_pairs_apart_take_any_measure():
+    pairs = bk.mine_pairs(from_table(100, 60, 40, 0), apart=True, measures=list(MEASURES))
+    assert pairs.table.select("phi", "improvement_ab").row(0) == pytest.approx((-1, -0.4))
 
 
 def test_only_a_pair_in_one_category_is_called_substitutes():

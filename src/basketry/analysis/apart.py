@@ -40,7 +40,7 @@ def find_apart(
 
     tree, rarer = _staircase(n_partners)
     count_tree(database, tree, job)
-    lattice = spell_out(tree, guard, job, linked=False)
+    lattice = spell_out(tree, guard, job)
     wholes = np.arange(1 + n_roots, len(tree), dtype=np.int32)
     candidates = RuleNodes(wholes, rarer, 1 + tree[wholes, ITEM])
     apart, size_expected = np.empty(n_candidates, np.bool_), np.empty(n_candidates)

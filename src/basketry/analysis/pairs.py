@@ -70,12 +70,13 @@ def mine_pairs(
             "other verdict or evidence=False.",
             "To get more or fewer pairs, change alpha or top.",
         )
+    by_column = sort in ("confidence_ab", "confidence_ba")
     settings = check_scoring(
         check_search(min_support=min_support, min_count=min_count, top=top),
         min_confidence=min_confidence,
         min_lift=min_lift,
         verdict=verdicts,
-        sort=sort,
+        sort=None if by_column else sort,
         evidence=evidence,
         alpha=alpha,
         measures=measures,
@@ -83,7 +84,14 @@ def mine_pairs(
     guard = check_guard(max_results)
     with start_job(threads, progress) as job:
         source = LocalSource(as_baskets(baskets, job))
-        return (_pairs_apart if apart else _pairs_together)(source, settings, guard, job)
+        find = _pairs_apart if apart else _pairs_together
+        if not by_column:
+            return find(source, settings, guard, job)
+        # These depend on which item is `a`, so they can be sorted only in the finished table.
+        pairs = find(source, replace(settings, top=None), guard, job)
+        table = job.run(lambda: pairs.table.sort(sort, descending=not apart, maintain_order=True))
+        applied = replace(pairs.settings, sort=sort, top=settings.top)
+        return replace(pairs, table=table[: settings.top], settings=applied)
 
 
 def _pairs_together(source: LocalSource, settings: Settings, guard: Guard, job: Job) -> Pairs:

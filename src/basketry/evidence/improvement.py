@@ -16,6 +16,7 @@ def improvement(lattice: Lattice, rules: RuleNodes, job: Job | None = None) -> F
     The empty antecedent counts too, and its confidence is the baseline. The answer is NaN for a
     rule that needs a set which the lattice lacks.
     """
+    assert lattice.without.size == lattice.item_ids.size, "the lattice must be linked"
     job = job or Job()
     n_nodes = len(lattice.counts)
     order = job.run(lambda: np.argsort(rules.consequent, kind="stable"), "Measuring")
