@@ -45,25 +45,38 @@ def _mix(word: np.uint64) -> np.uint64:
 
 
 @step
+def _word(text: Bytes, start: int, size: int, at: int) -> np.uint64:
+    """Read the word at `at` in a name of eight bytes or more, or its last word if that is sooner.
+
+    Reading four words of every name, whatever its size, spares a mispredicted branch.
+    """
+    return np.uint64(load_word(text, start + min(at, size - 8)))
+
+
+@step
 def _key(text: Bytes, start: int, size: int) -> np.uint64:
     if size < 8:
         return short_key(text, start, size)
-    key = _mix(load_word(text, start + size - 8) + np.uint64(size))
-    for at in range(start, start + size - 8, 8):
-        key = _mix(key ^ load_word(text, at))
+    key, block = np.uint64(size), 0
+    while block < size:
+        for at in range(0, 32, 8):
+            key = _mix(key ^ _word(text, start, size, block + at))
+        block += 32
     return key | _LONG
 
 
 @step
 def _is_named(table: NameTable, code: int, text: Bytes, start: int, size: int) -> bool:
     """Compare eight bytes or more with a name in the table."""
-    place = table.offsets[code]
+    place = signed(table.offsets[code])
     if table.offsets[code + 1] != place + size:
         return False
-    differences = load_word(text, start + size - 8) ^ load_word(table.text, place + size - 8)
-    for at in range(0, size - 8, 8):
-        differences |= load_word(text, start + at) ^ load_word(table.text, place + at)
-    return bool(differences == 0)
+    odd, block = np.uint64(0), 0
+    while block < size and not odd:
+        for at in range(0, 32, 8):
+            odd |= _word(text, start, size, block + at) ^ _word(table.text, place, size, block + at)
+        block += 32
+    return not odd
 
 
 @kernel

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from basketry.reading.options import Pattern
 
-#: White space, with the invisible marks that exports leave around a name.
-BLANKS = (
+# White space, with the invisible marks that exports leave around a name.
+_BLANKS = (
     "\0\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
     "\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u200e\u200f"
 )
@@ -19,7 +19,7 @@ BLANKS = (
 
 def trim(names: pl.Series) -> pl.Series:
     """Strip the white space around each name. A blank name becomes null."""
-    return without_blanks(names.str.strip_chars(BLANKS))
+    return without_blanks(names.str.strip_chars(_BLANKS))
 
 
 def without_blanks(names: pl.Series) -> pl.Series:

@@ -14,7 +14,10 @@ def group(groups: Ids, n_groups: int, codes: Ids, job: Job) -> Sets:
     """Return the codes of each group, in the order that they came."""
     sizes = np.zeros(n_groups, np.int64)
     count_codes(groups, sizes)
-    offsets, grouped = offsets_of(sizes), np.empty_like(codes)
+    offsets = offsets_of(sizes)
+    if np.all(groups[:-1] <= groups[1:]):
+        return Sets(offsets, codes)
+    grouped = np.empty_like(codes)
 
     def gather(part: slice) -> None:
         group_codes(groups, codes, part.start, offsets[part].copy(), grouped)

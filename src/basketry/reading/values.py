@@ -16,7 +16,7 @@ NO = frozenset({"false", "f", "no", "n", "falsch", "faux", "falso"})
 
 _DECORATION = r"[\p{Sc}\s'%]"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
-_POINTS = r"^-?(0|[1-9]\d{0,2}(\.\d{3})*)$"
+_POINTS = r"^-?(0|[1-9][0-9]{0,2}(\.[0-9]{3})*)$"
 _DECIMAL_COMMA = r"^[+-]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][+-]?\d+)?$"
 
 
@@ -61,11 +61,11 @@ def parse_numbers(values: pl.Series) -> pl.Series:
 
 def _has_thousands_points(values: pl.Series, numbers: pl.Series) -> bool:
     """Say whether the values are like 985 and 1.229, where the second is the larger."""
-    if not values.head(100).str.contains(_POINTS).all() or not values.str.contains(_POINTS).all():
-        return False
     has_point = values.str.contains(".", literal=True)
-    if numbers.null_count() > values.null_count() or not has_point.any():
-        return bool(has_point.any())
+    if not has_point.any() or not all(v.str.contains(_POINTS).all() for v in (values[:9], values)):
+        return False
+    if numbers.null_count() > values.null_count():
+        return True
     plain, pointed = (numbers.filter(flags).to_numpy() for flags in (~has_point, has_point))
     return bool(plain.max(initial=0) > max(100, pointed.max()))
 

@@ -186,10 +186,12 @@ def _as_numbers(values: pl.Series, rows: Longs) -> pl.Series | None:
     """Read a column as numbers if nearly all its cells are, and none is a code such as 007."""
     if values.dtype != pl.String:
         return parse_numbers(values) if values.dtype.is_numeric() else None
+    n_filled = rows[values.is_not_null().to_numpy()].sum()
+
+    def is_usual(flags: pl.Series) -> bool:
+        return bool(rows[flags.fill_null(False).to_numpy()].sum() >= max(1, 0.8 * n_filled))
+
+    if not is_usual(values.str.contains("^[^A-Za-z]")) or values.str.contains("^0[0-9]").any():
+        return None
     numbers = parse_numbers(values)
-    n_numbers, n_filled = (rows[each.is_not_null().to_numpy()].sum() for each in (numbers, values))
-    return (
-        numbers
-        if n_numbers >= max(1, 0.8 * n_filled) and not values.str.contains(r"^0\d").any()
-        else None
-    )
+    return numbers if is_usual(numbers.is_not_null()) else None

@@ -1,5 +1,6 @@
 """Codes for the distinct pieces of a text."""
 
+import nanoarrow as na
 import numpy as np
 import polars as pl
 
@@ -7,7 +8,7 @@ from basketry.errors import BasketryError
 from basketry.kernels.arrays import Bytes, Ids
 from basketry.kernels.names import empty_table, intern
 from basketry.kernels.text import Spans
-from basketry.reading.cleaning import BLANKS, without_blanks
+from basketry.reading.cleaning import trim
 
 _MAX_BYTES = 2**32 - 2**16
 
@@ -39,10 +40,10 @@ class Dictionary:
 
     def names(self) -> pl.Series:
         """Return the trimmed name for each code. Polars raises an error if one is not UTF-8."""
-        starts, stops = self._spans()
-        text = pl.lit(self._table.text[: stops[-1]].tobytes())
-        names = text.bin.slice(pl.Series(starts), pl.Series(stops - starts)).cast(pl.String)
-        return without_blanks(pl.select(names.str.strip_chars(BLANKS)).to_series())
+        offsets = self._table.offsets[: self._n_known + 1].astype(np.int64)
+        buffers = [None, offsets, self._table.text[: offsets[-1]]]
+        names = pl.Series(na.c_array_from_buffers(na.large_binary(), self._n_known, buffers, 0))
+        return trim(names.cast(pl.String))
 
     def has_quotes(self) -> bool:
         """Say whether any name has a double quote in it."""

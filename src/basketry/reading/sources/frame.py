@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import offsets_of
+from basketry.kernels.arrays import Flags, offsets_of
 from basketry.kernels.text import PADDING, Picked, Spans, split_cells
 from basketry.reading.cleaning import trim
 from basketry.reading.columns import Column, encode
@@ -85,30 +86,31 @@ class FrameGrid:
     def _stack(self, series: list[pl.Series], pool: Pool, job: Job) -> Cells:
         """Pool the cells of several columns, one column at a time so that nothing is dense."""
         is_numeric = all(s.dtype.is_numeric() or s.dtype in (pl.Boolean, pl.Null) for s in series)
-        rows, values = [], []
-        for cells in series:
-            if is_numeric and pool.absent is not None:
-                amounts = cells.fill_null(False if cells.dtype == pl.Boolean else 0).to_numpy()
-                rows.append(np.flatnonzero(amounts).astype(np.uint32))
-                values.append(
-                    pl.Series(np.sign(np.nan_to_num(amounts[rows[-1]] * 1.0)).astype(np.int8) + 1)
-                )
-                continue
-            cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
-            cells = cells if is_numeric else cells.cast(pl.String).replace(pool.absent or "", None)
-            rows.append(np.flatnonzero(cells.is_not_null().to_numpy()).astype(np.uint32))
-            values.append(cells.drop_nulls())
-        frames = [cells.rename("item").to_frame() for cells in values]
-        pooled = self._encode(pl.concat(frames, how="vertical_relaxed").to_series())
         if is_numeric and pool.absent is not None:
-            pooled = pooled.holding(pooled.values - 1)
-        row_of = np.concatenate(rows)
-        offsets, codes = group(row_of, len(series[0]), pooled.codes, job)
-        if pool.absent is None:
-            return Cells(offsets, Column(codes, pooled.values))
+            rows, signs = zip(*map(_signs, series), strict=True)
+            pooled = Column(np.concatenate(signs, dtype=np.uint32), pl.Series([-1, 1]))
+        else:
+            if not is_numeric:
+                series = [
+                    cells.cast(pl.String).replace(pool.absent or "", None) for cells in series
+                ]
+            rows = tuple(np.flatnonzero(cells.is_not_null().to_numpy()) for cells in series)
+            filled = [cells.drop_nulls().to_frame("item") for cells in series]
+            pooled = self._encode(pl.concat(filled, how="vertical_relaxed").to_series())
+        row_of = np.concatenate(rows, dtype=np.uint32, casting="unsafe")
+        offsets, order = group(row_of, len(series[0]), np.arange(len(row_of), dtype=np.uint32), job)
         places = np.repeat(np.arange(len(series), dtype=np.uint32), [len(each) for each in rows])
-        places = group(row_of, len(series[0]), places, job).item_ids
-        return Cells(offsets, Column(codes, pooled.values), places)
+        in_rows = Column(pooled.codes[order], pooled.values)
+        return Cells(offsets, in_rows, None if pool.absent is None else places[order])
+
+
+def _signs(cells: pl.Series) -> tuple[NDArray[np.intp], Flags]:
+    """Return the rows where an amount is not zero, and whether each is above it."""
+    is_plain = not cells.has_nulls() and not cells.dtype.is_decimal()
+    amounts = (cells if is_plain else cells.cast(pl.Float64)).to_numpy()
+    is_above = amounts > 0
+    rows = np.flatnonzero(is_above | (amounts < 0))
+    return rows, is_above[rows]
 
 
 def concat_frames(frames: list[pl.LazyFrame]) -> pl.LazyFrame:

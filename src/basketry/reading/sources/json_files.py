@@ -19,6 +19,7 @@ from basketry.reading.sources.objects import open_object
 from basketry.reading.sources.text import Part, TextGrid
 
 _FLAT_ARRAY_LINE = re.compile(rb"\[(?!\s*[\[{])[^\r\n]*\][ \t]*(?:[\r\n]|\Z)")
+_ROWS_FOR_TYPES = 10_000
 _OBJECT_LINES = re.compile(rb"\{[^\r\n]*\}\s*[\r\n]\s*\{")
 
 
@@ -33,7 +34,9 @@ def open_json(origin: Origin, parts: list[Part], options: Options, stack: ExitSt
     if _OBJECT_LINES.match(texts[0]):
         # Polars is quick but strict, and does not say in which line it stumbled.
         with suppress(pl.exceptions.PolarsError):
-            frames = [pl.read_ndjson(text, infer_schema_length=None).lazy() for text in texts]
+            frames = [
+                pl.read_ndjson(text, infer_schema_length=_ROWS_FOR_TYPES).lazy() for text in texts
+            ]
             return FrameGrid(origin, concat_frames(frames))
         rows = [
             _parse(part.name, line, number)

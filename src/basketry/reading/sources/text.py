@@ -95,7 +95,7 @@ class TextGrid:
         for slot, (dictionary, new_codes) in enumerate(merged):
             kind = pool if slot == len(columns) else None
             codes, copies = _plan_copies(pieces, slot, new_codes)
-            tasks = [partial(self._text, dictionary, kind), *copies]
+            tasks: list[Callable[[], Any]] = [partial(self._text, dictionary, kind), *copies]
             values, *_ = job.map(lambda task: task(), tasks, _STAGE)
             joined.append(Column(codes, values.rename(names[slot])))
         cells = None

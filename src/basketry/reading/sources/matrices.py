@@ -1,0 +1,49 @@
+"""NumPy and SciPy matrices, with a column for each item."""
+
+import sys
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.reading.columns import Column
+from basketry.reading.options import Options
+from basketry.reading.sources.frame import FrameGrid
+from basketry.reading.sources.grid import Cells, Grid, Origin
+
+
+def is_matrix(source: Any, options: Options) -> bool:
+    """Say whether `source` is a one-hot matrix. Ask if its numbers could as well be items."""
+    # A library that the user has not imported cannot have made the source.
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(source):
+        return bool(source.ndim == 2)
+    if not (isinstance(source, np.ndarray) and source.ndim == 2 and source.dtype.kind in "biuf"):
+        return False
+    if options.layout is None and source.dtype != bool and ((source > 1) | (source < 0)).any():
+        raise AmbiguousInputError(
+            "The array holds more than 0 and 1: quantities, or the items of a basket in each row.",
+            [{"layout": "onehot"}, {"layout": "lines"}],
+        )
+    return options.layout in (None, "onehot")
+
+
+def open_matrix(matrix: Any, options: Options, origin: Origin) -> Grid:
+    """Open a matrix, whose items are the numbers of its columns unless `options` name them."""
+    n_columns = matrix.shape[1]
+    if options.columns and len(options.columns) != n_columns:
+        raise BasketryError(
+            f"columns must name all {n_columns:,} columns, got {len(options.columns):,}."
+        )
+    cells = positive_cells(matrix, pl.Series(options.columns or np.arange(n_columns)))
+    return FrameGrid(origin._replace(layout="onehot"), pl.DataFrame(), cells)
+
+
+def positive_cells(matrix: Any, labels: pl.Series) -> Cells:
+    """Return, for each row, the labels of the columns where it is above 0."""
+    if isinstance(matrix, np.ndarray):
+        places = np.flatnonzero(np.asarray(matrix if matrix.dtype == bool else matrix > 0))
+        offsets = np.searchsorted(places, np.arange(len(matrix) + 1) * len(labels))
+        return Cells(offsets, Column((places % max(1, len(labels))).astype(np.uint32), labels))
+    rows = matrix.tocsr(copy=True) > 0
+    return Cells(rows.indptr.astype(np.int64), Column(rows.indices.astype(np.uint32), labels))
