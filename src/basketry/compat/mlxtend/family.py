@@ -22,6 +22,7 @@ from basketry.mining.database import Database
 from basketry.mining.guard import MEMORY_ONLY
 from basketry.mining.lattice import sets_of, spell_out
 from basketry.mining.search import search_tree
+from basketry.mining.searchable import InMemory
 from basketry.mining.splitting import split_into_rules
 from basketry.mining.trees import in_standard_order, nodes_of, tree_holding
 from basketry.model.settings import Settings
@@ -39,7 +40,7 @@ class Family:
         sets, self.labels = from_frozensets(self._given)
         if add_subsets:
             database = Database.from_rows(sets, None, len(self.labels))
-            nodes, _ = search_tree(database, Settings(min_count=1), MEMORY_ONLY, job)
+            nodes, _ = search_tree(InMemory(database), Settings(min_count=1), MEMORY_ONLY, job)
         else:
             nodes = job.run(lambda: in_standard_order(tree_holding([sets])[0]))
         self._lattice = spell_out(nodes, MEMORY_ONLY, job)
