@@ -6,6 +6,7 @@ the fastest rival's time over basketry's, so higher is better. Memory is the pro
 
 import argparse
 import json
+import os
 import re
 import sys
 import time
@@ -13,8 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import report
-from benchmarks.plan import CACHE, Table
-from benchmarks.runner import Row, Runner
+from benchmarks.plan import CACHE, Call, Table
+from benchmarks.runner import Row, Runner, in_subprocess
 from benchmarks.suites import SUITES
 
 
@@ -26,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add("-k", "--jobs", default="", metavar="REGEX", help="run the jobs whose name or title match")
     add("--only-ours", action="store_true", help="reuse the peers' figures from their last run")
     add("--threads", type=int, help="time basketry on this many threads only")
+    add("--no-avx512", action="store_true", help="compile the kernels without AVX-512")
     add("--json", type=Path, default=CACHE / "results.json", help="default: %(default)s")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
@@ -51,7 +53,11 @@ def main() -> int:
     arguments = parse_arguments()
     CACHE.mkdir(parents=True, exist_ok=True)
     runner = Runner(max_runs=1 if arguments.quick else 5, only_ours=arguments.only_ours)
-    results = []
+    if arguments.no_avx512:
+        features = in_subprocess(Call("machine.features_without_avx512", {}), 1)
+        os.environ["NUMBA_CPU_FEATURES"] = features
+    print(in_subprocess(Call("machine.describe", {}), 1), end="\n\n")
+    results, start = [], time.perf_counter()
     for table in (table for suite in arguments.suites or SUITES for table in SUITES[suite]()):
         if arguments.threads:
             table = replace(table, threads=(arguments.threads,))
@@ -61,6 +67,7 @@ def main() -> int:
             tables = [report.as_json(*result) for result in results]
             arguments.json.write_text(json.dumps(tables, indent=1))
     print(report.scaling(results))
+    print(f"The run took {time.perf_counter() - start:.0f} s.", file=sys.stderr)
     if runner.missing:
         print(f"\nSkipped, as not installed: {', '.join(sorted(runner.missing))}.")
     return 0 if all(report.is_sound(row) for _, rows in results for row in rows) else 1

@@ -17,8 +17,10 @@ def save(recipe: Call, path: Path) -> None:
     partial.replace(path)
 
 
-def orders(path: Path, columns: tuple[str, ...] = ("order", "product"), **shape: Any) -> None:
-    bk.datasets.shop(**shape).lines.select(columns).write_csv(path)
+def orders(path: Path, bare: bool = True, **shape: Any) -> None:
+    bk.datasets.shop(**shape).lines.select(["order", "product"] if bare else pl.all()).write_csv(
+        path
+    )
 
 
 def shop_lines(path: Path, **shape: Any) -> None:
@@ -31,6 +33,37 @@ def table_lines(path: Path, **shape: Any) -> None:
     table = bk.datasets.attribute_table(**shape)
     items = (f"{number}" + pl.col(name) for number, name in enumerate(table.columns))
     _write_text(table.select(pl.concat_str(items, separator=" ")), path)
+
+
+def layout(path: Path, name: str, **shape: Any) -> None:
+    """Write a shop in one of the ways that `bk.read` takes."""
+    lines = bk.datasets.shop(**shape).lines.select("order", "product")
+    names = pl.col("product").cast(pl.String)
+    lists = lines.group_by("order", maintain_order=True).agg(items=names)
+    if name == "shuffled":
+        lines.sample(fraction=1, shuffle=True, seed=0).write_csv(path)
+    elif name == "gzip":
+        lines.write_csv(path, compression="gzip")
+    elif name == "parquet":
+        lines.with_columns(names).write_parquet(path)
+    elif name == "lines":
+        _write_text(lists.select(pl.col("items").list.join(",")), path)
+    elif name == "lists":
+        lists.with_columns(pl.col("items").list.join(",")).write_csv(path)
+    elif name == "jsonl":
+        lists.write_ndjson(path)
+    else:
+        flags = lines.with_columns(names, bought=pl.lit(1, pl.Int8))
+        flags.pivot("product", index="order", values="bought").fill_null(0).write_csv(path)
+
+
+def table(path: Path, **shape: Any) -> None:
+    bk.datasets.attribute_table(**shape).write_csv(path)
+
+
+def saved_rules(path: Path, min_count: int, **shape: Any) -> None:
+    baskets = bk.read(bk.datasets.shop(**shape).lines, basket="order", item="product")
+    bk.write(bk.mine_rules(baskets, min_count=min_count), path)
 
 
 def _write_text(lines: pl.DataFrame, path: Path) -> None:

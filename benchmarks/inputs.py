@@ -25,7 +25,7 @@ class Case(NamedTuple):
         return f"{self.data.name} at {self.min_count:,}"
 
 
-def generated(name: str, writer: str, suffix: str, read: Any = None, **shape: Any) -> Data:
+def generated(name: str, writer: str, suffix: str, read: Any = None, /, **shape: Any) -> Data:
     """Return the file that `writer`, of `benchmarks.generating`, makes."""
     recipe = Call(f"generating.{writer}", shape)
     path = CACHE / f"{writer}-{zlib.crc32(repr(recipe).encode()):08x}{suffix}"

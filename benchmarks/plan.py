@@ -55,8 +55,8 @@ class Job:
     rivals: Sequence[Contender] = ()
     #: These are shown and checked, but no target depends on them.
     others: Sequence[Contender] = ()
-    #: The seconds that a peer may take.
-    timeout: float = 30
+    #: The seconds that one run of a peer may take.
+    timeout: float = 20
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ class Answer(NamedTuple):
 
     n_rows: int | None = None
     digest: int | str | None = None
+    #: A sentence to print under the table.
+    remark: str = ""
 
 
 class Trial(NamedTuple):

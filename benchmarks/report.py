@@ -42,7 +42,10 @@ def markdown(table: Table, rows: Sequence[Row]) -> str:
     if compared and len(rows) > 1:
         means = [_times(_mean(rows, n)) for n in compared]
         lines.append(["Geometric mean", *[""] * (len(lines[0]) - len(means) - 1), *means])
-    return "\n\n".join([f"### {table.title}", _grid(lines), *_verdicts(table, rows)])
+    timings = [each for row in rows for each in row.ours.values() if isinstance(each, Timing)]
+    remarks = dict.fromkeys(each.answer.remark for each in timings if each.answer.remark)
+    notes = " ".join([*_verdicts(table, rows), *remarks])
+    return f"### {table.title}\n\n{_grid(lines)}\n\n{notes}".strip()
 
 
 def scaling(results: Iterable[tuple[Table, Sequence[Row]]]) -> str:
@@ -81,7 +84,7 @@ def _verdicts(table: Table, rows: Sequence[Row]) -> list[str]:
     if table.mean and (mean := _mean(rows, threads)):
         targets[f"a mean ratio of {table.mean:g}"] = [_times(mean)] * (mean < table.mean)
     if (lowest := table.each) and ratios:
-        targets[f"no ratio under {lowest:g}"] = [n for n, r in ratios.items() if r < lowest]
+        targets[f"no ratio under {lowest:.2g}"] = [n for n, r in ratios.items() if r < lowest]
     if most := table.max_seconds:
         targets[f"at most {_duration(most)}"] = [n for n, t in timings.items() if t.seconds > most]
     if most := table.max_megabytes:

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
@@ -20,7 +21,6 @@ from benchmarks.worker import Timing
 _ROOT = Path(__file__).parent.parent
 # A first run may have to compile kernels.
 _OUR_TIMEOUT = 180
-_GENERATING_TIMEOUT = 600
 _SERVE = "import os, sys, benchmarks.worker as w; w.serve(sys.argv[1]); os._exit(0)"
 
 
@@ -48,7 +48,7 @@ class Runner:
     only_ours: bool = False
     #: The modules that were needed and are not installed.
     missing: set[str] = field(default_factory=set)
-    _outcomes: dict[str, Outcome] = field(default_factory=dict)
+    _timings: dict[str, Timing] = field(default_factory=dict)
 
     def run(self, job: Job, threads: tuple[int, ...]) -> Row | None:
         """Time every contender of `job`, or return None if even ours lacks a module."""
@@ -57,7 +57,10 @@ class Runner:
         ours = {n: self._time(job.ours, n, _OUR_TIMEOUT) for n in threads}
         peers: dict[str, Outcome] = {}
         for peer in filter(self._can_run, (*job.rivals, *job.others)):
-            if outcome := self._time_peer(peer, max(threads), job.timeout):
+            # A variant that is clearly slower than another of the same peer need not finish.
+            best = peers.get(peer.name)
+            timeout = 1.25 * best.seconds + 0.2 if isinstance(best, Timing) else job.timeout
+            if outcome := self._time_peer(peer, max(threads), timeout):
                 outcome = _checked(outcome, ours[max(threads)])
                 peers[peer.name] = min(peers.get(peer.name, outcome), outcome, key=_seconds)
         return Row(job, {n: _checked(ours[n], ours[max(threads)]) for n in ours}, peers)
@@ -78,13 +81,18 @@ class Runner:
 
     def _time(self, contender: Contender, threads: int, timeout: float) -> Outcome:
         key = repr((contender.call, threads))
-        if key not in self._outcomes:
-            for data in contender.call.arguments.values():
-                if isinstance(data, Data) and (failure := _generate(data)):
-                    return failure
-            call = Call("worker.time_call", {"call": contender.call, "max_runs": self.max_runs})
-            self._outcomes[key] = in_subprocess(call, timeout, threads)
-        return self._outcomes[key]
+        if key in self._timings:
+            return self._timings[key]
+        for data in contender.call.arguments.values():
+            if isinstance(data, Data) and (failure := generate(data)):
+                return failure
+        limits = {"max_runs": self.max_runs, "timeout": timeout}
+        outcome = in_subprocess(
+            Call("worker.time_call", {"call": contender.call, **limits}), threads
+        )
+        if isinstance(outcome, Timing):
+            self._timings[key] = outcome
+        return outcome
 
 
 DIFFERS = Failure("answer differs")
@@ -102,38 +110,40 @@ def _seconds(outcome: Outcome) -> float:
     return -1 if outcome is DIFFERS else outcome.seconds or float("inf")
 
 
-def _generate(data: Data) -> Failure | None:
+def generate(data: Data) -> Failure | None:
     if data.recipe is None or data.path.exists():
         return None
     print(f"  generating {data.path}", file=sys.stderr)
     call = Call("generating.save", {"recipe": data.recipe, "path": data.path})
-    return in_subprocess(call, _GENERATING_TIMEOUT, os.cpu_count() or 1)
+    return in_subprocess(call, os.cpu_count() or 1)
 
 
-def in_subprocess(call: Call, timeout: float, threads: int) -> Any:
+def in_subprocess(call: Call, threads: int) -> Any:
     """Return what `call` returns in a new process whose libraries use `threads`, or a failure."""
     limits = dict.fromkeys(("POLARS_MAX_THREADS", "RAYON_NUM_THREADS"), str(threads))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         mailbox = Path(folder, "mailbox")
         mailbox.write_bytes(pickle.dumps(call))
-        with subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-c", _SERVE, mailbox],
             cwd=_ROOT,
             env=os.environ | limits | {"TMPDIR": folder},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
             process_group=0,
-        ) as process:
-            try:
-                _, errors = process.communicate(timeout=timeout)
-            except subprocess.TimeoutExpired:
-                return Failure(f"over {timeout:g} s", timeout)
-            finally:
-                if process.returncode is None:
-                    os.killpg(process.pid, signal.SIGKILL)
-        if process.returncode:
-            print(f"  exit code {process.returncode}: {errors[-600:]}", file=sys.stderr)
+        )
+        try:
+            code = process.wait()
+        finally:
+            # After a timeout or Ctrl-C, whatever the worker started goes with it.
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        if code == -signal.SIGALRM:
+            return Failure(f"over {call.arguments['timeout']:.3g} s", call.arguments["timeout"])
+        if code:
+            log.seek(0)
+            print(f"  exit code {code}: {log.read()[-600:]}", file=sys.stderr)
             return Failure("failed")
         return pickle.loads(mailbox.read_bytes())
 

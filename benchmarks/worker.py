@@ -3,6 +3,7 @@
 import gc
 import pickle
 import resource
+import signal
 import sys
 import time
 from importlib import import_module
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.plan import Answer, Call, Trial
 
-_ENOUGH_SECONDS = 1.5
+_ENOUGH_SECONDS = 1
 
 
 class Timing(NamedTuple):
@@ -25,7 +26,7 @@ def invoke(call: Call) -> Any:
     return getattr(import_module(f"benchmarks.{module}"), function)(**call.arguments)
 
 
-def time_call(call: Call, max_runs: int) -> Timing:
+def time_call(call: Call, max_runs: int, timeout: float) -> Timing:
     """Return the best of a few runs, with the peak memory of the first and the last one's answer.
 
     Results are checked and freed off the clock. The garbage collector stays on, as for a user.
@@ -36,9 +37,12 @@ def time_call(call: Call, max_runs: int) -> Timing:
     while len(counted := times[trial.warms_up :]) < max_runs and sum(counted) < _ENOUGH_SECONDS:
         result = None
         gc.collect()
+        # Nothing handles the alarm, so it ends the process even inside a call to C.
+        signal.setitimer(signal.ITIMER_REAL, 0 if times else timeout)
         start = time.perf_counter()
         result = trial.run()
         seconds = time.perf_counter() - start
+        signal.setitimer(signal.ITIMER_REAL, 0)
         times.append(trial.seconds(result) if trial.seconds else seconds)
         megabytes = megabytes or _peak_megabytes()
     return Timing(min(times), megabytes, trial.answer(result))

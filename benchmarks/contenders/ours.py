@@ -30,6 +30,16 @@ def itemsets(data: Data, **options: Any) -> Trial:
     return Trial(run, itemset_answer, warms_up=True)
 
 
+def pairs(data: Data, **options: Any) -> Trial:
+    def answer(found: bk.Pairs) -> Answer:
+        lists = found.table.select(pl.concat_list("a", "b")).to_series()
+        return digests.of_itemsets(_sums(lists), found.table["count"], found.n_baskets)
+
+    return Trial(
+        lambda: bk.mine_pairs(read(data), **options, threads=THREADS), answer, warms_up=True
+    )
+
+
 def rule_answer(table: pl.DataFrame) -> Answer:
     return digests.of_rules(_sums(table["antecedent"]), _sums(table["consequent"]), table["count"])
 

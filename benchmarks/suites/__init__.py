@@ -1,6 +1,6 @@
 """The suites, each a function that returns its tables of jobs."""
 
-from benchmarks.suites import mining, pairs
+from benchmarks.suites import features, libraries, mining, reading, shapes, pairs
 
 SUITES = {
     "rules": mining.rules,
@@ -10,4 +10,14 @@ SUITES = {
     "algorithms": mining.algorithms,
     "condensed": mining.condensed,
     "targeted": mining.targeted,
+    "pairs": mining.pairs,
+    "shapes": shapes.shapes,
+    "reading": reading.reading,
+    "large": reading.large,
+    "mlxtend": libraries.mlxtend,
+    "peers": libraries.peers,
+    "decisions": features.decisions,
+    "features": features.features,
+    "processes": features.processes,
+    "compiling": features.compiling,
 }

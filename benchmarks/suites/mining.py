@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchmarks.inputs import BASKET_FILES, GENERATED, RULE_JOBS, SMALL_SHOP, Case
+from benchmarks.inputs import BASKET_FILES, GENERATED, RULE_JOBS, SMALL_SHOP, Case, shop_lines
 from benchmarks.plan import Contender, Job, Table, contender
 
 BARE = {"evidence": False, "sort": None}
@@ -76,3 +76,19 @@ def targeted() -> list[Table]:
         ours = contender("basketry", "ours.rules", **job, **BARE)
         jobs.append(Job(f"{case.name}, then {case.item}", ours, pyfim("rules", **job)))
     return [Table("One consequent", jobs, each=2)]
+
+
+def pairs() -> list[Table]:
+    def pair_job(case: Case) -> Job:
+        job = {"data": case.data, "min_count": case.min_count}
+        rivals = pyfim("itemsets", _ALGORITHMS, **job, zmin=2, zmax=2)
+        return Job(case.name, contender("basketry", "ours.pairs", **job), rivals)
+
+    catalogue = shop_lines("200,000 baskets", 200_000, n_products=100_000, mean_size=10, skew=0.8)
+    # A count for every pair of that catalogue would take 20 GB.
+    return [
+        Table("Pairs, with verdicts", [pair_job(case) for case in RULE_JOBS], each=2, threads=(2,)),
+        Table(
+            "Pairs of 100,000 items", [pair_job(Case(catalogue, 3, 0))], each=2, max_megabytes=1_000
+        ),
+    ]

@@ -1,0 +1,48 @@
+"""Reading alone. The answer is the number of entries, as Polars' table is not baskets."""
+
+import polars as pl
+
+from benchmarks.contenders.loading import loader
+from benchmarks.plan import Answer, Data, Trial
+
+# For each layout, Polars' own read and the entries in what it returns.
+_READERS = {
+    "long": (pl.read_csv, pl.len()),
+    "parquet": (pl.read_parquet, pl.len()),
+    # Polars takes no ragged file, so its read of one is the lines, split.
+    "lines": (
+        lambda path: pl.scan_lines(path, name="items").select(pl.all().str.split(",")).collect(),
+        pl.col("items").list.len().sum(),
+    ),
+    "lists": (pl.read_csv, pl.col("items").str.split(",").list.len().sum()),
+    "jsonl": (pl.read_ndjson, pl.col("items").list.len().sum()),
+    "onehot": (pl.read_csv, pl.sum_horizontal(pl.exclude("order")).sum()),
+    "table": (pl.read_csv, pl.sum_horizontal(pl.all().count())),
+}
+
+
+def ours(data: Data, as_lists: bool = False) -> Trial:
+    import basketry as bk
+
+    source = loader(data)() if as_lists else data.path
+    options = {} if as_lists else data.options
+    return Trial(
+        lambda: bk.read(source, **options, threads=pl.thread_pool_size()),
+        lambda baskets: Answer(len(baskets), baskets.n_entries),
+        warms_up=True,
+    )
+
+
+def polars(data: Data, layout: str) -> Trial:
+    read, n_entries = _READERS[layout]
+    return Trial(
+        lambda: read(data.path), lambda table: Answer(digest=table.select(n_entries).item())
+    )
+
+
+def pyfim(data: Data) -> Trial:
+    """Take the lists in and find nothing, as no item is in every basket."""
+    import fim
+
+    baskets = loader(data)()
+    return Trial(lambda: fim.eclat(baskets, supp=100))
