@@ -23,7 +23,11 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
-    add("--quick", action="store_true", help="run the first job of each table, once")
+    add(
+        "--quick",
+        action="store_true",
+        help="run each job once; without -k, only the first of a table",
+    )
     add("-k", "--jobs", default="", metavar="REGEX", help="run the jobs whose name or title match")
     add("--only-ours", action="store_true", help="reuse the peers' figures from their last run")
     add("--threads", type=int, help="time basketry on this many threads only")
@@ -39,7 +43,7 @@ def run_table(table: Table, runner: Runner, arguments: argparse.Namespace) -> li
     wanted = re.compile(arguments.jobs, re.IGNORECASE)
     jobs = [job for job in table.jobs if wanted.search(f"{table.title}: {job.name}")]
     rows = []
-    for job in jobs[:1] if arguments.quick else jobs:
+    for job in jobs[:1] if arguments.quick and not arguments.jobs else jobs:
         start = time.perf_counter()
         if row := runner.run(job, table.threads):
             rows.append(row)

@@ -1,11 +1,10 @@
 """The suites, each a function that returns its tables of jobs."""
 
-from benchmarks.suites import features, libraries, mining, reading, shapes, pairs
+from benchmarks.suites import features, libraries, mining, reading, shapes
 
 SUITES = {
     "rules": mining.rules,
     "verdicts": mining.verdicts,
-    "pairs": pairs.pairs,
     "itemsets": mining.itemsets,
     "algorithms": mining.algorithms,
     "condensed": mining.condensed,
