@@ -110,6 +110,12 @@ def test_where_compares_dates_as_dates(read_text, form):
     assert read_text(text, where="date >= '2024-02-01'").ids.to_list() == ["1", "2"]
 
 
+def test_where_compares_times_of_day(read_text):
+    times = ["12:10 AM", "9:30 AM", "12:05 PM", "1:00 PM"]
+    text = "order,item,date\n" + "".join(f"{n},fig,1/31/24 {t}\n" for n, t in enumerate(times))
+    assert read_text(text, where="date >= '2024-01-31 10:00'").ids.to_list() == ["2", "3"]
+
+
 def test_a_subset_is_ranked_anew(read_text):
     baskets = read_text(SALES, price="price", context="store").take(np.array([True, False, False]))
     assert (baskets.items, baskets.prices.to_list()) == (["17", "18"], [1200, 3])

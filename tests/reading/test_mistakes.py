@@ -42,7 +42,11 @@ MORE = "3,fig,1\n" * 20_000
         ("order,item,qty\n(id),(name),(kg)\n" + MORE, {}, "units"),
         ("fig,oat\n" + "1,0\n" * 300 + "0,some\n", {}, "'some' in column 'oat', data row 301"),
         ("fig,oat\nfig\n", {"price": "column_1"}, "catalog="),
-        ("day,sky\n01/02/2024,a\n", {"where": "day > '2024-01-15'"}, "day or the month"),
+        (
+            "day,sky\n01/02/2024,a\n",
+            {"where": "day > '2024-01-15'"},
+            "day and month in day is ambiguous",
+        ),
         (gzip.compress((LINES + MORE).encode())[:-20], {}, "damaged gzip"),
     ],
     ids=lambda value: value[-24:] if isinstance(value, str) else "",

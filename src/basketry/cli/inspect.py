@@ -23,7 +23,7 @@ def inspect(
     """Show how a file is read, what became of its rows, and what the baskets look like."""
     from basketry.reading.overview import overview
 
-    baskets = source.read(running)
+    baskets = source.read_quietly(running)
     facts = overview(baskets, top)
     if as_json:
         console.say(json.dumps(facts, indent=2))

@@ -107,7 +107,14 @@ class Source(Flags):
         return ["/dev/stdin" if name == "-" else name for name in named] + matched
 
     def read(self, running: Running, **overrides: Any) -> "Baskets":
-        """Read the baskets. `overrides` are keywords of `bk.read` that the command itself sets."""
+        """Read the baskets, and say what was picked. `overrides` are keywords of `bk.read`."""
+        baskets = self.read_quietly(running, **overrides)
+        for line in (baskets.audit.statement, *baskets.audit.notes):
+            console.note(line)
+        return baskets
+
+    def read_quietly(self, running: Running, **overrides: Any) -> "Baskets":
+        """Read the baskets. An open question comes back as commands that answer it."""
         options = self.keywords() | running.keywords() | overrides
         files = options.pop("files")
         try:

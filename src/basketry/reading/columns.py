@@ -35,6 +35,10 @@ class Column(NamedTuple):
             return np.zeros(len(self.codes), np.bool_)
         return is_flagged.fill_null(False).to_numpy()[self.codes]
 
+    def pruned(self) -> "Column":
+        """Return the same cells, with null for each value that is in none of them."""
+        return self.holding(self.values.set(pl.Series(self.counts() == 0), None))
+
     def keep(self, cells: Flags) -> "Column":
         """Return the flagged cells."""
         return Column(self.codes[cells], self.values)

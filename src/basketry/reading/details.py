@@ -1,12 +1,18 @@
 """The columns that are kept for the analyses: one value for each basket, or for each item."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Longs
+from basketry.model.baskets import Baskets
 from basketry.reading.cleaning import commonest
-from basketry.reading.columns import Column
+from basketry.reading.columns import Column, encode
+from basketry.reading.naming import Naming, clean_names
+from basketry.reading.options import Options
+from basketry.reading.values import as_labels
 
 
 def basket_values(column: Column, baskets: Column | None) -> tuple[pl.Series, int]:
@@ -36,17 +42,38 @@ def basket_weights(column: Column, baskets: Column | None) -> Longs:
     return weights.fill_null(1).to_numpy(writable=True)
 
 
-def item_prices(item_ids: pl.Series, prices: pl.Series, n_items: int) -> pl.Series:
-    """Return the median of the prices beside each item id."""
+def describe_items(
+    baskets: Baskets, naming: Naming, on_lines: dict[str, Column], options: Options, is_text: bool
+) -> Baskets:
+    """Add prices and categories: from the columns `on_lines`, or else from the catalogue."""
+    n_items, listing = len(baskets.labels), naming.listing
+    every_id = pl.int_range(n_items, dtype=pl.UInt32, eager=True)
+    item_ids = naming.items.values.replace_strict(
+        baskets.labels.names, every_id, default=None, return_dtype=pl.UInt32
+    )
+    line_ids = naming.items.holding(item_ids)
+    prices = categories = None
+    if "price" in on_lines:
+        prices = _median_prices(line_ids.cells(), on_lines["price"].cells(), n_items)
+    elif listing and listing.prices is not None:
+        prices = _median_prices(item_ids, listing.prices, n_items)
+    if "category" in on_lines:
+        column = as_labels(on_lines["category"])
+        column = column.holding(clean_names(column.values, column.counts(), options, is_text))
+        categories = _commonest_categories(line_ids.cells(), column, n_items)
+    elif listing and listing.categories is not None:
+        categories = _commonest_categories(item_ids, encode(listing.categories), n_items)
+    return replace(baskets, prices=prices, categories=categories)
+
+
+def _median_prices(item_ids: pl.Series, prices: pl.Series, n_items: int) -> pl.Series:
     lines = pl.LazyFrame({"id": item_ids, "price": prices}).drop_nulls()
     return _by_id(lines.group_by("id").median().collect(), "price", n_items)
 
 
-def item_categories(item_ids: pl.Series, categories: Column, n_items: int) -> pl.Series:
-    """Return the commonest of the categories beside each item id."""
-    pairs = (
-        pl.DataFrame({"id": item_ids, "code": categories.codes}).group_by("id", "code").len("count")
-    )
+def _commonest_categories(item_ids: pl.Series, categories: Column, n_items: int) -> pl.Series:
+    lines = pl.DataFrame({"id": item_ids, "code": categories.codes})
+    pairs = lines.group_by("id", "code").len("count")
     named = pairs.with_columns(category=categories.values.cast(pl.String).gather(pairs["code"]))
     return _by_id(commonest(named, "id", "category"), "category", n_items)
 

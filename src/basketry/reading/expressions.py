@@ -7,6 +7,7 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.reading.cleaning import merge_spellings
 from basketry.reading.columns import Column
+from basketry.reading.dates import parse_dates
 from basketry.reading.options import Expression, find_column
 from basketry.reading.sample import DATE, mostly
 from basketry.reading.values import parse_numbers, without_missing
@@ -14,11 +15,7 @@ from basketry.reading.values import parse_numbers, without_missing
 _SYNTAX = (
     "Put text in single quotes, and a column's name in double quotes if it has spaces or dots."
 )
-_DATE_FORMATS = [
-    f"{day}{time}"
-    for day in ("%Y-%m-%d", "%d-%m-%y", "%m-%d-%y", "%d-%m-%Y", "%m-%d-%Y", "%d-%B-%Y", "%d-%B-%y")
-    for time in ("", "-%H:%M", "-%H:%M:%S")
-]
+_TIME = r"(?i)[t ,]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?[0-9.]* ?([ap]m)?"
 
 
 class Formula:
@@ -103,23 +100,21 @@ def _as_typed(column: Column) -> Column:
 
 
 def _as_dates(values: pl.Series) -> pl.Series:
-    text = values.str.replace(r"(:\d\d)\.\d+$", "$1").str.replace(r"(\d)T", "$1 ")
-    text = text.str.replace_all(r"[ /.]+", "-")
-    readings = [text.str.to_datetime(form, strict=False) for form in _DATE_FORMATS]
-    whole = [
-        dates
-        for dates in readings
-        if dates.null_count() == values.null_count() and (dates.dt.year() > 999).all()
-    ]
-    if not whole:
-        return values
-    if not all(dates.equals(whole[0]) for dates in whole):
-        raise BasketryError(
-            f"The dates in column {values.name!r}, such as {values.drop_nulls()[0]!r}, may have "
-            "the day or the month first.",
-            "Write them as 2024-01-31.",
-        )
-    return whole[0].dt.date() if whole[0].dt.truncate("1d").equals(whole[0]) else whole[0]
+    if values.str.contains("^[0-9]{1,2}:").all():
+        return values.str.replace("^([0-9]:)", "0$1")
+    try:
+        days, _ = parse_dates(values)
+    except BasketryError as error:
+        raise BasketryError(_cause(error), "For a condition, write dates as 2024-01-31.") from None
+    time = values.str.extract_groups(_TIME).struct.unnest()
+    if time["1"].is_null().all():
+        return days
+    hours, minutes, seconds = (pl.col(group).cast(pl.Int64).fill_null(0) for group in "123")
+    afternoon = 12 * (pl.col("4").str.to_lowercase() == "pm").cast(pl.Int64)
+    hours = (hours % 12 + afternoon).fill_null(hours)
+    since_midnight = pl.duration(hours=hours, minutes=minutes, seconds=seconds)
+    moments = time.select(pl.lit(days).cast(pl.Datetime) + since_midnight).to_series()
+    return days if moments.dt.truncate("1d").equals(moments) else moments
 
 
 def _iso_format(dates: pl.Series) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
@@ -17,22 +18,12 @@ def filter_rows(
     scan: Scan, plan: Plan, conditions: list[Formula], options: Options, is_text: bool
 ) -> Scan:
     """Drop the rows that do not count. Keys come back as labels, and amounts as numbers."""
+    if is_text:
+        scan = _without_headers(scan)
     typed = dict(scan.columns)
     for name in plan.basket:
         key = as_labels(typed[name])
-        values = without_missing(key.values) if is_text else key.values
-        # Files that were joined end to end have their header again in the middle.
-        if is_text and values.dtype == pl.String and len(plan.columns) == 1:
-            again = key.flags(values == name)
-            if (
-                again.any()
-                and (
-                    again
-                    & typed[plan.columns[0]].flags(typed[plan.columns[0]].values == plan.columns[0])
-                ).any()
-            ):
-                return filter_rows(scan.drop(again, "headings"), plan, conditions, options, is_text)
-        typed[name] = key.holding(values)
+        typed[name] = key.holding(without_missing(key.values)) if is_text else key
     if plan.quantity:
         hint = 'Correct that cell, or give quantity="none" to take every line as a purchase.'
         typed[plan.quantity] = require_numbers(typed[plan.quantity], "quantity", hint)
@@ -60,3 +51,14 @@ def filter_rows(
             amounts = scan.columns[column]
             scan = scan.drop(amounts.flags(amounts.values <= 0), fate)
     return scan
+
+
+def _without_headers(scan: Scan) -> Scan:
+    """Drop the headers in the middle of files that were joined end to end."""
+    texts = {n: column for n, column in scan.columns.items() if column.values.dtype == pl.String}
+    if len(texts) < 2 or not all((column.values == n).any() for n, column in texts.items()):
+        return scan
+    is_name = [column.flags(column.values == name) for name, column in texts.items()]
+    scan = scan.drop(np.logical_and.reduce(is_name), "headings")
+    # A value that is in no cell must not make a column of numbers look like text.
+    return replace(scan, columns={name: column.pruned() for name, column in scan.columns.items()})

@@ -9,6 +9,8 @@ from basketry.kernels.entries import count_codes, group_codes
 from basketry.model.ranking import split_rows
 from basketry.reading.columns import Column, encode
 
+STAGE = "Gathering baskets"
+
 
 def group(groups: Ids, n_groups: int, codes: Ids, job: Job) -> Sets:
     """Return the codes of each group, in the order that they came."""
@@ -23,7 +25,7 @@ def group(groups: Ids, n_groups: int, codes: Ids, job: Job) -> Sets:
         group_codes(groups, codes, part.start, offsets[part].copy(), grouped)
 
     # Every task reads all the entries, so more tasks than threads would only cost time.
-    job.map(gather, split_rows(offsets, job.threads, most=job.threads), "Gathering baskets")
+    job.map(gather, split_rows(offsets, job.threads, most=job.threads), STAGE)
     return Sets(offsets, grouped)
 
 

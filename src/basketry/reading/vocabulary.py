@@ -6,7 +6,7 @@ from functools import lru_cache
 _ID = r"(?:id|ids|no|nr|num|number|numero|nummer|key|code|ref|reference|uuid)"
 _BASKET = (
     r"(?:sales?|purchase)?(?:order|invoice|transaction|trans|txn|trx|tx|basket|receipt|ticket|cart"
-    r"|bill|check|session|sale|purchase|visit|trip|document|bestell(?:ung)?|beleg|bon|rechnung"
+    r"|bill|session|visit|trip|document|bestell(?:ung)?|beleg|bon|rechnung"
     r"|commande|facture|pedido|factura|ordine)s?"
 )
 _ITEM = (
@@ -16,7 +16,7 @@ _ITEM = (
 # The first pattern that fits a name gives its role.
 _ROLES = {
     "list": rf"{_ITEM}(?:s|lists?|sets?|names|ids|codes)(?:bought|purchased)?|purchases|contents",
-    "basket": rf"{_ID}?{_BASKET}{_ID}?|tid",
+    "basket": rf"{_ID}?{_BASKET}{_ID}?|(?:sales?|purchase|check){_ID}|tid",
     "item": rf"{_ID}?{_ITEM}(?:{_ID}|name|title|desc|description|bought|purchased|sold)?"
     r"|description|ean|upc|gtin|barcode|plu|asin",
     "quantity": r"(?:line|item|lineitem|order|product|sales?)?(?:qty|quantity|quantities|units"

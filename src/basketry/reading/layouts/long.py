@@ -1,5 +1,6 @@
 """Order lines: each row names a basket and one of its items."""
 
+import re
 from itertools import product
 
 from basketry.errors import AmbiguousInputError, BasketryError
@@ -9,6 +10,7 @@ from basketry.reading.sample import Profile, Sample
 from basketry.reading.sources.grid import Origin
 
 _MOST_CHOICES = 8
+_AMOUNT = re.compile(r"\W?\d+[.,](?:[1-9]\d?|0[1-9])")
 
 
 def is_named_so(sample: Sample, options: Options) -> bool:
@@ -108,8 +110,10 @@ def _key_choices(
     def named(role: str) -> list[str]:
         return [column.name for column in sample.with_role(role) if column.name != options.item]
 
-    if named("basket"):
-        return [(name,) for name in named("basket")]
+    # A column such as "bill" may hold the amount, which cannot name a basket.
+    keys = [n for n in named("basket") if not any(map(_AMOUNT.fullmatch, sample[n].distinct))]
+    if keys:
+        return [(name,) for name in keys]
     ids = [name for name in named("id") if not sample[name].is_unique]
     dates = named("date")
     if buyers := named("customer") + ids:

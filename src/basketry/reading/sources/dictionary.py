@@ -8,7 +8,6 @@ from basketry.errors import BasketryError
 from basketry.kernels.arrays import Bytes, Ids
 from basketry.kernels.names import empty_table, intern
 from basketry.kernels.text import Spans
-from basketry.reading.cleaning import trim
 
 _MAX_BYTES = 2**32 - 2**16
 
@@ -39,11 +38,11 @@ class Dictionary:
         return self.encode(other._table.text, other._spans())
 
     def names(self) -> pl.Series:
-        """Return the trimmed name for each code. Polars raises an error if one is not UTF-8."""
+        """Return the name for each code. Polars raises an error if one is not UTF-8."""
         offsets = self._table.offsets[: self._n_known + 1].astype(np.int64)
         buffers = [None, offsets, self._table.text[: offsets[-1]]]
         names = pl.Series(na.c_array_from_buffers(na.large_binary(), self._n_known, buffers, 0))
-        return trim(names.cast(pl.String))
+        return names.cast(pl.String)
 
     def has_quotes(self) -> bool:
         """Say whether any name has a double quote in it."""

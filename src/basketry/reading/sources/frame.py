@@ -141,5 +141,5 @@ def _split(lists: pl.Series, pool: Pool, job: Job) -> Cells:
             dictionary.encode(text, Spans(picked.starts[:n_items], picked.stops[:n_items]))
         )
         sizes.append(picked.sizes[: len(cells)].copy())
-    items = Column(np.concatenate(codes), dictionary.names())
+    items = Column(np.concatenate(codes), trim(dictionary.names()))
     return Cells(offsets_of(np.concatenate(sizes)), items)

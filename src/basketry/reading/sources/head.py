@@ -48,8 +48,8 @@ class Head(NamedTuple):
     rest: bytes
 
 
-def read_head(name: str, stream: BinaryIO, options: Options) -> Head:
-    """Read the first lines of a file, and work out how it is written."""
+def read_head(name: str, stream: BinaryIO, options: Options, usual: str | None = None) -> Head:
+    """Work out how a file is written. If it shows no separator, it has the `usual` one."""
     first, separator = options.skip_rows or 0, options.separator
     data, raw_lines = _first_lines(name, stream, first)
     lines = _decode(name, raw_lines)
@@ -57,7 +57,7 @@ def read_head(name: str, stream: BinaryIO, options: Options) -> Head:
         first, separator = first + 1, separator or preamble[1]
     while len(lines) > first + 1 and (lines[-1].isspace() or is_footer(lines[-1].encode(), False)):
         lines.pop()
-    separator = separator or _find_separator(name, lines[first:], data)
+    separator = separator or _find_separator(name, lines[first:], data, usual)
     rows, ends = _parse(lines[first:], separator)
     if not any(map(any, rows)):
         raise BasketryError(f"{name} is empty.", "There must be at least one basket.")
@@ -139,7 +139,7 @@ def _number_columns(body: list[list[str]]) -> list[str]:
     return numbered_names(width)
 
 
-def _find_separator(name: str, lines: list[str], data: bytes) -> str:
+def _find_separator(name: str, lines: list[str], data: bytes, usual: str | None) -> str:
     lines = [line.strip("\r\n ") for line in lines if not line.isspace()]
     if mostly(line[0] + line[-1] in ("[]", "{}") for line in lines):
         return NO_SEPARATOR
@@ -155,6 +155,8 @@ def _find_separator(name: str, lines: list[str], data: bytes) -> str:
 
     if found := [separator for separator in _SEPARATORS if separator in text]:
         return max(found, key=score) if len(found) > 1 else found[0]
+    if usual:
+        return usual
     if b'"' in data or " " not in text or b"," in data:
         return next((s for s in _SEPARATORS if b'"' not in data and ord(s) in data), ",")
     if name.lower().removesuffix(".gz").endswith((".csv", ".tsv")) and not mostly(

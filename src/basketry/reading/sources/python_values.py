@@ -1,42 +1,65 @@
 """Plain Python values, turned into columns."""
 
-import struct
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from numbers import Integral, Real
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.jobs import spans
 from basketry.kernels.arrays import offsets_of
+from basketry.kernels.text import PADDING, Spans
 from basketry.model.columns import list_column
 from basketry.reading.columns import Column, encode
+from basketry.reading.sources.dictionary import Dictionary
 from basketry.reading.sources.grid import Cells
 
+_ROWS_AT_ONCE = 2**11
 _LISTS = (list, set, frozenset, tuple, np.ndarray)
 
 
 def pool_lists(rows: list[Collection[Any]]) -> Cells:
     """Give codes to the items of some lists, with no Python loop over them."""
     offsets = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
-    items: list[Any] = []
-    deque(map(items.extend, rows), maxlen=0)
-    if items and type(items[0]) is int:
-        with suppress(TypeError, OverflowError):
-            return Cells(offsets, encode(pl.Series(items, dtype=pl.Int64)))
+    first = next(chain.from_iterable(rows[:_ROWS_AT_ONCE]), None)
+    # The two usual kinds of item have quicker ways, which give up at an item of another kind.
+    with suppress(TypeError, ValueError, OverflowError):
+        if type(first) is int:
+            return Cells(offsets, encode(pl.Series(_flatten(rows), dtype=pl.Int64)))
+        if type(first) is str:
+            return Cells(offsets, _encode_text(rows))
     code_of: dict[Any, int] = defaultdict(count().__next__)
     try:
-        # With two more keys, the getter gives a tuple however few items there are.
-        packed = struct.pack(f"{len(items) + 2}I", *itemgetter(*items, None, None)(code_of))
+        codes = np.fromiter(map(code_of.__getitem__, chain.from_iterable(rows)), np.uint32)
     except TypeError as error:
         raise BasketryError(f"An item must be text or a number, got an {error}.") from None
-    codes = np.frombuffer(packed, np.uint32, len(items)).copy()
     return Cells(offsets, Column(codes, as_series(list(code_of))))
+
+
+def _flatten(rows: list[Collection[Any]]) -> list[Any]:
+    items: list[Any] = []
+    deque(map(items.extend, rows), maxlen=0)
+    return items
+
+
+def _encode_text(rows: list[Collection[str]]) -> Column:
+    dictionary, codes = Dictionary(), []
+    for some in spans(len(rows), _ROWS_AT_ONCE):
+        items = _flatten(rows[some])
+        items.append(" " * PADDING)
+        text = np.frombuffer(bytearray("\0".join(items), "utf-8"), np.uint8)
+        stops = np.flatnonzero(text == 0).astype(np.uint32)
+        if len(stops) != len(items) - 1:
+            raise ValueError("An item holds the character that parts them.")
+        starts = np.roll(stops + 1, 1)
+        starts[:1] = 0
+        codes.append(dictionary.encode(text, Spans(starts, stops)))
+    return Column(np.concatenate(codes), dictionary.names())
 
 
 def as_series(values: list[Any]) -> pl.Series:

@@ -78,7 +78,7 @@ class TextGrid:
                 stream, head = self._stream, self._head
                 if part is not self._parts[0]:
                     stream = stack.enter_context(part.open())
-                    head = read_head(part.name, stream, self._options)
+                    head = read_head(part.name, stream, self._options, head.separator)
                 request = self._request(part.name, head, columns, pool)
                 chunks = Chunks(part.name, stream, head.rest, head.separator, head.n_lines)
                 pieces += _scan_part(chunks, part.size, request, scanners, job)
@@ -89,22 +89,33 @@ class TextGrid:
             "headings": n_titles + sum(piece.n_totals for piece in pieces),
         }
 
-        names = [*columns, "item"][: len(columns) + (pool is not None)]
-        merged = job.map(lambda slot: _merge(scanners, slot), range(len(names)), _STAGE)
-        joined = []
-        for slot, (dictionary, new_codes) in enumerate(merged):
-            kind = pool if slot == len(columns) else None
-            codes, copies = _plan_copies(pieces, slot, new_codes)
-            tasks: list[Callable[[], Any]] = [partial(self._text, dictionary, kind), *copies]
-            values, *_ = job.map(lambda task: task(), tasks, _STAGE)
-            joined.append(Column(codes, values.rename(names[slot])))
-        cells = None
+        joined, cells = self._join(pieces, scanners, columns, pool, job), None
         if pool is not None:
             nothing = [np.empty(0, np.uint32)]
             offsets = offsets_of(np.concatenate(nothing + [piece.sizes for piece in pieces]))
             places = np.concatenate(nothing + [piece.places for piece in pieces])
             cells = Cells(offsets, joined.pop(), None if pool.absent is None else places)
         return Scan(n_rows, dict(zip(columns, joined, strict=True)), cells, dropped)
+
+    def _join(
+        self,
+        pieces: list[Piece],
+        scanners: list[Scanner],
+        columns: list[str],
+        pool: Pool | None,
+        job: Job,
+    ) -> list[Column]:
+        """Put each column together from the codes that the threads gave it, and then the pool."""
+        slots = [(name, None) for name in columns] + ([("item", pool)] if pool else [])
+        merged = job.map(partial(_merge, scanners), range(len(slots)), _STAGE)
+        joined = []
+        for slot, (name, kind) in enumerate(slots):
+            dictionary, new_codes = merged[slot]
+            codes, copies = _plan_copies(pieces, slot, new_codes)
+            tasks: list[Callable[[], Any]] = [partial(self._text, dictionary, kind), *copies]
+            values, *_ = job.map(lambda task: task(), tasks, _STAGE)
+            joined.append(Column(codes, values.rename(name)))
+        return joined
 
     def _request(self, part: str, head: Head, columns: list[str], pool: Pool | None) -> Request:
         """Find the columns in a part, which may have them in another order than the first."""
@@ -128,7 +139,7 @@ class TextGrid:
 
     def _text(self, dictionary: Dictionary, pool: Pool | None) -> pl.Series:
         try:
-            text = dictionary.names()
+            text = trim(dictionary.names())
         except pl.exceptions.PolarsError:
             raise not_text(self.origin.name) from None
         if (pool and pool.bracketed) or not dictionary.has_quotes():
