@@ -37,7 +37,6 @@ def demo(
         shop.lines,
         basket="order",
         item="product",
-        price="price",
         category="category",
         **running.keywords(),
     )

@@ -116,6 +116,8 @@ def format_cell(column: str, value: object) -> str:
             return ""
         case float() if column == "expected" and value >= 1:
             return f"{value:,.1f}"
+        case float() if column == "excess_value":
+            return f"{value:,.2f}"
         case float():
             return format_share(value) if is_share(column) else format_number(value)
         case list():

@@ -23,6 +23,7 @@ _TRAPS = {
 }
 _TRAPS_OF_A_KIND = 2
 _MOST_TRAPS = 3
+_NEARLY = 0.7
 _PAIRS_APART = 5
 
 
@@ -153,7 +154,9 @@ class Findings:
         # Where nothing is confirmed, the unproven rules are the best there is.
         verdicts = [v for v in _TRAPS if v != "unproven" or self.has_confirmed]
         in_turn = chain(*zip_longest(*map(self._traps, verdicts)))
-        return [finding for finding in in_turn if finding][:_MOST_TRAPS]
+        # A rule tempts only if its confidence comes near that of the links to act on.
+        least = _NEARLY * min([0.5, *(link.facts.confidence or 0 for link in self.links())])
+        return [f for f in in_turn if f and (f.facts.confidence or 0) >= least][:_MOST_TRAPS]
 
     def facts(self, row: Mapping[str, Any]) -> RuleFacts:
         """Return a row of the table in the form that the wording takes."""
@@ -184,4 +187,4 @@ class Findings:
                 f"allowing for size, the lift is {ratio(facts.adjusted_lift or 0)}."
             )
         have = f"of all {self.unit}s have {name_items(facts.consequent)}"
-        return f"{right}, but {percent(facts.baseline)} {have} anyway."
+        return f"{right}, but {percent(facts.baseline)} {have}."

@@ -6,6 +6,7 @@ from textwrap import wrap
 import plotly.graph_objects as go
 import polars as pl
 
+from basketry.analysis.pairs import mine_pairs
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.mining.options import as_list, optional_count
@@ -77,8 +78,8 @@ def observed_expected(rules: object, *, top: int = 12) -> go.Figure:
 
 def network(source: object, *, top: int = 45) -> go.Figure:
     """Draw the best confirmed pairs of rules, pairs or baskets, over at most `top` items."""
-    found = source if isinstance(source, Rules | Pairs) else _as_baskets(source)
-    pairs = best_confirmed_pairs(found, _checked(top, _MOST_ITEMS), Job())
+    found = source if isinstance(source, Rules | Pairs) else mine_pairs(_as_baskets(source))
+    pairs = best_confirmed_pairs(found, _checked(top, _MOST_ITEMS))
     return _figure(item_charts.network(pairs))
 
 

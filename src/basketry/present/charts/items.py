@@ -45,7 +45,7 @@ def item_frequency(items: Sequence[Label], counts: Sequence[int], n_baskets: int
     layout = make_layout(
         max(240, 70 + 22 * len(items)),
         xaxis=make_axis("support", tickformat=".3~p"),
-        yaxis=name_axis(names, 28, autorange="reversed"),
+        yaxis=name_axis(names, 22, autorange="reversed"),
     )
     caption = "A rule that ends in one of these starts with a high confidence for free."
     return Chart(title, caption, [bars], layout)
@@ -81,7 +81,7 @@ def heatmap(items: Sequence[Label], counts: Floats, expected: Floats) -> Chart:
     }
     layout = make_layout(
         max(360, 170 + 20 * len(names)),
-        xaxis=name_axis(names, tickangle=-45),
+        xaxis=name_axis(names, 20, tickangle=-55),
         yaxis=name_axis(names, 30, autorange="reversed"),
         coloraxis=lift_colours(log_lifts, "#F7F7F7"),
     )
@@ -102,7 +102,7 @@ def network(pairs: pl.DataFrame) -> Chart:
     points = spread_nodes(linked).round(4)
     log_lifts = np.log(pairs["lift"].to_numpy())
     lines = [
-        _at(points[edge], mode="lines", hoverinfo="skip", line={"color": "#8DBBDA", "width": width})
+        _at(points[edge], mode="lines", hoverinfo="skip", line={"color": "#A9CDE5", "width": width})
         for edge, width in zip(edges, (1 + 5 * log_lifts / log_lifts.max()).tolist(), strict=True)
     ]
     facts = zip(ends, pairs["count"], pairs["expected"], strict=True)
@@ -112,11 +112,13 @@ def network(pairs: pl.DataFrame) -> Chart:
         marker={"opacity": 0, "size": 12},
     )
     degrees = linked.sum(axis=1)
+    # A label goes on the side away from its lines.
+    is_low = points[:, 1] < linked @ points[:, 1] / degrees - 0.01
     nodes = _at(
         points,
         mode="markers+text",
         text=[label(name, 20, 2) for name in node_of],
-        textposition="top center",
+        textposition=np.where(is_low, "bottom center", "top center").tolist(),
         textfont={"size": 11, "shadow": "0 0 3px white, 0 0 3px white, 0 0 3px white"},
         hovertext=[
             tooltip(n, f"links shown: {d:.0f}") for n, d in zip(node_of, degrees, strict=True)
@@ -125,9 +127,9 @@ def network(pairs: pl.DataFrame) -> Chart:
         cliponaxis=False,
     )
     layout = make_layout(
-        int(140 + 80 * np.sqrt(len(node_of))),
+        int(120 + 76 * np.sqrt(len(node_of))),
         xaxis={"visible": False, "range": [-0.1, 1.1]},
-        yaxis={"visible": False, "range": [-0.05, 1.1]},
+        yaxis={"visible": False, "range": [-0.11, 1.11]},
         showlegend=False,
     )
     caption = f"The best confirmed pairs ({pairs.height:,} shown). A thicker line is a higher lift."

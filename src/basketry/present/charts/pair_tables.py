@@ -1,7 +1,6 @@
 """The pairs that the network and the heat map draw."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,7 +8,6 @@ import polars as pl
 from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Sets
 from basketry.mining.counting import count_sets
-from basketry.mining.rules import mine_rules
 from basketry.model.baskets import Baskets
 from basketry.model.labels import Label
 from basketry.model.results import Pairs, Rules
@@ -28,18 +26,12 @@ def pairs_in(result: Rules | Pairs) -> pl.DataFrame:
     return pairs.filter(key.is_first_distinct())
 
 
-def best_confirmed_pairs(
-    source: Baskets | Rules | Pairs, n_items: int, job: Job, **thresholds: float | None
-) -> pl.DataFrame:
+def best_confirmed_pairs(source: Rules | Pairs, n_items: int) -> pl.DataFrame:
     """Return the best confirmed pairs that take up no more than `n_items` items."""
-    most = 3 * n_items // 2
-    if isinstance(source, Baskets):
-        options: dict[str, Any] = {"threads": job.threads, "progress": job.progress, **thresholds}
-        source = mine_rules(source, max_size=2, verdict="confirmed", top=2 * most, **options)
     pairs = pairs_in(source)
     if "verdict" not in pairs.columns:
         return pairs.clear()
-    pairs = pairs.filter(verdict="confirmed").head(most)
+    pairs = pairs.filter(verdict="confirmed").head(3 * n_items // 2)
     seen: set[Label] = set()
     fits = []
     for pair in pairs.select("a", "b").iter_rows():

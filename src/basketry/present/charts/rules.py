@@ -105,9 +105,9 @@ def observed_expected(rules: pl.DataFrame) -> Chart:
         bar.update(type="bar", orientation="h")
         del bar["mode"]
     layout = make_layout(
-        max(240, 100 + 38 * rules.height),
+        max(240, 90 + 44 * rules.height),
         xaxis=make_axis("count"),
-        yaxis=name_axis(rules["rule"].to_list(), 28, 2, autorange="reversed"),
+        yaxis=name_axis(rules["rule"].to_list(), 28, 3, autorange="reversed"),
         bargap=0.3,
     )
     caption = "How often both sides are together, and how often they would be if unrelated."
@@ -136,6 +136,7 @@ def lift_curve(rules: pl.DataFrame, confidence: float | None = None) -> Chart:
     ]
     layout = make_layout(
         xaxis=make_axis("baseline (log scale)", **_LOG, **_PERCENT_TICKS),
+        annotations=[_remark("lift = 1", x=0, xanchor="left", y=0, yref="y", yanchor="bottom")],
         yaxis=make_axis("lift (log scale)", **_LOG, tickformat=".3~r"),
     )
     return Chart(
@@ -165,7 +166,7 @@ def _by_verdict(rules: pl.DataFrame, x: str, y: str) -> list[Spec]:
     for rank, (verdict, colour) in enumerate(COLOURS.items()):
         marker = {"color": colour, "symbol": _SYMBOLS.get(verdict, "circle-open"), "opacity": 0.75}
         if (some := rules.filter(verdict=verdict)).height:
-            marker["size"] = 9 if verdict == "confirmed" or rules.height < 100 else 6
+            marker["size"] = 9 if some.height < 100 else 6
             traces.append(
                 _points(some, x, y, name=PHRASES[verdict], marker=marker, legendrank=rank)
             )
@@ -195,6 +196,7 @@ def _line(name: str, x: list[float], y: list[float], line: Spec) -> Spec:
         "y": y,
         "line": line,
         "hoverinfo": "skip",
+        "showlegend": False,
     }
 
 

@@ -1,20 +1,69 @@
 """What the page shows for each item."""
 
+from collections import defaultdict
 from typing import Any
 
-from basketry.jobs import Job
+from basketry.analysis.impact import impacts
 from basketry.model.baskets import Baskets
-from basketry.model.results import Pairs
-from basketry.model.text import escape_controls
-from basketry.present.findings import Findings
-from basketry.present.report.explorer import Explorer
+from basketry.model.impact import BOUGHT_APART, IT_SELLS, SELLS_IT, SUBSTITUTE, Impact
+from basketry.model.labels import Label
+from basketry.model.results import Pairs, Rules
+from basketry.model.text import escape_controls, format_count, format_items
+from basketry.model.wording import amount, percent, ratio
+from basketry.present.report.explorer import within_budget
 
 ItemPanel = dict[str, Any]
 
+_MAX_BYTES = 1_200_000
+_LINES = 5
+_HEADINGS = {
+    SELLS_IT: "What sells it",
+    IT_SELLS: "What it sells",
+    SUBSTITUTE: "Likely substitutes",
+    BOUGHT_APART: "Bought apart",
+}
+_NO_ROOM = "This page had no room for its impact: ask `basketry impact`, or `bk.impact`."
+_NO_VERDICTS = "The impact of an item rests on verdicts, and these rules have none."
+
 
 def make_item_panels(
-    findings: Findings, explorer: Explorer, baskets: Baskets | None, apart: Pairs | None, job: Job
+    items: list[Label], rules: Rules, baskets: Baskets | None, apart: Pairs | None
 ) -> list[ItemPanel]:
-    """Return a panel for each item of the embedded rules."""
-    names = dict.fromkeys(n for e in explorer.entries for n in (*e["left"], *e["right"]))
-    return [{"item": n, "name": escape_controls(n), "words": "", "sections": []} for n in names]
+    """Return a panel for each item, which holds its impact for as many as the page has room."""
+    details: list[dict[str, Any]] = []
+    has_verdicts = "verdict" in rules.table.columns
+    if has_verdicts and items:
+        found = impacts(rules.filter(verdict="confirmed"), items, baskets=baskets, apart=apart)
+        details = within_budget(map(_describe, found.values()), _MAX_BYTES)
+    blank = {"words": [_NO_ROOM if has_verdicts else _NO_VERDICTS], "sections": []}
+    details += [blank] * (len(items) - len(details))
+    return [
+        {"item": str(item), "name": escape_controls(str(item)), **detail}
+        for item, detail in zip(items, details, strict=True)
+    ]
+
+
+def _describe(impact: Impact) -> dict[str, Any]:
+    rows = defaultdict(list)
+    for row in impact.table.iter_rows(named=True):
+        rows[row["role"]].append(row)
+    sections = [
+        {
+            "heading": heading,
+            "lines": [_describe_link(row) for row in rows[role][:_LINES]],
+            "note": f"And {len(rows[role]) - _LINES:,} more." if len(rows[role]) > _LINES else "",
+        }
+        for role, heading in _HEADINGS.items()
+        if rows[role]
+    ]
+    return {"words": impact.sentences, "sections": sections}
+
+
+def _describe_link(row: dict[str, Any]) -> dict[str, str | None]:
+    others = row["antecedent" if row["role"] == SELLS_IT else "consequent"]
+    return {
+        "title": format_items(others),
+        "item": str(others[0]) if len(others) == 1 else None,
+        "text": f"Together {format_count(row['count'], 'time')}, {amount(row['expected'])} expected. "
+        f"Confidence {percent(row['confidence'])}, lift {ratio(row['lift'])}.",
+    }

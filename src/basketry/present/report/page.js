@@ -187,7 +187,7 @@ function drawImpact(panel) {
   if (!panel) return;
   const line = ({ title, item, text }) => {
     const name = itemAt.has(item) ? itemButton(itemAt.get(item), "rule") : title;
-    return element("li", {}, element("div", {}, element("h4", {}, name), element("p", {}, text)));
+    return element("li", {}, element("h4", {}, name), element("p", {}, text));
   };
   const column = ({ heading, lines, note }) =>
     element(
@@ -199,7 +199,7 @@ function drawImpact(panel) {
     );
   byId("impact").replaceChildren(
     element("h3", {}, panel.name),
-    element("p", { class: "lead" }, panel.words),
+    ...panel.words.map((sentence) => element("p", { class: "lead" }, sentence)),
     element("div", { class: "columns" }, ...panel.sections.map(column)),
   );
 }

@@ -58,7 +58,7 @@ def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
         findings=findings,
         rules=rules,
         unit=findings.unit,
-        remarks=map(recipe.reword, findings.remarks()),
+        remarks=list(map(recipe.reword, findings.remarks())),
         apart=None if study.apart is None else findings.describe_apart(study.apart),
         audit=repr(rules.audit).split("\n") if rules.audit.source else [],
         recipe=recipe,

@@ -1,13 +1,17 @@
 """Everything that the report says, worked out before any of it is laid out."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 import polars as pl
 
 from basketry.analysis.pairs import mine_pairs
 from basketry.jobs import Job
+from basketry.mining.rules import mine_rules
 from basketry.model.baskets import Baskets
 from basketry.model.results import Pairs, Rules
+from basketry.model.settings import Settings
 from basketry.present.charts import items as item_charts
 from basketry.present.charts import rules as rule_charts
 from basketry.present.charts.pair_tables import (
@@ -24,7 +28,10 @@ from basketry.present.report.impacts import ItemPanel, make_item_panels
 _MARKS = 1_200
 _NETWORK_ITEMS = 44
 _HEATMAP_ITEMS = 24
-_BARS = 15
+_BARS = 22
+_APART_ITEMS = 5_000
+#: As in `impact`: up to two items that lead to a third.
+_IMPACT_SIZE = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +43,8 @@ class Study:
     misleading: list[Finding]
     #: None if there were no baskets to search.
     apart: Pairs | None
+    #: The rules behind the network and the impact of each item.
+    short_rules: Rules
     explorer: Explorer
     item_panels: list[ItemPanel]
     #: By the name that the page knows each by. A chart with nothing to show is left out.
@@ -48,43 +57,58 @@ def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     findings = Findings(replace(rules, audit=baskets.audit) if baskets else rules)
     links, misleading = findings.links(), findings.misleading()
     explorer = make_explorer(findings, [finding.row for finding in (*links, *misleading)])
-    apart = None
+    short_rules, apart = rules, None
     if baskets and rules.settings.evidence:
-        alpha = rules.settings.alpha
-        apart = mine_pairs(
-            baskets, apart=True, alpha=alpha, threads=job.threads, progress=job.progress
-        )
+        short_rules, apart = _search_around_items(rules.settings, baskets, job)
+    sides = explorer.table.select(pl.concat_list("antecedent", "consequent")).to_series().to_list()
+    items = list(dict.fromkeys(chain(*sides)))
 
     marks = rule_charts.with_words(explorer.table.head(_MARKS).sort("row"))
-    titles = pl.Series([link.title for link in links], dtype=pl.String)
-    chosen = explorer.table.head(len(links)).with_columns(rule=titles)
+    chosen = explorer.table.head(len(links))
     charts = {
         "baseline": rule_charts.confidence_baseline(marks),
         "observed": rule_charts.observed_expected(rule_charts.with_words(chosen)),
         "support": rule_charts.support_confidence(marks),
         "curve": rule_charts.lift_curve(marks),
-        **_item_charts(rules, baskets, apart, job),
+        **_item_charts(short_rules, baskets, apart, job),
     }
     return Study(
         findings=findings,
         links=links,
         misleading=misleading,
         apart=apart,
+        short_rules=short_rules,
         explorer=explorer,
-        item_panels=make_item_panels(findings, explorer, baskets, apart, job),
+        item_panels=make_item_panels(items, short_rules, baskets, apart),
         charts={name: chart for name, chart in charts.items() if chart.data},
         n_marks=marks.height,
     )
 
 
+def _search_around_items(settings: Settings, baskets: Baskets, job: Job) -> tuple[Rules, Pairs]:
+    """Find the confirmed short rules and the pairs apart, which the user's filters may have hidden."""
+    shared: dict[str, Any] = {
+        "alpha": settings.alpha,
+        "threads": job.threads,
+        "progress": job.progress,
+    }
+    # A search for named items can go lower than a search for all could bear.
+    min_count = None if settings.antecedent or settings.consequent else settings.min_count
+    max_size = min(
+        settings.max_size or _IMPACT_SIZE, 1 + (settings.max_antecedent or 2), _IMPACT_SIZE
+    )
+    rules = mine_rules(
+        baskets, min_count=min_count, max_size=max_size, verdict="confirmed", **shared
+    )
+    counts = baskets.item_counts
+    least = int(counts[_APART_ITEMS]) + 1 if len(counts) > _APART_ITEMS else None
+    return rules, mine_pairs(baskets, apart=True, min_count=least, **shared)
+
+
 def _item_charts(
     rules: Rules, baskets: Baskets | None, apart: Pairs | None, job: Job
 ) -> dict[str, Chart]:
-    settings = rules.settings
-    source = baskets if baskets and settings.evidence else rules
-    pairs = best_confirmed_pairs(
-        source, _NETWORK_ITEMS, job, min_count=settings.min_count, alpha=settings.alpha
-    )
+    pairs = best_confirmed_pairs(rules, _NETWORK_ITEMS)
     counted = baskets or pairs_in(rules)
     avoided = [] if apart is None else items_of(apart.table, _HEATMAP_ITEMS // 4)
     others = counted.items if isinstance(counted, Baskets) else items_of(counted, _HEATMAP_ITEMS)
