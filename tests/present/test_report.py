@@ -92,3 +92,16 @@ def test_mistakes_are_refused(shop_rules, tmp_path):
     with pytest.raises(bk.BasketryError, match="other baskets"):
         bk.report(TEA, path, rules=shop_rules)
     assert not path.exists()
+
+
+def test_an_item_is_told_in_the_words_of_impact_whatever_the_filters(shop_baskets, tmp_path):
+    expected = bk.impact(shop_baskets, "spaghetti", min_count=20).sentences
+    for filters in ({}, {"min_confidence": 0.8}, {"top": 3}):
+        page = embedded(bk.report(shop_baskets, tmp_path / "r.html", min_count=20, **filters))
+        assert next(i for i in page["items"] if i["item"] == "spaghetti")["words"] == expected
+
+
+def test_values_of_one_column_are_not_reported_as_apart(data, tmp_path):
+    text = words(bk.report(data / "files" / "titanic.csv", tmp_path / "r.html"))
+    assert "Sex=Female · Survived=No Together in 126 rows" in text
+    assert "Sex=Female · Sex=Male" not in text

@@ -24,7 +24,7 @@ _TRAPS = {
 _TRAPS_OF_A_KIND = 2
 _MOST_TRAPS = 3
 _NEARLY = 0.7
-_PAIRS_APART = 5
+_PAIRS_APART = 4
 
 
 @dataclass(frozen=True, kw_only=True)

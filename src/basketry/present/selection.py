@@ -40,6 +40,10 @@ def most_misleading(rules: pl.DataFrame, verdict: str, limit: int) -> pl.Series:
     has_verdict = pl.col("verdict") == verdict
     if verdict == "basket_size":
         has_verdict &= pl.col("adjusted_lift") < _LITTLE_LIFT
+    if verdict == "unproven":
+        # Where a confirmed rule has the same right side, this one may be that link with extras.
+        sure = pl.col("consequent").list.first().filter(pl.col("verdict") == "confirmed")
+        has_verdict &= ~pl.col("consequent").list.first().is_in(sure.implode())
     # A high confidence tempts more on many baskets, unless few baskets are the very fault.
     doubt = (-1 if verdict == "unproven" else 1) / pl.col("antecedent_count").sqrt()
     return (

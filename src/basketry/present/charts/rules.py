@@ -105,7 +105,7 @@ def observed_expected(rules: pl.DataFrame) -> Chart:
         bar.update(type="bar", orientation="h")
         del bar["mode"]
     layout = make_layout(
-        max(240, 90 + 44 * rules.height),
+        max(240, 90 + 48 * rules.height),
         xaxis=make_axis("count"),
         yaxis=name_axis(rules["rule"].to_list(), 28, 3, autorange="reversed"),
         bargap=0.3,
@@ -166,7 +166,7 @@ def _by_verdict(rules: pl.DataFrame, x: str, y: str) -> list[Spec]:
     for rank, (verdict, colour) in enumerate(COLOURS.items()):
         marker = {"color": colour, "symbol": _SYMBOLS.get(verdict, "circle-open"), "opacity": 0.75}
         if (some := rules.filter(verdict=verdict)).height:
-            marker["size"] = 9 if some.height < 100 else 6
+            marker["size"] = 9 if some.height < 60 else 6
             traces.append(
                 _points(some, x, y, name=PHRASES[verdict], marker=marker, legendrank=rank)
             )

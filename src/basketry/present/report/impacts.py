@@ -8,7 +8,7 @@ from basketry.model.baskets import Baskets
 from basketry.model.impact import BOUGHT_APART, IT_SELLS, SELLS_IT, SUBSTITUTE, Impact
 from basketry.model.labels import Label
 from basketry.model.results import Pairs, Rules
-from basketry.model.text import escape_controls, format_count, format_items
+from basketry.model.text import escape_controls, format_items
 from basketry.model.wording import amount, percent, ratio
 from basketry.present.report.explorer import within_budget
 
@@ -64,6 +64,6 @@ def _describe_link(row: dict[str, Any]) -> dict[str, str | None]:
     return {
         "title": format_items(others),
         "item": str(others[0]) if len(others) == 1 else None,
-        "text": f"Together {format_count(row['count'], 'time')}, {amount(row['expected'])} expected. "
+        "text": f"Count {row['count']:,}, against {amount(row['expected'])} expected. "
         f"Confidence {percent(row['confidence'])}, lift {ratio(row['lift'])}.",
     }

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
 import polars as pl
 
@@ -11,7 +10,6 @@ from basketry.jobs import Job
 from basketry.mining.rules import mine_rules
 from basketry.model.baskets import Baskets
 from basketry.model.results import Pairs, Rules
-from basketry.model.settings import Settings
 from basketry.present.charts import items as item_charts
 from basketry.present.charts import rules as rule_charts
 from basketry.present.charts.pair_tables import (
@@ -59,7 +57,8 @@ def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     explorer = make_explorer(findings, [finding.row for finding in (*links, *misleading)])
     short_rules, apart = rules, None
     if baskets and rules.settings.evidence:
-        short_rules, apart = _search_around_items(rules.settings, baskets, job)
+        short_rules = _confirmed_short_rules(rules, baskets, job)
+        apart = _pairs_apart(baskets, rules.settings.alpha, job)
     sides = explorer.table.select(pl.concat_list("antecedent", "consequent")).to_series().to_list()
     items = list(dict.fromkeys(chain(*sides)))
 
@@ -85,24 +84,39 @@ def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     )
 
 
-def _search_around_items(settings: Settings, baskets: Baskets, job: Job) -> tuple[Rules, Pairs]:
-    """Find the confirmed short rules and the pairs apart, which the user's filters may have hidden."""
-    shared: dict[str, Any] = {
-        "alpha": settings.alpha,
-        "threads": job.threads,
-        "progress": job.progress,
-    }
-    # A search for named items can go lower than a search for all could bear.
-    min_count = None if settings.antecedent or settings.consequent else settings.min_count
-    max_size = min(
-        settings.max_size or _IMPACT_SIZE, 1 + (settings.max_antecedent or 2), _IMPACT_SIZE
+def _confirmed_short_rules(rules: Rules, baskets: Baskets, job: Job) -> Rules:
+    """Return the rules behind the network and the impacts, whatever the user's filters hid."""
+    asked = rules.settings
+    is_targeted = asked.antecedent or asked.consequent
+    max_size = min(asked.max_size or _IMPACT_SIZE, 1 + (asked.max_antecedent or _IMPACT_SIZE))
+    max_size = min(max_size, _IMPACT_SIZE)
+    is_narrowed = is_targeted or asked.min_confidence or asked.min_lift or asked.min_size > 2
+    if not is_narrowed and asked.sort == "evidence" and sum(rules.funnel.values()) == len(rules):
+        short = rules.filter(pl.col("antecedent").list.len() < max_size, verdict="confirmed")
+        return replace(short, settings=replace(asked, max_size=max_size))
+    return mine_rules(
+        baskets,
+        # A search for named items can go lower than a search for all could bear.
+        min_count=None if is_targeted else asked.min_count,
+        max_size=max_size,
+        verdict="confirmed",
+        alpha=asked.alpha,
+        threads=job.threads,
+        progress=job.progress,
     )
-    rules = mine_rules(
-        baskets, min_count=min_count, max_size=max_size, verdict="confirmed", **shared
-    )
+
+
+def _pairs_apart(baskets: Baskets, alpha: float, job: Job) -> Pairs:
     counts = baskets.item_counts
     least = int(counts[_APART_ITEMS]) + 1 if len(counts) > _APART_ITEMS else None
-    return rules, mine_pairs(baskets, apart=True, min_count=least, **shared)
+    return mine_pairs(
+        baskets,
+        apart=True,
+        min_count=least,
+        alpha=alpha,
+        threads=job.threads,
+        progress=job.progress,
+    )
 
 
 def _item_charts(
