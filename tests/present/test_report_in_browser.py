@@ -10,7 +10,7 @@ ROWS = "#rule-table tbody tr"
 
 @pytest.fixture(scope="module")
 def rules(shop_baskets):
-    return bk.mine_rules(shop_baskets, min_count=90)
+    return bk.mine_rules(shop_baskets, min_count=100)
 
 
 @pytest.fixture(scope="module")
@@ -82,9 +82,10 @@ def test_the_page_fits_a_phone_and_paper(open_page, report):
     page = open_page(report, width=375)
     assert not overflows(page)
     assert page.locator("#links li").first.bounding_box()["y"] < 500
+    page = open_page(report)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.set_viewport_size({"width": 688, "height": 1000})  # A4, less the margins
     page.emulate_media(media="print")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator("#filters").is_hidden()
     assert not overflows(page)
 

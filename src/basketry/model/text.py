@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ BLURS = r'[,→↔\r\n]|^["\s]|\s$|^$'
 _BLURS = re.compile(BLURS)
 # Control characters, line breaks, and the marks that reverse the direction of the text after them.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_COUNTS = re.compile("count|baskets|^n_")
 _SHARES = re.compile(
     r"((old|new|saved)_)?(support|confidence|baseline)(_ab|_ba|_before|_after)?"
     r"|reverse|(\w+_)?(share|rate)"
@@ -25,6 +27,8 @@ def escape_controls(text: str) -> str:
     >>> print(escape_controls("tea\x1b[2J"))
     tea\x1b[2J
     """
+    if text.isprintable():
+        return text
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -34,9 +38,12 @@ def format_items(items: Iterable[object]) -> str:
     >>> print(format_items(["beer", "nuts, salted", 7]))
     beer, "nuts, salted", 7
     """
-    names = map(str, items)
-    quoted = ('"{}"'.format(n.replace('"', '""')) if _BLURS.search(n) else n for n in names)
-    return escape_controls(", ".join(quoted))
+    return ", ".join([_format_name(str(item)) for item in items])
+
+
+@lru_cache(4096)
+def _format_name(name: str) -> str:
+    return escape_controls('"{}"'.format(name.replace('"', '""')) if _BLURS.search(name) else name)
 
 
 def format_rule(
@@ -98,6 +105,7 @@ def format_number(number: float) -> str:
     return f"{number:,.0f}" if size >= 1000 else f"{number:.2f}"
 
 
+@lru_cache
 def is_share(column: str) -> bool:
     """Say whether a column of fractions reads best as percentages."""
     return bool(_SHARES.fullmatch(column))
@@ -110,7 +118,7 @@ def format_cell(column: str, value: object) -> str:
             return ""
         case bool():
             return "yes" if value else "no"
-        case int() if re.search("count|baskets|^n_", column):
+        case int() if _COUNTS.search(column):
             return f"{value:,}"
         case float() if math.isnan(value):
             return ""

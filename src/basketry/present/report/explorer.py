@@ -15,7 +15,7 @@ from basketry.present.selection import representative_rows
 
 Entry = TypeVar("Entry")
 
-MAX_RULES = 2_500
+MAX_RULES = 2_000
 #: Long names make long entries, so the page is bounded by bytes too.
 _MAX_BYTES = 2_000_000
 _NOT_FIGURES = {"antecedent", "consequent", "antecedent_count", "consequent_count", "verdict"}

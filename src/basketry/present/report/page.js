@@ -32,6 +32,7 @@ const verdictTag = (verdict) =>
 function makeColumns() {
   const figure = (position) => ({
     heading: data.figures[position].heading,
+    look: ["confidence", "lift"].includes(data.figures[position].name) ? "" : "minor",
     key: (rule) => rule.values[position],
     show: ({ rule }) => rule.cells[position],
   });
@@ -39,6 +40,7 @@ function makeColumns() {
   const confidence = figureAt.get("confidence");
   columns.splice(confidence + 1, 0, {
     heading: "reverse",
+    look: "minor",
     show: ({ mirror }) => mirror?.cells[confidence] ?? "",
   });
   columns.unshift({
@@ -234,9 +236,12 @@ async function drawCharts() {
   document.body.dataset.ready = "true";
 }
 
-function resizeCharts(width) {
-  for (const place of document.querySelectorAll(".js-plotly-plot")) {
-    Plotly.relayout(place, { width, autosize: width === null });
+// Shrinking a chart whole keeps its labels clear of each other, as drawing it narrower would not.
+function fitChartsToPaper() {
+  for (const place of document.querySelectorAll(".chart")) {
+    const width = Number(place.querySelector(".main-svg")?.getAttribute("width") ?? PRINT_WIDTH);
+    place.style.setProperty("--width", `${width}px`);
+    place.style.setProperty("--fit", Math.min(1, PRINT_WIDTH / width));
   }
 }
 
@@ -247,5 +252,4 @@ document.addEventListener("click", ({ target }) => {
   else if (item !== undefined) chooseItem(item);
 });
 addEventListener("DOMContentLoaded", drawCharts);
-addEventListener("beforeprint", () => resizeCharts(PRINT_WIDTH));
-addEventListener("afterprint", () => resizeCharts(null));
+addEventListener("beforeprint", fitChartsToPaper);

@@ -64,12 +64,14 @@ def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
 
     marks = rule_charts.with_words(explorer.table.head(_MARKS).sort("row"))
     chosen = explorer.table.head(len(links))
+    confirmed_pairs = best_confirmed_pairs(short_rules, _NETWORK_ITEMS)
     charts = {
+        "network": item_charts.network(confirmed_pairs),
         "baseline": rule_charts.confidence_baseline(marks),
         "observed": rule_charts.observed_expected(rule_charts.with_words(chosen)),
         "support": rule_charts.support_confidence(marks),
         "curve": rule_charts.lift_curve(marks),
-        **_item_charts(short_rules, baskets, apart, job),
+        **_item_charts(baskets or pairs_in(rules), confirmed_pairs, apart, job),
     }
     return Study(
         findings=findings,
@@ -109,7 +111,7 @@ def _confirmed_short_rules(rules: Rules, baskets: Baskets, job: Job) -> Rules:
 def _pairs_apart(baskets: Baskets, alpha: float, job: Job) -> Pairs:
     counts = baskets.item_counts
     least = int(counts[_APART_ITEMS]) + 1 if len(counts) > _APART_ITEMS else None
-    return mine_pairs(
+    pairs = mine_pairs(
         baskets,
         apart=True,
         min_count=least,
@@ -117,22 +119,23 @@ def _pairs_apart(baskets: Baskets, alpha: float, job: Job) -> Pairs:
         threads=job.threads,
         progress=job.progress,
     )
+    if not baskets.is_table:
+        return pairs
+    # That two values of one column never meet is no finding.
+    a, b = (pl.col(end).cast(pl.String).str.split("=").list.first() for end in "ab")
+    return pairs.filter((a != b) | (pl.col("count") > 0))
 
 
 def _item_charts(
-    rules: Rules, baskets: Baskets | None, apart: Pairs | None, job: Job
+    counted: Baskets | pl.DataFrame, confirmed: pl.DataFrame, apart: Pairs | None, job: Job
 ) -> dict[str, Chart]:
-    pairs = best_confirmed_pairs(rules, _NETWORK_ITEMS)
-    counted = baskets or pairs_in(rules)
+    """Return a heat map of the items in the findings, and if baskets are at hand, the commonest."""
     avoided = [] if apart is None else items_of(apart.table, _HEATMAP_ITEMS // 4)
     others = counted.items if isinstance(counted, Baskets) else items_of(counted, _HEATMAP_ITEMS)
-    shown = [*avoided, *items_of(pairs, _HEATMAP_ITEMS), *others[:_HEATMAP_ITEMS]]
+    shown = [*avoided, *items_of(confirmed, _HEATMAP_ITEMS), *others[:_HEATMAP_ITEMS]]
     shown = list(dict.fromkeys(shown))[:_HEATMAP_ITEMS]
-    charts = {
-        "network": item_charts.network(pairs),
-        "heatmap": item_charts.heatmap(shown, *square_tables(counted, shown, job)),
-    }
-    if baskets:
-        counts = baskets.item_counts[:_BARS].tolist()
-        charts["items"] = item_charts.item_frequency(baskets.items[:_BARS], counts, len(baskets))
+    charts = {"heatmap": item_charts.heatmap(shown, *square_tables(counted, shown, job))}
+    if isinstance(counted, Baskets):
+        counts = counted.item_counts[:_BARS].tolist()
+        charts["items"] = item_charts.item_frequency(others[:_BARS], counts, len(counted))
     return charts
