@@ -64,7 +64,7 @@ class Impact(Result):
     def sentences(self) -> list[str]:
         """The findings in plain words. Only confirmed links are named."""
         rows: dict[str, list[_Row]] = {role: [] for role in ROLES}
-        for row in self.table.iter_rows(named=True):
+        for row in self.table.rows(named=True):
             if row["verdict"] in ("confirmed", "apart"):
                 rows[row["role"]].append(row)
         name = format_items([self.item])

@@ -45,7 +45,7 @@ def make_item_panels(
 
 def _describe(impact: Impact) -> dict[str, Any]:
     rows = defaultdict(list)
-    for row in impact.table.iter_rows(named=True):
+    for row in impact.table.rows(named=True):
         rows[row["role"]].append(row)
     sections = [
         {
