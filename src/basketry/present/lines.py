@@ -34,7 +34,9 @@ def join_items(column: str, dtype: pl.List, needs_quotes: str = BLURS) -> pl.Exp
     if isinstance(dtype.inner, pl.Enum):
         # Quote each name once, not once for every row that holds it.
         names = pl.select(_quote(pl.lit(dtype.inner.categories), needs_quotes)).to_series()
-        items = items.list.eval(pl.lit(names).gather(pl.element().to_physical()))
+        # Polars would copy a literal for every row to `gather` from it.
+        codes = pl.int_range(len(names), eager=True)
+        items = items.list.eval(pl.element().to_physical().replace_strict(codes, names))
     elif dtype.inner.is_integer():
         items = items.cast(pl.List(pl.String))
     else:
