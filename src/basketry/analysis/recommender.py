@@ -22,6 +22,7 @@ from basketry.mining.guard import check_memory
 from basketry.mining.options import as_list, whole_number
 from basketry.mining.ranking import best_first
 from basketry.mining.rules import mine_rules
+from basketry.mining.targets import find_items
 from basketry.mining.trees import tree_holding
 from basketry.model.labels import Label, Labels
 from basketry.model.recommendations import SOURCES, Recommendations
@@ -47,7 +48,7 @@ class Recommender:
     """An index of rules. Build it once, then ask it from any number of threads.
 
     An item's score is that of the best rule with a lift above 1 that leads to it from the basket.
-    With `fallback`, best-sellers fill the places that no rule does.
+    With `fallback`, an item that no rule does better for is scored by its sales alone.
 
     >>> from basketry import mine_rules
     >>> rules = mine_rules([["gin", "tonic"]] * 3 + [["gin"]] + [["map"]] * 2)
@@ -68,20 +69,31 @@ class Recommender:
         names = others.cast(pl.Int64 if others.dtype.is_integer() else pl.String)
         self.labels = Labels(pl.concat([sellers["item"].cast(names.dtype), names]).rename("item"))
 
-        scores, is_link = _score(rules, score)
+        seller_ids = np.arange(sellers.height if fallback else 0, dtype=np.uint32)
+        if rules.settings.consequent and seller_ids.size:
+            seller_ids = find_items(self.labels, rules.settings.consequent)
+        sales = sellers["count"].gather(seller_ids)
+        # A best-seller is a rule with nothing on its left, so it is scored like any other.
+        cells = _cells(rules, sales)
+        scores, n_rules = _score(cells, score), len(rules)
+        is_usable = cells.cross > 0
+        is_usable[n_rules:] = True
         ranked = best_first(scores)
-        ranked = ranked[is_link[ranked]]
-        offered = right.take(ranked)
-        rule_of = np.repeat(ranked, offered.sizes)
-        sellers = sellers if fallback else sellers.clear()
+        ranked = ranked[is_usable[ranked]]
+        offsets = np.append(right.offsets, right.offsets[-1] + np.arange(1, 1 + len(sales)))
+        offered = Sets(offsets, np.append(right.item_ids, seller_ids)).take(ranked)
+        row_of = np.repeat(ranked, offered.sizes)
+        #: The item id of each offer.
+        self.offered = offered.item_ids
         nodes, (node_of,) = tree_holding([left])
-        #: The item id of each offer. The first `n_rule_offers` have a rule behind them.
-        self.offered = np.append(offered.item_ids, np.arange(sellers.height, dtype=np.uint32))
-        self.n_rule_offers = len(rule_of)
-        self._tree = _plant(nodes, np.pad(node_of[rule_of], (0, sellers.height)), self.offered)
-        self._offers = _offer_table(rules, rule_of, scores, sellers).insert_column(
-            0, self.labels.column(self.offered).alias("item")
-        )
+        self._tree = _plant(nodes, np.pad(node_of, (0, len(sales)))[row_of], self.offered)
+        self._offers = pl.DataFrame(
+            [
+                self.labels.column(self.offered).alias("item"),
+                pl.Series("score", scores[row_of], nan_to_null=True),
+                *_reasons(rules, sales)[row_of],
+            ]
+        ).rechunk()
         self._id_of = dict(
             zip(self.labels.names.cast(pl.String), range(len(self.labels)), strict=True)
         )
@@ -204,12 +216,19 @@ def check_score(score: str) -> str:
     return measure.name
 
 
-def _score(rules: Rules, score: str) -> tuple[Floats, np.ndarray]:
-    counts = (rules.table[name] for name in ("antecedent_count", "consequent_count", "count"))
-    cells = Cells(rules.n_baskets, *counts)
+def _cells(rules: Rules, sales: pl.Series) -> Cells:
+    """Return the table of each rule, then that of each best-seller."""
+    everyone = np.full(len(sales), rules.n_baskets)
+    counts = {"antecedent_count": everyone, "consequent_count": sales, "count": sales}
+    return Cells(
+        rules.n_baskets, *(np.append(rules.table[name], more) for name, more in counts.items())
+    )
+
+
+def _score(cells: Cells, score: str) -> Floats:
     if score == SURE_CONFIDENCE:
-        return confidence_interval(cells, 0.05)[0], cells.cross > 0
-    return find_measure(score).compute(cells), cells.cross > 0
+        return confidence_interval(cells, 0.05)[0]
+    return find_measure(score).compute(cells)
 
 
 def _plant(nodes: Ints, node_of: Ints, item_ids: np.ndarray) -> OfferTree:
@@ -223,19 +242,15 @@ def _plant(nodes: Ints, node_of: Ints, item_ids: np.ndarray) -> OfferTree:
     return OfferTree(nodes, offsets, offers, item_ids[offers], best_below)
 
 
-def _offer_table(
-    rules: Rules, rule_of: np.ndarray, scores: Floats, sellers: pl.DataFrame
-) -> pl.DataFrame:
-    """Return every column of the offers but the item."""
+def _reasons(rules: Rules, sales: pl.Series) -> pl.DataFrame:
+    """Return what is shown of each rule, then of each best-seller."""
     names = [name for name in _RULE_COLUMNS if name in rules.table.columns]
     if rules.settings.max_consequent == 1:
         names.remove("consequent")
-    by_rule, by_sales = (pl.lit(name, pl.Enum(SOURCES)).alias("source") for name in SOURCES)
-    from_rules = rules.table.select(names)[rule_of].select(
-        pl.Series("score", scores[rule_of], nan_to_null=True), by_rule, pl.all()
-    )
-    from_sales = sellers.select(by_sales, baseline=pl.col("count").cast(pl.Int64) / rules.n_baskets)
-    return pl.concat([from_rules, from_sales], how="diagonal").rechunk()
+    by_rule, by_sales = (pl.lit(name, pl.Enum(SOURCES)) for name in SOURCES)
+    from_rules = rules.table.with_columns(source=by_rule).select("source", *names)
+    from_sales = (sales.cast(pl.Int64) / rules.n_baskets).to_frame("baseline")
+    return pl.concat([from_rules, from_sales.with_columns(source=by_sales)], how="diagonal")
 
 
 def _describe_unknown(items: pl.Series) -> tuple[str, ...]:

@@ -26,6 +26,8 @@ from basketry.model.comparison import FINDINGS
 
 #: A group shows which way a link goes if chance would put this many baskets in it.
 _TELLING = 5
+#: The standard errors by which a link must stand out within groups, not to have vanished.
+_STILL_THERE = 3
 
 
 class Strata(NamedTuple):
@@ -95,13 +97,15 @@ def _find_paradoxes(
     needed = -NormalDist().inv_cdf(level / 2)
     means = counts[rules.antecedent[rows]] / sizes * counts[rules.consequent[rows]]
     leanings = (counts[rules.whole[rows]] - means) * np.sign(excess)[:, None]
-    # Simpson's pattern speaks for itself, even where the pooled link is too small to be proved.
     is_in_no_group = (leanings < 1e-9).all(axis=1) & ((means >= _TELLING).sum(axis=1) >= 2)
-    is_link = (z_pooled >= needed) | is_in_no_group
-    reverses = (z_within <= -needed) | (is_in_no_group & (z_within <= -z_pooled))
+    # Simpson's pattern counts even where the pooled link is too small to be proved, so long as
+    # it is no mere wobble around a lift of 1.
+    is_pattern = is_in_no_group & (z_pooled >= 1) & (z_pooled - z_within >= 2)
+    is_link = (z_pooled >= needed) | is_pattern
+    reverses = (z_within <= -needed) | (is_pattern & (z_within <= -z_pooled))
     return {
-        "weakens": rows[is_link & (z_within >= needed)],
-        "vanishes": rows[is_link & (z_within < needed)],
+        "weakens": rows[is_link & (z_within >= _STILL_THERE)],
+        "vanishes": rows[is_link & (z_within < _STILL_THERE)],
         "reverses": rows[is_link & reverses],
     }
 

@@ -58,7 +58,7 @@ def find_offers(tree: OfferTree, baskets: Sets, space: OfferSpace, out: Ints) ->
             if tree.best_below[node] < kept[-1]:
                 _take_offers(tree, node, space, kept)
                 n_waiting = _push_children(tree, node, basket, space, n_waiting, kept[-1])
-        # The empty antecedent has the best-sellers, which come after every rule.
+        # The empty antecedent has the best-sellers.
         _take_offers(tree, 0, space, kept)
         for item_id in basket:
             space.is_held[item_id] = False

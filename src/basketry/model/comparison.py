@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import polars as pl
 
+from basketry.model.folding import fold_mirrors
 from basketry.model.grid import Grid
 from basketry.model.results import Preview, Result
 from basketry.model.text import escape_controls, format_count, format_rules, format_tally
@@ -22,7 +23,9 @@ FINDINGS = tuple(_PHRASES)
 #: Up to this many groups get columns of their own.
 WIDE_GROUPS = 12
 
-_LEGEND = "mh lift is the Mantel-Haenszel lift: the count over what each group's own rates predict."
+_LEGEND = "mh lift is the Mantel-Haenszel lift, within groups. "
+_OWN_LIFTS = "Under the name of a group is its own lift."
+_STANDOUT = "standout is the group most unlike the rest."
 _PARADOX = (
     "A rule that reverses, vanishes or weakens is Simpson's paradox: most of its link comes from "
     "which groups its items sell in, and not from sharing baskets."
@@ -83,12 +86,12 @@ class Comparison(Result):
 
     def preview(self, limit: int) -> Preview:
         """Return the first `limit` rules, with the lift of each group or of the one most unlike."""
-        head = self.table.head(limit)
-        own = {f"lift: {name}": name for name in self.groups if f"lift: {name}" in head.columns}
-        standout = ["standout", "standout_count", "standout_lift"]
-        shown = head.select(
-            pl.Series("rule", format_rules(head), pl.String),
-            *("count", "lift", "mh_lift", *(own or standout), "finding", "verdict"),
-        )
-        grid = Grid.of(shown, optional=("verdict", "standout_count"))
-        return Preview(grid, head.height, _LEGEND)
+        rows = fold_mirrors(self.table, limit)
+        # The space keeps a group from taking the name of another column.
+        lifts = {f"lift: {name}": f" {name}" for name in self.groups}
+        is_wide = lifts.keys() <= set(rows.columns)
+        by_group = lifts if is_wide else ["standout", "standout_count", "standout_lift"]
+        shown = rows.select("rule", "count", "lift", "mh_lift", *by_group, "finding", "verdict")
+        grid = Grid.of(shown.rename(lifts, strict=False), optional=("verdict", "standout_count"))
+        legend = _LEGEND + (_OWN_LIFTS if is_wide else _STANDOUT)
+        return Preview(grid, rows.height + rows["reverse"].count(), legend)

@@ -35,7 +35,7 @@ class Recommendations(Result):
         """Return the notes, and how many offers are only best-sellers."""
         n_filled = self.table.filter(source=BEST_SELLER).height
         filled = (
-            f"Where the rules gave too few items, best-sellers fill in: {n_filled:,} of "
+            f"Where no rule does better, best-sellers are offered: {n_filled:,} of "
             f"{format_count(len(self), self.noun)}."
         )
         return [*self.notes, *([filled] if n_filled else [])]
