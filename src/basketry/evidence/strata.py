@@ -8,18 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs
-from basketry.kernels.strata import (
-    FREEDOM,
-    FREEDOM_PER_VARIANCE,
-    MEAN,
-    N_SCRATCH,
-    N_SUMS,
-    ODDS_RATIO,
-    SPREAD,
-    STANDOUT,
-    VARIANCE,
-    sum_strata,
-)
+from basketry.kernels.strata import FREEDOM_PER_VARIANCE, Sizes, Sums, sum_strata
 from basketry.kernels.tree import RuleNodes
 from basketry.measures.cells import Cells
 from basketry.model.comparison import FINDINGS
@@ -49,21 +38,20 @@ def weigh_strata(
     counts: Longs, sizes: Longs, rules: RuleNodes, pooled: Cells, level: float
 ) -> Strata:
     """Test rules whose nodes are rows of `counts`, which has a column for each group."""
-    sums, scratch = np.empty((N_SUMS, len(rules.whole))), np.empty((N_SCRATCH, len(sizes)))
-    sum_strata(counts, sizes.astype(np.float64), rules, scratch, sums)
-    standout = sums[STANDOUT].astype(np.int32)
+    sums = _add_up(counts, sizes, rules)
+    standout = sums.standout
     there = Cells(sizes[standout], *(counts[rules[side], standout] for side in (1, 2, 0)))
-    differ_p = _chi_squared_tail(sums[SPREAD], sums[FREEDOM])
+    differ_p = np.fmin(_chi_squared_tail(sums.misfit, sums.freedom), _outlier_p(sums, len(sizes)))
     finding = np.where(
         differ_p <= level, FINDINGS.index("differs"), FINDINGS.index("no_difference")
     )
     for name, rows in _find_paradoxes(counts, sizes, rules, pooled, sums, level).items():
         finding[rows] = FINDINGS.index(name)
     with np.errstate(divide="ignore", invalid="ignore"):
-        z = np.where(sums[VARIANCE] > 0, (pooled.c - sums[MEAN]) / np.sqrt(sums[VARIANCE]), np.nan)
+        z = np.where(sums.variance > 0, (pooled.c - sums.mean) / np.sqrt(sums.variance), np.nan)
         return Strata(
-            mh_lift=pooled.c / sums[MEAN],
-            mh_odds_ratio=sums[ODDS_RATIO],
+            mh_lift=pooled.c / sums.mean,
+            mh_odds_ratio=sums.odds_ratio,
             mh_p=2 * ndtr(-np.abs(z)),
             differ_p=differ_p,
             standout=standout,
@@ -73,17 +61,36 @@ def weigh_strata(
         )
 
 
+def _add_up(counts: Longs, sizes: Longs, rules: RuleNodes) -> Sums:
+    n = sizes.astype(np.float64)
+    dtypes = (np.int32 if name == "standout" else np.float64 for name in Sums._fields)
+    sums = Sums._make(np.zeros(len(rules.whole), dtype) for dtype in dtypes)
+    sum_strata(counts, Sizes(n, 1 / n, 1 / (n * np.maximum(n - 1, 1)), n.copy()), rules, sums)
+    return sums
+
+
+def _outlier_p(sums: Sums, n_groups: int) -> Floats:
+    """Bound the chance that any group is so far out, which a sum over many groups would blur.
+
+    This is Bennett's inequality, with the variance doubled as a tiny group's true one can be.
+    """
+    gap, variance = np.abs(sums.gap), 2 * sums.gap_variance
+    with np.errstate(divide="ignore", invalid="ignore"):
+        bound: Floats = 2 * n_groups * np.exp(gap - (variance + gap) * np.log1p(gap / variance))
+    return bound
+
+
 def _chi_squared_tail(statistic: Floats, freedom: Floats) -> Floats:
     tail: Floats = chdtrc(np.maximum(freedom, 1), np.fmax(statistic, 0))
     return tail
 
 
 def _find_paradoxes(
-    counts: Longs, sizes: Longs, rules: RuleNodes, pooled: Cells, sums: Floats, level: float
+    counts: Longs, sizes: Longs, rules: RuleNodes, pooled: Cells, sums: Sums, level: float
 ) -> dict[str, Longs]:
     """Return the rules whose link is mostly the work of the groups, by what is left of it."""
     n, excess = float(pooled.n), pooled.cross / pooled.n
-    within = (pooled.c - sums[MEAN]) * np.sign(excess)
+    within = (pooled.c - sums.mean) * np.sign(excess)
     # Each basket is part of its own group's expectation, so even random groups take up this much.
     by_chance = np.abs(excess) * (n - len(sizes)) / max(n - 1, 1)
     rows = np.flatnonzero((by_chance > 0) & (within <= by_chance / 2))
@@ -93,7 +100,7 @@ def _find_paradoxes(
 
     a, b, within, excess = pooled.a[rows], pooled.b[rows], within[rows], excess[rows]
     z_pooled = _damped_z(np.abs(excess), a * b * (n - a) * (n - b) / (n * n * (n - 1)))
-    z_within = _damped_z(within, sums[VARIANCE, rows])
+    z_within = _damped_z(within, sums.variance[rows])
     needed = -NormalDist().inv_cdf(level / 2)
     means = counts[rules.antecedent[rows]] / sizes * counts[rules.consequent[rows]]
     leanings = (counts[rules.whole[rows]] - means) * np.sign(excess)[:, None]

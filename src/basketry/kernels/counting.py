@@ -10,7 +10,7 @@ import numpy as np
 from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, Words
 from basketry.kernels.bitsets import clear, intersect, set_bit
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import poll, prefetch
+from basketry.kernels.machine import poll, popcount, prefetch
 from basketry.kernels.projected_rows import at
 from basketry.kernels.tree import ITEM, N_CHILDREN, REACH
 
@@ -157,15 +157,24 @@ def _count_branch(
         added = scratch.bitset_of[nodes[node, ITEM]] * n_words
         own = (n_items + 1 + depth) * n_words
         above = own - n_words if depth else added
-        for i in range(n_segments):
-            start, end = segments[i, 0], segments[i + 1, 0]
-            shared = intersect(
-                words[np.uint64(above + start) :],
-                words[np.uint64(added + start) :],
-                words[np.uint64(own + start) : np.uint64(own + end)],
-            )
-            if slots[node] >= 0:
-                group, shift = segments[i, 1] >> 5, segments[i, 1] & (N_SHIFTS - 1)
-                out[slots[node], group] += shared << shift
+        shared = words[np.uint64(own) : np.uint64(own + segments[n_segments, 0])]
+        n_shared = intersect(words[np.uint64(above) :], words[np.uint64(added) :], shared)
+        if n_shared and slots[node] >= 0:
+            _add_segments(shared, n_shared, segments[: n_segments + 1], out[slots[node]])
         _enter(nodes, node, depth + 1, scratch.stack)
         node, depth = _next_node(depth + 1, slots, scratch.stack)
+
+
+@step
+def _add_segments(shared: Words, n_shared: int, segments: Longs, out: Longs) -> None:
+    """Share `n_shared` set bits out among the groups of their segments."""
+    last = len(segments) - 2
+    for i in range(last + 1):
+        start, end = np.uint64(segments[i, 0]), np.uint64(segments[i + 1, 0])
+        # Most segments are one word, for which setting up a loop would be most of the work.
+        count = n_shared if i == last else popcount(shared[start])
+        if i < last and end > start + np.uint64(1):
+            for word in shared[start + np.uint64(1) : end]:
+                count += popcount(word)
+        n_shared -= count
+        out[np.uint64(segments[i, 1] >> 5)] += count << (segments[i, 1] & (N_SHIFTS - 1))

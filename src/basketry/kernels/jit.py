@@ -42,6 +42,14 @@ def step(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def summing(function: Function) -> Function:
+    """Make a step that may add floats in any order, so that its sums can be vectorised."""
+    freedom = {"reassoc", "nsz"}
+    return cast(
+        Function, register_jitable(forceinline=True, fastmath=freedom, **_OPTIONS)(function)
+    )
+
+
 class _QuickCache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, without first importing the whole compiler and `scipy.linalg` with it.
 
