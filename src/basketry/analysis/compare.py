@@ -8,19 +8,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from basketry.analysis.group_counts import count_groups, per_group_table
-from basketry.analysis.groups import Grouping, Groups
+from basketry.analysis.comparison_table import comparison_table
+from basketry.analysis.group_counts import per_group_table
+from basketry.analysis.groups import Grouping
 from basketry.analysis.recount import count_named, describe_absent
 from basketry.errors import BasketryError
-from basketry.evidence.strata import Strata, weigh_strata
-from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge
-from basketry.jobs import Job, spans, start_job
-from basketry.measures.catalogue import MEASURES
-from basketry.measures.cells import Cells
-from basketry.mining.guard import MAX_RESULTS, check_memory
+from basketry.jobs import Job, start_job
+from basketry.mining.guard import MAX_RESULTS
 from basketry.mining.options import (
     check_guard,
     check_scoring,
@@ -28,23 +24,17 @@ from basketry.mining.options import (
     optional_count,
     with_count,
 )
-from basketry.mining.rule_table import rule_table
 from basketry.mining.rules import item_names, search_rules
 from basketry.mining.scoring import CountedRules
 from basketry.mining.sources import LocalSource
 from basketry.model.baskets import Baskets
-from basketry.model.comparison import FINDINGS, WIDE_GROUPS, Comparison
+from basketry.model.comparison import Comparison
 from basketry.model.labels import Label
 from basketry.model.results import Rules
 from basketry.model.saved import as_rules
 from basketry.model.settings import Settings
-from basketry.model.verdicts import VERDICTS
 from basketry.progress import Progress
 from basketry.reading import read
-
-_STAGE = "Comparing groups"
-_CELLS_PER_TASK = 1 << 19
-_CELLS_PER_BATCH = 1 << 25
 
 
 def compare(
@@ -109,7 +99,7 @@ def compare(
             del facts["funnel"]
         else:
             counted, facts = _count_given(named, source, settings.alpha, job)
-        table = _compare(counted, baskets, groups, settings.alpha, top, job)
+        table = comparison_table(counted, baskets, groups, settings.alpha, top, job)
     return Comparison(
         table=table,
         by=groups.title,
@@ -129,78 +119,3 @@ def _count_given(
     facts["notes"] = (*describe_absent(absent_items), *judge.notes)
     facts["paths"] += rules.paths
     return counted.take(np.flatnonzero(~is_absent), job), facts
-
-
-def _compare(
-    rules: CountedRules, baskets: Baskets, groups: Groups, alpha: float, top: int | None, job: Job
-) -> pl.DataFrame:
-    n_groups, level = len(groups.names), alpha / max(1, len(rules))
-    wide = groups.names if n_groups <= WIDE_GROUPS else []
-    check_memory(len(rules) * (16 * len(wide) + 200), "comparison")
-    parts: list[Strata] = []
-    fits_at_once = len(rules.lattice.nodes) * n_groups <= _CELLS_PER_BATCH or wide
-    batch_size = len(rules) if fits_at_once else _CELLS_PER_BATCH // n_groups // 2
-    for batch in spans(len(rules), max(1, batch_size)) or [slice(0)]:
-        some = rules.part(batch)
-        counts, nodes = count_groups(some.lattice, some.nodes, baskets, groups, job)
-
-        def weigh(rows: slice) -> Strata:
-            pooled = some.part(rows).cells()  # noqa: B023
-            return weigh_strata(counts, groups.sizes, take_rules(nodes, rows), pooled, level)  # noqa: B023
-
-        tasks = spans(len(some), min(1 << 14, max(1, _CELLS_PER_TASK // n_groups)))
-        parts += job.map(weigh, tasks or [slice(0)], _STAGE)
-
-    findings = np.concatenate([part.finding for part in parts])
-    order = _order(rules, findings)[:top]
-    strata = Strata(
-        *job.map(lambda each: np.concatenate(each)[order], list(zip(*parts, strict=True)), _STAGE)
-    )
-    table = rule_table(rules.take(order, job), baskets.labels, job)
-    table = table.with_columns(_test_columns(strata, groups, len(rules), level))
-    if wide:
-        whole, left, right = take_rules(nodes, order)
-
-        def spell(group: int) -> list[pl.Series]:
-            own, name = np.ascontiguousarray(counts[:, group]), groups.names[group]
-            count = own[whole]
-            lift = MEASURES["lift"].compute(
-                Cells(groups.sizes[group], own[left], own[right], count)
-            )
-            return [
-                pl.Series(f"count: {name}", count),
-                pl.Series(f"lift: {name}", lift, nan_to_null=True),
-            ]
-
-        table = table.hstack(
-            [each for pair in job.map(spell, range(n_groups), _STAGE) for each in pair]
-        )
-    return table
-
-
-def _order(rules: CountedRules, findings: np.ndarray) -> np.ndarray:
-    """Put the rules with a finding first, the confirmed ones first among them, then by finding."""
-    assert rules.judgement is not None
-    is_plain = findings == FINDINGS.index("no_difference")
-    is_doubted = rules.judgement.codes != VERDICTS.index("confirmed")
-    keys = findings + np.uint8(len(FINDINGS)) * (is_doubted | is_plain)
-    return np.argsort(keys, kind="stable")
-
-
-def _test_columns(strata: Strata, groups: Groups, n_rules: int, level: float) -> list[pl.Series]:
-    def numbers(*names: str) -> list[pl.Series]:
-        return [pl.Series(name, getattr(strata, name), nan_to_null=True) for name in names]
-
-    places = pl.Series(strata.standout)
-    has_standout = places >= 0
-    names = pl.Series("standout", groups.names, pl.Enum(groups.names))
-    return [
-        *numbers("mh_lift", "mh_odds_ratio", "mh_p", "differ_p"),
-        pl.Series("differ_corrected_p", np.minimum(strata.differ_p * n_rules, 1)),
-        pl.Series("differs", strata.differ_p <= level),
-        pl.Series("simpson", strata.finding < FINDINGS.index("differs")),
-        pl.Series("finding", strata.finding).cat.to(pl.Enum(FINDINGS)),
-        names.gather(places.set(~has_standout, None)),
-        pl.Series("standout_count", strata.standout_count).set(~has_standout, None),
-        *numbers("standout_lift"),
-    ]

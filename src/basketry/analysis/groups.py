@@ -133,7 +133,7 @@ def _distinct_values(cells: pl.Series) -> Column:
 
 
 def _split_day(split: object, order: str | None) -> date:
-    text = str(split).removesuffix("00:00:00")
+    text = str(split).removesuffix("00:00:00").removesuffix("T")
     if ":" in text:
         raise BasketryError(f"split must be a day with no time, got {text!r}.")
     day: date = parse_dates(pl.Series("split", [text]), order)[0][0]

@@ -163,6 +163,6 @@ def _links_apart(pairs: pl.DataFrame, items: Sequence[Label], baskets: Baskets) 
         antecedent_count=a,
         consequent_count=b,
         confidence=pl.col("count") / a,
-        baseline=b / len(baskets),
+        baseline=look_up("b", baskets.item_counts / len(baskets)),
         **value,
     )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from numbers import Integral
 from typing import Any
 
@@ -114,8 +114,10 @@ class Recommender:
         found = {name: self._find(name) for name in as_list(have)}
         item_ids = np.array([*{*found.values()} - {None}], np.uint32)
         offers = self._search(Sets(np.array([0, len(item_ids)]), item_ids), self._places(top))[0]
-        offers = offers[offers != NO_OFFER]
-        table = self._offers[offers].insert_column(0, pl.Series("rank", range(1, len(offers) + 1)))
+        # Slices, unlike a gather, wake no other thread, which is slow on a busy machine.
+        rows = [self._offers.slice(offer, 1) for offer in offers[offers != NO_OFFER].tolist()]
+        table = reduce(pl.DataFrame.vstack, rows) if rows else self._offers.clear()
+        table.insert_column(0, pl.Series("rank", np.arange(1, len(rows) + 1)))
         unknown = [str(name) for name, item_id in found.items() if item_id is None]
         notes = _describe_unknown(pl.Series(unknown)) if unknown else ()
         return Recommendations(table=table, notes=notes, paths=self._paths, **self._facts)
@@ -219,7 +221,11 @@ def check_score(score: str) -> str:
 def _cells(rules: Rules, sales: pl.Series) -> Cells:
     """Return the table of each rule, then that of each best-seller."""
     everyone = np.full(len(sales), rules.n_baskets)
-    counts = {"antecedent_count": everyone, "consequent_count": sales, "count": sales}
+    counts: dict[str, Any] = {
+        "antecedent_count": everyone,
+        "consequent_count": sales,
+        "count": sales,
+    }
     return Cells(
         rules.n_baskets, *(np.append(rules.table[name], more) for name, more in counts.items())
     )
@@ -249,7 +255,7 @@ def _reasons(rules: Rules, sales: pl.Series) -> pl.DataFrame:
         names.remove("consequent")
     by_rule, by_sales = (pl.lit(name, pl.Enum(SOURCES)) for name in SOURCES)
     from_rules = rules.table.with_columns(source=by_rule).select("source", *names)
-    from_sales = (sales.cast(pl.Int64) / rules.n_baskets).to_frame("baseline")
+    from_sales = pl.DataFrame({"baseline": sales.cast(pl.Int64).to_numpy() / rules.n_baskets})
     return pl.concat([from_rules, from_sales.with_columns(source=by_sales)], how="diagonal")
 
 

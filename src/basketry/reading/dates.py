@@ -26,8 +26,8 @@ def parse_dates(values: pl.Series, order: str | None = None) -> tuple[pl.Series,
     """
     if values.dtype in (pl.Date, pl.Datetime):
         return values.dt.date(), order
-    text = values.cast(pl.Int64) if values.dtype.is_float() else values
-    readings = _read_every_way(text.cast(pl.String))
+    text = values.cast(pl.String)
+    readings = _read_every_way(text.str.strip_suffix(".0") if values.dtype.is_float() else text)
     is_given = values.is_not_null()
     is_unread = is_given & readings.select(pl.all_horizontal(pl.all().is_null())).to_series()
     if is_unread.any():
