@@ -68,6 +68,7 @@ def compare(
     The rules are mined from all the baskets with the options of `mine_rules`, unless `rules` gives
     them. Those with a finding come first, and `top` keeps that many rows after all are compared.
 
+    >>> import polars as pl
     >>> summer = [["ice", "hat"]] * 64 + [["ice"], ["hat"]] * 16 + [["tea"]] * 4
     >>> winter = [["ice", "hat"]] + [["ice"], ["hat"]] * 9 + [["tea"]] * 81
     >>> sales = pl.DataFrame({"items": summer + winter, "season": ["hot"] * 100 + ["cold"] * 100})
