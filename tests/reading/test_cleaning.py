@@ -87,6 +87,11 @@ def test_a_catalogue_serves_integer_items_and_notes_those_it_lacks(write):
     assert "20" in baskets.audit.notes[0]
 
 
+def test_a_dict_can_be_the_catalogue():
+    assert bk.read([[17]], catalog={17: "laptop"}).items == ["laptop"]
+    assert bk.read([["fig"]], catalog={"fig": "fruit"}, level="category").items == ["fruit"]
+
+
 def test_a_level_comes_from_the_catalogue_or_from_the_lines(read_text, write):
     catalog = write(CATALOG, "items.csv")
     for level in ("group", "category"):

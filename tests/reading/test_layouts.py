@@ -86,6 +86,12 @@ def test_spaces_part_items_where_there_are_no_commas(write):
         ("101,102,103\n1,0,1\n0,0,1\n", {"103": 2, "101": 1}),
         ("item1,item2\nitem2\nitem1,item3\n", {"item1": 2, "item2": 2, "item3": 1}),
         ("kite,string\n" * 7, {"kite": 7, "string": 7}),
+        ("item1,item2,item3\n" * 2 + "tea\n", {"item1": 2, "item2": 2, "item3": 2, "tea": 1}),
+        ("a,b\n" * 9 + "a,c\n" * 9 + "b,c\n" * 9, {"a": 18, "b": 18, "c": 18}),
+        ("saw,blade\n" + "map,pen\n" * 9, {"map": 9, "pen": 9, "saw": 1, "blade": 1}),
+        ("1 2 3\n1 2 4\n2 3 4\n2 3 4\n", {"1": 2, "2": 4, "3": 3, "4": 3}),
+        ("order,item,sales\n1,fig,2.5\n1,oat,3\n", {"fig": 1, "oat": 1}),
+        ("order,item\n1,fig\n2,oat\nitem,oat\n", {"oat": 2, "fig": 1}),
         ("ash\nelm\noak\n", {"ash": 1, "elm": 1, "oak": 1}),
         ("ash,elm,oak\n", {"ash": 1, "elm": 1, "oak": 1}),
         ("ticket,map\nmap\nticket\n", {"map": 2, "ticket": 2}),
@@ -120,6 +126,10 @@ def test_an_all_zero_row_is_a_basket_and_a_row_of_separators_is_not(read_text):
         "1,39,48\n2,39\n3,48,50\n4,39\n",
         "al,fig\nal,oat\nbo,fig\ncy,oat\ncy,fig\n",
         "1,fig,2\n1,oat,1\n2,fig,1\n3,oat,1\n",
+        "id,items\n1,milk bread\n2,milk\n",
+        "order,item,item\n1,fig,oat\n2,fig,rye\n",
+        "who,what\nal,fig\nal,oat\nbo,fig\nbo,rye\ncy,fig\ncy,oat\ncy,rye\n",
+        "k,what,m\n" + "".join(f"{10_000 + n * 7 % 40},p{n % 3}x,{n % 2}a\n" for n in range(120)),
         "whole milk\nrye bread\n",
         "Baskets for March 2024\n\nfig,oat\nfig\n",
         "age,fig,oat,rye\n31,1,0,1\n45,0,0,1\n31,1,1,0\n",
@@ -128,11 +138,17 @@ def test_an_all_zero_row_is_a_basket_and_a_row_of_separators_is_not(read_text):
     ],
 )
 def test_open_questions_are_asked_and_every_answer_reads(read_text, text):
+    def reads(choice):
+        try:
+            return len(read_text(text, **choice)) > 0
+        except AmbiguousInputError as further:
+            return all(len(read_text(text, **choice | more)) for more in further.choices[:2])
+
     with pytest.raises(AmbiguousInputError) as error:
         read_text(text)
     assert len(error.value.choices) > 1
     assert "bk.read(..., " in str(error.value)
-    assert all(len(read_text(text, **choice)) for choice in error.value.choices)
+    assert all(map(reads, error.value.choices))
 
 
 def test_a_key_of_two_columns_does_not_run_them_together(read_text):

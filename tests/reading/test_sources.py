@@ -33,6 +33,7 @@ FLAGS = pd.DataFrame({"fig": [1, 1, 1], "oat": [1, 0, 1], "rye": [0, 0, 1]})
         lambda: LINES,
         LINES.lazy,
         LINES.to_arrow,
+        lambda: LINES.to_arrow().to_reader(),
         LINES.to_pandas,
         LINES.to_dicts,
         lambda: LINES.to_dict(as_series=False),
@@ -82,6 +83,8 @@ def test_integers_stay_integers_unless_mixed_with_text():
 
 
 def test_pairs_can_be_order_lines():
+    with pytest.raises(AmbiguousInputError):
+        bk.read(LINES.rows())
     assert sets(bk.read(LINES.rows(), layout="long")) == RIGHT
 
 

@@ -12,6 +12,7 @@ from basketry.kernels.text import PADDING, Spans, short_key, signed
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LONG = np.uint64(1 << 63)
 _BATCH = 256
+_CACHED_SLOTS = 2**17
 
 
 class NameTable(NamedTuple):
@@ -79,6 +80,20 @@ def _is_named(table: NameTable, code: int, text: Bytes, start: int, size: int) -
     return not odd
 
 
+@step
+def _fetch(table: NameTable, keys: Words, shift: np.uint64) -> None:
+    """Load what looking up `keys` will read, many misses at a time, for millions of names."""
+    for key in keys:
+        prefetch(table.slots, key * _MIXER >> shift)
+    for key in keys:
+        code = table.slots[key * _MIXER >> shift]
+        prefetch(table.keys, code)
+        prefetch(table.offsets, code)
+    for key in keys:
+        if key & _LONG:
+            prefetch(table.text, table.offsets[table.slots[key * _MIXER >> shift]])
+
+
 @kernel
 def intern(text: Bytes, names: Spans, table: NameTable, n_known: int, out: Ids) -> tuple[int, int]:
     """Write the code of each name to `out`, giving a new name the next code.
@@ -90,10 +105,10 @@ def intern(text: Bytes, names: Spans, table: NameTable, n_known: int, out: Ids) 
     for first in range(0, out.size, _BATCH):
         starts, stops, codes = names.starts[first:], names.stops[first:], out[first:]
         n_names = min(_BATCH, codes.size)
-        # Millions of order numbers outgrow the cache, so fetch a batch's slots before using any.
         for i in range(n_names):
             batch[i] = _key(text, signed(starts[i]), signed(stops[i]) - signed(starts[i]))
-            prefetch(slots, batch[i] * _MIXER >> shift)
+        if slots.size > _CACHED_SLOTS:
+            _fetch(table, batch[:n_names], shift)
         for i in range(n_names):
             key, start = batch[i], signed(starts[i])
             size = signed(stops[i]) - start

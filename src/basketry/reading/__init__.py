@@ -101,7 +101,7 @@ def _read(source: Any, options: Options, job: Job) -> Baskets:
         raise BasketryError(
             f"{error.filename or 'The input'} cannot be read: {error.strerror or error}."
         ) from None
-    except pl.exceptions.PolarsError as error:
+    except (pl.exceptions.PolarsError, UnicodeEncodeError) as error:
         name = source if isinstance(source, str | os.PathLike) else "The input"
         raise BasketryError(
             f"{name} cannot be read: {str(error).strip().splitlines()[0]}"

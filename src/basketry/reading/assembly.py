@@ -59,6 +59,12 @@ def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
         describe = partial(describe_items, baskets, naming, on_lines, options, origin.is_text)
         baskets = job.run(describe, STAGE)
 
+    unused = sorted(set(names).difference(wanted, plan.pool.columns if plan.pool else ()))
+    hints = [
+        f"Column {name!r} is not used. If it counts the baskets of a row, give weight={name!r}."
+        for name in unused
+        if layout != "long" and name.casefold() in ("weight", "count", "freq", "frequency")
+    ]
     audit = replace(
         baskets.audit,
         source=origin.name,
@@ -66,9 +72,9 @@ def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
         separator=origin.separator if len(names) > 1 else None,
         columns=picks | ({"catalogue": listing.picks} if listing else {}),
         left_out=plan.left_out | entries.left_out,
-        unused=tuple(sorted(set(names).difference(wanted, plan.pool.columns if plan.pool else ()))),
+        unused=tuple(unused),
         spellings=naming.spellings,
-        notes=(*entries.notes, *naming.notes, *baskets.audit.notes),
+        notes=(*entries.notes, *naming.notes, *baskets.audit.notes, *hints),
     )
     paths = origin.paths + (listing.paths if listing else ())
     baskets = replace(baskets, audit=audit, paths=paths, is_table=layout == "table")

@@ -1,9 +1,10 @@
 """A catalogue, which gives names, categories and prices to the items."""
 
 import re
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -36,7 +37,7 @@ def look_up(items: pl.Series, options: Options, own: list[str], folds: bool, job
     """Find `items` in the catalogue. The data has the columns `own`, which are not sought here."""
     with ExitStack() as stack:
         reading = Options(layout="table", header=True, encoding=options.encoding)
-        grid = open_source(options.catalog, reading, stack)
+        grid = open_source(_as_table(options.catalog), reading, stack)
         sample, origin = grid.sample, grid.origin
         flat = [name for name in sample.names if name not in sample.list_columns]
         columns = grid.scan(flat, None, job).columns
@@ -97,6 +98,15 @@ def look_up(items: pl.Series, options: Options, own: list[str], folds: bool, job
         origin.paths,
         tuple(notes),
     )
+
+
+def _as_table(catalog: Any) -> Any:
+    """Turn a dict of names for codes, or of categories for items, into two columns."""
+    if not isinstance(catalog, Mapping) or not all(isinstance(v, str) for v in catalog.values()):
+        return catalog
+    is_distinct = len(set(catalog.values())) == len(catalog)
+    is_names = is_distinct and all(re.search(r"\d", str(key)) for key in catalog)
+    return {"item": list(catalog), "name" if is_names else "category": list(catalog.values())}
 
 
 def _pick_columns(sample: Sample, key: str, options: Options, own: list[str]) -> dict[str, str]:

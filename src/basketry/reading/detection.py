@@ -30,6 +30,11 @@ def find_layout(sample: Sample, options: Options, origin: Origin) -> str:
     if long.looks_so(sample, options) and not options.columns:
         return "long"
     columns = sample.apart_from(options.roles)
+    if _pairs_two_kinds(sample) and _seldom_repeat(sample) and not options.columns:
+        raise AmbiguousInputError(
+            f"The two columns of {origin.name} may be a basket and an item, or attributes.",
+            [{"basket": sample.names[0], "item": sample.names[1]}, {"layout": "table"}],
+        )
     is_words = len(columns) > 2 and all(column.is_words for column in columns)
     if (
         is_words
@@ -51,7 +56,7 @@ def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
         return "lines"
     if len(sample.names) > 2 and all(cell in ("0", "1", "") for row in sample.rows for cell in row):
         return "onehot"
-    if (sample.separator == " " and len(sample.names) > 3) or options.basket:
+    if (sample.separator == " " and len(sample.names) > 2) or options.basket:
         return "lines"
     columns = sample.apart_from(options.roles)
     if len(columns) < 2 or any(len(c.filled) < 0.8 * len(c.cells) for c in columns if c.distinct):
@@ -73,13 +78,10 @@ def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
     is_mixed = len(sample.rows) > 3 and (
         len(kinds) > 1 or any("." in "".join(c.distinct) for c in rest if c.is_numbers)
     )
+    is_long_enough = len(sample.rows) > (10 if share_values(columns) else 3)
+    is_numbered = is_key and first.counts_up and is_long_enough
     is_survey = len(sample.rows) > 10 and repeat_in_rows(columns)
-    if (
-        is_mixed
-        or is_survey
-        or (len(sample.rows) > 3 and is_key and first.counts_up)
-        or _pairs_two_kinds(sample)
-    ):
+    if is_mixed or is_survey or is_numbered or _pairs_two_kinds(sample):
         raise AmbiguousInputError(
             f"{origin.name} has no header. It may be order lines, baskets or attributes.",
             [
@@ -89,6 +91,12 @@ def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
             ],
         )
     return "lines"
+
+
+def _seldom_repeat(sample: Sample) -> bool:
+    """Say whether nearly all rows differ, and their last cell is a word."""
+    n_distinct = len(set(zip(*(column.cells for column in sample.profiles), strict=True)))
+    return sample.profiles[-1].is_words and n_distinct > 0.9 * len(sample.rows)
 
 
 def _pairs_two_kinds(sample: Sample) -> bool:

@@ -13,7 +13,7 @@ from basketry.reading.columns import Column
 from basketry.reading.options import Options, Pattern
 from basketry.reading.values import as_labels
 
-_NULL_WORDS = ["NA", "N/A", "NULL", "NaN", "#N/A", "\\N", "NONE", "None", "null"]
+_NULL_WORDS = ["NA", "N/A", "NULL", "NaN", "#N/A", "\\N", "NONE", "None", "null", "-1"]
 
 
 @dataclass(frozen=True)

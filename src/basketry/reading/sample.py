@@ -70,7 +70,9 @@ class Profile:
     @cached_property
     def is_flags(self) -> bool:
         """Whether each cell says yes or no."""
-        return all(map(is_flag, self.distinct))
+        # Beside another letter, x is a letter too and not a tick.
+        is_lettered = "x" in self.distinct and len(self.distinct - {"X", "0"}) > 1
+        return not is_lettered and all(map(is_flag, self.distinct))
 
     @cached_property
     def is_numbers(self) -> bool:

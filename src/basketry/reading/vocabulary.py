@@ -41,7 +41,7 @@ def role_of(name: str) -> str | None:
     >>> role_of("InvoiceNo"), role_of("Trans. "), role_of("itemDescription"), role_of("milk")
     ('basket', 'basket', 'item', None)
     """
-    word = re.sub(r"[\W_]+", "", name.casefold())
+    word = re.sub(r" \(\d+\)$|[\W_]+?", "", name.casefold())
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(word)), None)
 
 

@@ -60,53 +60,50 @@ def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
 
 
 def _list_columns(sample: Sample, options: Options) -> list[str]:
+    """Return the columns that hold lists; if some are also named so, only those."""
     columns = [sample[options.item]] if options.item else sample.apart_from(options.roles)
     keys = [sample[name] for name in options.basket] or sample.with_role("basket")
-    keys_repeat = any(
-        not key.is_unique
-        for key in keys
-        if key not in columns or key.is_numbers or key.serial_prefix
-    )
-    has_items = not options.item and bool(keys) and bool(sample.with_role("item"))
+    # A column called "basket" may be the key, or the list itself.
+    keys = [key for key in keys if key not in columns or _usual_separator(key) is None]
+    keys_repeat = any(not key.is_unique for key in keys)
+    if keys_repeat and sample.with_role("item") and not options.item:
+        columns = [column for column in columns if column.role in ("item", "list")]
     found = [
         column
         for column in columns
-        if (not has_items or column.role in ("item", "list") or not keys_repeat)
-        and (
-            column.name in sample.list_columns or _holds_lists(column, sample, options, keys_repeat)
-        )
+        if column.name in sample.list_columns
+        or _is_bracketed(column)
+        or (options.item_separator and column.is_words)
+        or _holds_lists(column, sample, keys_repeat)
     ]
     return [c.name for c in found if c.role == "list"] or [column.name for column in found]
 
 
-def _holds_lists(column: Profile, sample: Sample, options: Options, keys_repeat: bool) -> bool:
-    if _is_bracketed(column) or (options.item_separator and column.is_words):
-        return True
-    is_alone = len(sample.names) == 1
-    if (separator := _usual_separator(column)) is None:
-        return is_alone and sample.separator is None
-    if is_alone:
-        return True
+def _holds_lists(column: Profile, sample: Sample, keys_repeat: bool) -> bool:
+    """Tell lists from single names that have a comma in them, such as "nuts, salted"."""
+    separator, is_named = _usual_separator(column), column.role == "list"
+    if len(sample.names) == 1:
+        return separator is not None or sample.separator is None
+    if separator is None and not (is_named and sample.profiles[0].is_unique):
+        return False
     lists = [[piece.strip() for piece in cell.split(separator)] for cell in column.filled]
     is_common = mostly((len(pieces) > 1 for pieces in lists), 0.2)
-    if column.role == "list" and is_common and not keys_repeat:
-        return True
-    # A true item turns up at the head of some lists and further down others, or on its own.
+    if separator is None or keys_repeat:
+        return is_named and is_common and _pieces_move(lists)
+    if column.is_numbers and not is_named:
+        return max(map(len, lists)) > 2 and _pieces_move(lists)
+    is_plain = len(sample.names) == 2 and separator != " " and ", " not in "".join(column.distinct)
+    return (is_common and (is_named or is_plain)) or (
+        (is_common or is_named) and _pieces_move(lists)
+    )
+
+
+def _pieces_move(lists: list[list[str]]) -> bool:
+    """Say whether pieces head some lists and come later in others, or alone, as true items do."""
     heads = {pieces[0] for pieces in lists if len(pieces) > 1}
     tails = {piece for pieces in lists for piece in pieces[1:]}
     alone = {pieces[0] for pieces in lists if len(pieces) == 1}
-    moves = len(heads & tails | alone & (heads | tails)) >= 0.2 * len(heads) and not (
-        column.is_numbers and max(map(len, lists)) < 3
-    )
-    is_plain = (
-        len(sample.names) == 2
-        and separator != " "
-        and not column.is_numbers
-        and (separator != "," or not any(", " in cell for cell in column.filled))
-    )
-    if keys_repeat:
-        return moves and is_common and column.role == "list"
-    return (moves and (is_common or column.role == "list")) or (is_plain and is_common)
+    return len(heads & tails | alone & (heads | tails)) >= 0.2 * len(heads)
 
 
 def _is_bracketed(column: Profile) -> bool:

@@ -62,7 +62,7 @@ def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
 
 def _repeats_like_key(column: Profile, *, is_one_of_two: bool) -> bool:
     n_distinct, n_rows = len(column.distinct), len(column.filled)
-    if column.is_unique or column.is_flags:
+    if column.is_unique or column.is_flags or column.role == "attribute":
         return False
     if column.role == "basket":
         return n_distinct > n_rows / 40

@@ -90,7 +90,9 @@ def _is_id(column: Profile, sample: Sample) -> bool:
 
 def _holds_amounts(column: Profile) -> bool:
     is_amount = {cell: is_flag(cell) or NUMBER.fullmatch(cell) for cell in column.distinct}
-    return all(is_amount.values()) or mostly((is_amount[cell] for cell in column.filled), 0.7)
+    if all(map(is_flag, is_amount)):
+        return column.is_flags
+    return mostly((is_amount[cell] for cell in column.filled), 0.7)
 
 
 def _is_measure(column: Profile) -> bool:

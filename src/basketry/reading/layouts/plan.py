@@ -50,7 +50,8 @@ def pooled_entries(scan: Scan) -> Entries:
 def find_id(columns: list[Profile]) -> str | None:
     """Return the column that names each row, if one does."""
     named = [column for column in columns if column.role == "basket"]
-    unique = [c for c in columns if c.is_unique and (is_id_name(c.name) or c is columns[0])]
+    first = [column for column in columns[:1] if column.role is None]
+    unique = [c for c in columns if c.is_unique and (is_id_name(c.name) or c in first)]
     return next((column.name for column in named + unique if not column.is_dates), None)
 
 

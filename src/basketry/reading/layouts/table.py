@@ -154,7 +154,10 @@ class _Table:
             return None
         n_distinct = distinct.n_unique()
         is_many, is_unique = n_distinct > _FEW_VALUES, n_distinct == n_filled > 1
-        if role_of(name) == "basket" and is_many and not is_unique and not self._is_settled:
+        is_key = role_of(name) == "basket" or (
+            role_of(name) is None and 1.5 < n_filled / n_distinct < 100 and _are_serial(distinct)
+        )
+        if is_key and is_many and not is_unique and not self._is_settled:
             raise AmbiguousInputError(
                 f"Column {name!r} of {self.origin.name} repeats, as in order lines.",
                 [{"layout": "long", "basket": name}, {"layout": "table"}],
@@ -180,6 +183,18 @@ class _Table:
     def _is_settled(self) -> bool:
         options = self.options
         return bool(options.layout or options.derive or options.columns or options.bins)
+
+
+def _are_serial(values: pl.Series) -> bool:
+    """Say whether values are numbered nearly without a gap, as orders are and measures are not."""
+    if len(values) <= _FEW_VALUES or values.dtype.is_temporal():
+        return False
+    numbers = values.cast(pl.String).str.extract(r"^[A-Za-z_#-]*([0-9]{1,18})$").cast(pl.Int64)
+    if numbers.has_nulls():
+        return False
+    distinct = numbers.unique().sort()
+    is_large = len(distinct) > 1000 or distinct[0] >= 10_000
+    return bool(is_large and distinct[-1] - distinct[0] < 1.2 * len(distinct))
 
 
 def _as_numbers(values: pl.Series, rows: Longs) -> pl.Series | None:

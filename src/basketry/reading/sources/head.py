@@ -57,6 +57,11 @@ def read_head(name: str, stream: BinaryIO, options: Options, usual: str | None =
         first, separator = first + 1, separator or preamble[1]
     while len(lines) > first + 1 and (lines[-1].isspace() or is_footer(lines[-1].encode(), False)):
         lines.pop()
+    if first < len(lines) and lines[first].lower().startswith(("@relation", "@converted", "@item")):
+        raise BasketryError(
+            f"{name} starts with declarations ({lines[first].strip()[:40]}), which are no baskets.",
+            "Save it as CSV, or pass over those lines with skip_rows=N.",
+        )
     separator = separator or _find_separator(name, lines[first:], data, usual)
     rows, ends = _parse(lines[first:], separator)
     if not any(map(any, rows)):

@@ -8,6 +8,7 @@ from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.reading.options import Options
 from basketry.reading.sample import (
     DATE,
+    FEWEST_ROWS,
     NUMBER,
     Profile,
     Sample,
@@ -93,49 +94,62 @@ def _is_header(first: list[str], body: Rows, separator: str, options: Options) -
         return True
     if separator == " " and "".join(cells).isdigit() and options.layout in (None, "lines"):
         return False
-    body = [row for row in body if row != first] or body
+    # A row that comes again is a basket, unless files with a header were joined end to end.
+    if len(roles := {role_of(cell) for cell in cells[:50] if cell[0].isalpha()} - {None}) > 1:
+        body = [row for row in body if row != first] or body
     below = {cell.casefold() for cell in set(chain.from_iterable(body))}
     new = [cell for cell in cells if cell.casefold() not in below]
     known = [cell for cell in new if _is_column_name(cell)]
     is_bare = not body and len(cells) > 3 and (bool(known) or not first[0])
     if len(known) == len(cells) or is_bare or _numbers_its_columns(first, body, below):
         return True
-    fits = len(first) > 1 and mostly(0 <= len(row) - len(first) <= 1 for row in body[1:] or body)
-    if options.layout in ("onehot", "table") and (fits or len(cells) > 1 or len(first) == 1):
-        return (
-            not all(map(is_flag, cells)) or not mostly(map(is_flag, below), 0.1) or first[0] == ""
-        )
-    if not fits:
+    if options.layout in ("onehot", "table"):
+        return _heads_table(first, body, below)
+    if len(first) < 2 or not mostly(0 <= len(row) - len(first) <= 1 for row in body[1:] or body):
         return len(known) >= 2 and all(len(row) <= len(first) for row in body)
     columns = Sample(numbered_names(len(first)), body).profiles
-    if _stands_out(first, columns) or (known and len(new) == len(cells)):
-        return True
-    if 2 * len(new) <= len(cells) or separator == " " or not all(first[1:]):
-        return False
     if (
-        any(NUMBER.fullmatch(cell) for cell in cells)
-        or columns[0].serial_prefix == stem_of(first[0]) is not None
+        {"basket", "item"} <= roles
+        or _stands_out(first, columns)
+        or (known and len(new) == len(cells))
     ):
+        return True
+    is_like_body = (
+        2 * len(new) <= len(cells)
+        or not all(first[1:])
+        or any(map(NUMBER.fullmatch, cells))
+        or (stem_of(first[0]) is not None and stem_of(first[0]) == _stem_below(columns[0]))
+    )
+    return separator != " " and not is_like_body and _stands_apart(len(new) == len(cells), columns)
+
+
+def _stem_below(column: Profile) -> str | None:
+    return None if column.serial_prefix is None else stem_of(f"{column.serial_prefix}1")
+
+
+def _heads_table(first: list[str], body: Rows, below: set[str]) -> bool:
+    """Say whether a row is the header that a table nearly always has: no title, and no data."""
+    if sum(map(bool, first)) == 1 and mostly((sum(map(bool, row)) > 2 for row in body), 0.5):
         return False
-    return _stands_apart(len(new) == len(cells), columns)
+    return not first[0] or not all(map(is_flag, first)) or not any(map(is_flag, below))
 
 
 def _numbers_its_columns(first: list[str], body: Rows, below: set[str]) -> bool:
     """Say whether a row is like "Item 1, Item 2" or "0, 1, 2", and is no basket of such items."""
-    run = numbered_run(first) if len(body) > 0 and len(first) >= len(max(body, key=len)) else []
-    if not run or 2 * len(run) < len(first) - 4:
+    if not body or (widest := max(map(len, body))) > len(first):
         return False
-    stem = stem_of(run[0])
-    if stem:
-        return not mostly((stem_of(cell) == stem for cell in below if cell), 0.5)
-    if first[first[0] == "" :] != run or any(len(row) != len(first) for row in body):
+    if not (run := numbered_run(first)) or 2 * len(run) < len(first) - 4:
         return False
-    is_padded = (
-        run[0] == "0" and len(body) >= _ENOUGH_ROWS and mostly((not r[-1] for r in body), 0.5)
-    )
-    return is_padded or not mostly(
-        (cell.isdigit() for row in body for cell in row[1:] if cell), 0.5
-    )
+    is_even = all(len(row) == len(first) for row in body)
+    if stem := stem_of(run[0]):
+        could_fill = 2 * widest > len(first) or len(body) >= FEWEST_ROWS
+        is_like_body = mostly((stem_of(cell) == stem for cell in below if cell), 0.3)
+        return (is_even or (could_fill and role_of(stem) is not None)) and not is_like_body
+    if first[first[0] == "" :] != run or not is_even:
+        return False
+    is_padded = len(body) >= _ENOUGH_ROWS and mostly((not row[-1] for row in body), 0.5)
+    is_numeric = mostly((cell.isdigit() for row in body for cell in row[1:] if cell), 0.5)
+    return (is_padded and run[0] == "0") or not is_numeric
 
 
 def _stands_out(first: list[str], columns: list[Profile]) -> bool:
@@ -148,7 +162,7 @@ def _stands_out(first: list[str], columns: list[Profile]) -> bool:
         (column.is_numbers or column.is_dates or (column.is_flags and len(column.distinct) > 1))
         and cell.casefold() not in {value.casefold() for value in column.distinct}
         and not (cell in MISSING or (cell and is_flag(cell) and column.is_flags))
-        and column.serial_prefix != (stem_of(cell) or 0)
+        and _stem_below(column) != (stem_of(cell) or 0)
         for cell, column in zip(first, columns, strict=True)
     )
 
@@ -157,7 +171,7 @@ def _stands_apart(is_all_new: bool, columns: list[Profile]) -> bool | None:
     """Judge a row of words over columns of words, by whether those repeat themselves."""
     n_rows = len(columns[0].cells)
     repeating = [len(column.distinct) <= 0.7 * len(column.filled) for column in columns]
-    if not any(repeating):
+    if not any(repeating) or all(len(column.distinct) == 1 for column in columns):
         return False
     if share_values(columns):
         return None if is_all_new and mostly(repeating, 0.5) else False

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.errors import BasketryError
+from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.reading.cleaning import trim
 from basketry.reading.options import Options
-from basketry.reading.sample import numbered_names
+from basketry.reading.sample import MOST_ROWS, numbered_names
 from basketry.reading.sources.frame import FrameGrid
 from basketry.reading.sources.grid import Grid, Origin
 from basketry.reading.sources.matrices import is_matrix, open_matrix
@@ -82,7 +82,21 @@ def _open_rows(rows: list[Any], options: Options, origin: Origin, ids: list[Any]
             raise BasketryError(f"For the layout {options.layout}, all rows must be equally long.")
         columns = zip(numbered_names(len(rows[0])), zip(*rows, strict=True), strict=True)
         return FrameGrid(origin, as_frame(dict(columns)))
+    if not options.layout and _are_order_lines(rows[:MOST_ROWS]):
+        raise AmbiguousInputError(
+            f"The pairs in {origin.name} may be a basket and an item, or baskets of two items.",
+            [{"layout": "long"}, {"layout": "lists"}],
+        )
     cells = pool_lists(rows)
     if origin.is_text and cells.pooled.values.dtype == pl.String:
         cells = cells._replace(pooled=cells.pooled.holding(trim(cells.pooled.values)))
     return FrameGrid(origin._replace(layout="lists"), beside, cells)
+
+
+def _are_order_lines(rows: list[Any]) -> bool:
+    """Say whether the rows are pairs of a number, which repeats, and a name."""
+    if not all(
+        isinstance(row, tuple | list) and list(map(type, row)) == [int, str] for row in rows
+    ):
+        return False
+    return 1 < len({number for number, _ in rows}) < len(rows)

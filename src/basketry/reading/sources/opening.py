@@ -18,7 +18,7 @@ def open_source(source: Any, options: Options, stack: ExitStack) -> Grid:
         return open_files([source], options, stack)
     if hasattr(source, "read") and hasattr(source, "closed"):
         return open_stream("an open file", source, options, stack)
-    if hasattr(source, "__next__"):
+    if hasattr(source, "__next__") and not hasattr(source, "__arrow_c_stream__"):
         source = list(source)
     if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
         return open_files(list(source), options, stack)

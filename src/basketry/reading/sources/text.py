@@ -26,6 +26,8 @@ from basketry.reading.sources.scanner import Piece, Request, Scanner
 
 _CHUNKS_PER_TASK = 64
 _SMALL_BYTES = 2**20
+# Each keeps its own dictionaries, and more could not be fed from one stream anyway.
+_MOST_SCANNERS = 8
 _STAGE = "Reading"
 
 
@@ -69,7 +71,7 @@ class TextGrid:
 
     def scan(self, columns: list[str], pool: Pool | None, job: Job) -> Scan:
         """Read `columns` and `pool` for every row."""
-        n_threads = 1 if self.is_small else job.threads
+        n_threads = 1 if self.is_small else min(job.threads, _MOST_SCANNERS)
         scanners = [Scanner(len(columns) + 1) for _ in range(n_threads)]
         pieces: list[Piece] = []
         n_titles = 0
