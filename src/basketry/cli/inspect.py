@@ -28,8 +28,7 @@ def inspect(
     if as_json:
         console.say(json.dumps(facts, indent=2))
         return
-    headline = "{baskets:,} baskets, {items:,} items, {entries:,} entries".format(**facts)
-    console.say(console.style(headline, bold=True))
+    console.say(console.style(baskets.headline(), bold=True))
     _say_audit(baskets.audit)
     _say_table("Commonest items", facts["commonest"])
     if not baskets.is_table:

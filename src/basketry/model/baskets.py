@@ -15,7 +15,7 @@ from basketry.kernels.arrays import Longs, Sets
 from basketry.model.audit import Audit
 from basketry.model.labels import Label, Labels
 from basketry.model.ranking import rank_items
-from basketry.model.text import escape_controls
+from basketry.model.text import escape_controls, format_count
 
 #: Counts and row positions are 32-bit inside the search.
 MAX_BASKETS = 2**31 - 1
@@ -89,7 +89,7 @@ class Baskets:
 
     def __repr__(self) -> str:
         commonest = ", ".join(f"{item} ({count:,})" for item, count in self._commonest())
-        lines = [self._headline(), self.audit.statement, commonest and f"Commonest: {commonest}"]
+        lines = [self.headline(), self.audit.statement, commonest and f"Commonest: {commonest}"]
         return "\n".join(map(escape_controls, filter(None, lines)))
 
     def _repr_html_(self) -> str:
@@ -99,12 +99,16 @@ class Baskets:
             for item, count in self._commonest()
         )
         return (
-            f"<p><strong>{self._headline()}</strong><br>{escape(self.audit.statement)}</p>"
+            f"<p><strong>{self.headline()}</strong><br>{escape(self.audit.statement)}</p>"
             f"<table><tr><th>item</th><th>count</th><th>support</th></tr>{rows}</table>"
         )
 
-    def _headline(self) -> str:
-        return f"{len(self):,} baskets, {len(self.labels):,} items, {self.n_entries:,} entries"
+    def headline(self) -> str:
+        """Give the numbers of baskets, items and entries."""
+        sizes = [format_count(len(self), "basket"), format_count(len(self.labels), "item")]
+        return ", ".join(
+            [*sizes, f"{self.n_entries:,} {'entry' if self.n_entries == 1 else 'entries'}"]
+        )
 
     def _commonest(self) -> list[tuple[Label, int]]:
         return list(zip(self.labels.names[:_ITEMS_SHOWN], self.item_counts.tolist(), strict=False))

@@ -111,11 +111,9 @@ def _as_table(catalog: Any) -> Any:
 
 def _pick_columns(sample: Sample, key: str, options: Options, own: list[str]) -> dict[str, str]:
     def given(name: str | None) -> str | None:
-        return (
-            None
-            if name is None or name in own
-            else find_column(name, sample.names, " in the catalogue")
-        )
+        if name is None or name in own:
+            return None
+        return find_column(name, sample.names, " in the catalogue")
 
     is_plain_level = options.level == "category" and not match_column("category", sample.names)
     picks = {"category": given(options.category), "price": given(options.price)}
@@ -147,10 +145,7 @@ def _name_column(key: Profile, free: list[Profile]) -> Profile | None:
     )
     words = [column for column in free if column.is_words and column.role != "category"]
     named = [column for column in words if _NAME.search(column.name) or column.role == "item"]
-    unique = [
-        column
-        for column in words[:1]
-        if (column.is_unique and len(free) > 1) or (column.is_unique and len(column.filled) > 5)
-    ]
+    is_telling = len(free) > 1 or len(key.filled) > 5
+    unique = [column for column in words[:1] if column.is_unique and is_telling]
     is_plainly_named = [column for column in named if column.name.casefold() == "name"]
     return next(iter(named + unique if is_code else is_plainly_named), None)

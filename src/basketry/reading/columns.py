@@ -79,18 +79,19 @@ def encode(cells: pl.Series) -> Column:
         values = dtype.categories.to_series()
     elif not codes.dtype.is_integer() or dtype.is_decimal() or codes.null_count() == len(codes):
         return Column(np.arange(len(cells), dtype=np.uint32), cells)
-    elif (
-        0
-        <= (low := codes.to_frame().min().item())
-        <= (high := codes.to_frame().max().item())
-        < (min(low + len(cells), 2**63 - 1))
-    ):
-        values = pl.int_range(low, high + 1, eager=True).cast(codes.dtype).cast(dtype)
-        codes = codes - low
     else:
-        distinct = codes.drop_nulls().unique()
-        places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
-        values, codes = distinct.cast(dtype), codes.replace_strict(distinct, places, default=None)
+        distinct, codes = _encode_integers(codes)
+        values = distinct.cast(dtype)
     codes = codes.cast(pl.UInt32).fill_null(len(values))
     values = values.extend_constant(None, 1).rename(cells.name)
     return Column(codes.to_numpy(writable=True), values)
+
+
+def _encode_integers(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Return values and codes. Numbers that lie close together are nearly their own codes."""
+    low, high = cells.to_frame().select(low=pl.first().min(), high=pl.first().max()).row(0)
+    if 0 <= low <= high < min(low + len(cells), 2**63 - 1):
+        return pl.int_range(low, high + 1, eager=True).cast(cells.dtype), cells - low
+    distinct = cells.drop_nulls().unique()
+    places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
+    return distinct, cells.replace_strict(distinct, places, default=None)

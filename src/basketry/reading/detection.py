@@ -3,7 +3,7 @@
 from basketry.errors import AmbiguousInputError
 from basketry.reading.layouts import lines, lists, long, onehot
 from basketry.reading.options import Options
-from basketry.reading.sample import Sample, repeat_in_rows, share_values
+from basketry.reading.sample import Profile, Sample, repeat_in_rows, share_values
 from basketry.reading.sources.grid import Origin
 
 
@@ -73,15 +73,7 @@ def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
     is_key = first.serial_prefix is not None and not first.is_unique and len(first.distinct) > 1
     if len(columns) == 2 and is_key and columns[1].is_words and columns[1].serial_prefix is None:
         return "long"
-    rest = columns[first.is_unique and not first.is_words :]
-    kinds = {(column.is_numbers, column.is_dates) for column in rest}
-    is_mixed = len(sample.rows) > 3 and (
-        len(kinds) > 1 or any("." in "".join(c.distinct) for c in rest if c.is_numbers)
-    )
-    is_long_enough = len(sample.rows) > (10 if share_values(columns) else 3)
-    is_numbered = is_key and first.counts_up and is_long_enough
-    is_survey = len(sample.rows) > 10 and repeat_in_rows(columns)
-    if is_mixed or is_survey or is_numbered or _pairs_two_kinds(sample):
+    if _columns_differ(sample, columns, is_key):
         raise AmbiguousInputError(
             f"{origin.name} has no header. It may be order lines, baskets or attributes.",
             [
@@ -91,6 +83,20 @@ def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
             ],
         )
     return "lines"
+
+
+def _columns_differ(sample: Sample, columns: list[Profile], has_key: bool) -> bool:
+    """Say whether full rows of equal length show signs that each column has its own meaning."""
+    first = columns[0]
+    rest = columns[first.is_unique and not first.is_words :]
+    kinds = {(column.is_numbers, column.is_dates) for column in rest}
+    is_mixed = len(sample.rows) > 3 and (
+        len(kinds) > 1 or any("." in "".join(c.distinct) for c in rest if c.is_numbers)
+    )
+    is_long_enough = len(sample.rows) > (10 if share_values(columns) else 3)
+    is_numbered = has_key and first.counts_up and is_long_enough
+    is_survey = len(sample.rows) > 10 and repeat_in_rows(columns)
+    return is_mixed or is_survey or is_numbered or _pairs_two_kinds(sample)
 
 
 def _seldom_repeat(sample: Sample) -> bool:

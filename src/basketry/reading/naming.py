@@ -41,6 +41,7 @@ class Naming:
 def name_items(items: Column, options: Options, is_text: bool, own: list[str], job: Job) -> Naming:
     """Clean the names, look them up, and leave out the excluded. The data has the columns `own`."""
     items = as_labels(items)
+    items = items.holding(items.values.cast(pl.String)) if is_text else items
     counts = items.counts()
     names = items.values if counts.all() else items.values.set(pl.Series(counts == 0), None)
     labels = clean_names(names, counts, options, is_text)

@@ -116,9 +116,8 @@ def _leading(sample: Sample, options: Options, origin: Origin) -> dict[str, str]
         return {}
     first = Profile(name, [row[0] for row in rows])
     rest = Profile("", list(islice(chain.from_iterable(row[1:] for row in rows), 100)))
-    if all(
-        cell == str(sum(map(bool, row)) - 1) for cell, row in zip(first.cells, rows, strict=True)
-    ) and (len(first.distinct) > 1 and (len(rows) >= 10 or not rest.is_numbers)):
+    is_size = (row[0] == str(sum(map(bool, row)) - 1) for row in rows)
+    if all(is_size) and len(first.distinct) > 1 and (len(rows) >= 10 or not rest.is_numbers):
         return {name: "it counts the items"}
     if len(first.distinct) < 2 or not first.filled[0][-1].isdigit() or not rest.filled:
         return {}

@@ -6,18 +6,16 @@ import polars as pl
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.kernels.arrays import Longs
 from basketry.reading.bins import Bins, label_numbers, parse_bins
-from basketry.reading.cleaning import merge_spellings
 from basketry.reading.columns import Column, encode
 from basketry.reading.expressions import Formula
+from basketry.reading.layouts.attributes import Attribute
 from basketry.reading.layouts.plan import Entries, Plan
+from basketry.reading.naming import clean_names
 from basketry.reading.options import Options
-from basketry.reading.sample import DATE, Sample, mostly
+from basketry.reading.sample import Sample
 from basketry.reading.sources.grid import Origin, Scan
-from basketry.reading.values import as_labels, parse_numbers, without_missing
-from basketry.reading.vocabulary import is_id_name, role_of
 
 _FEW_VALUES = 12
-_LONG_TEXT = 50
 
 
 def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
@@ -78,11 +76,11 @@ class _Table:
         self.notes: list[str] = []
 
     def entries(self, scan: Scan) -> Entries:
-        known = dict(scan.columns)
+        known, folds = dict(scan.columns), self.origin.is_text and not self.options.keep_case
         weights = known[self.options.weight].cells().to_numpy() if self.options.weight else None
         columns = [self._attribute(name, known[name], weights) for name in self.wanted]
         for name, formula in self.formulas.items():
-            result = formula.evaluate(known, scan.n_rows, folds=self._folds)
+            result = formula.evaluate(known, scan.n_rows, folds=folds)
             known[name] = encode(result)
             if result.dtype != pl.Boolean:
                 columns.append(self._attribute(name, known[name], weights))
@@ -106,107 +104,30 @@ class _Table:
         offsets = np.arange(scan.n_rows + 1) * len(used)
         return Entries(items, offsets, left_out=self.left_out, notes=tuple(self.notes))
 
-    @property
-    def _folds(self) -> bool:
-        return self.origin.is_text and not self.options.keep_case
-
     def _attribute(self, name: str, column: Column, weights: Longs | None) -> Column | None:
         """Return the column with an item for each value, or None if it is no attribute."""
-        if column.values.dtype.is_nested():
-            self.left_out[name] = "it holds lists"
+        if column.values.dtype.is_nested() or column.values.dtype == pl.Object:
+            self.left_out[name] = "it holds lists or objects"
             return None
-        rows = column.counts()
-        counts = rows if weights is None else np.bincount(column.codes, weights, len(rows))
-        values = without_missing(column.values)
-        values = values.set(pl.Series(rows == 0), None) if not rows.all() else values
-        numbers = _as_numbers(values, rows)
-        is_asked = name in (*self.options.columns, *self.formulas, *self.bins.by_column)
-        if not is_asked and (reason := self._reason_to_leave(name, values, numbers, rows)):
-            self.left_out[name] = reason
-            return None
-        if numbers is None:
-            if name in self.bins.by_column:
-                raise BasketryError(f"bins needs numbers, and column {name!r} holds text.")
-            labels = (
-                as_labels(Column(np.arange(len(values), dtype=np.uint32), values))
-                .cells()
-                .cast(pl.String)
-            )
-            labels = (
-                merge_spellings(labels, counts, keep_case=not self._folds)
-                if self.origin.is_text
-                else labels
-            )
-        else:
-            labels = label_numbers(numbers, counts, self.bins, name)
-            labels = labels.fill_null(values) if values.dtype == pl.String else labels
-        distinct = encode(labels)
-        return column.recode(distinct.codes, (f"{name}=" + distinct.values).rename("item"))
-
-    def _reason_to_leave(
-        self, name: str, values: pl.Series, numbers: pl.Series | None, rows: Longs
-    ) -> str | None:
-        distinct = values.drop_nulls()
-        n_filled = int(rows[values.is_not_null().to_numpy()].sum())
-        if not n_filled:
-            return "it is empty"
-        if values.dtype.is_float() and not is_id_name(name):
-            return None
-        n_distinct = distinct.n_unique()
-        is_many, is_unique = n_distinct > _FEW_VALUES, n_distinct == n_filled > 1
-        is_key = role_of(name) == "basket" or (
-            role_of(name) is None and 1.5 < n_filled / n_distinct < 100 and _are_serial(distinct)
-        )
-        if is_key and is_many and not is_unique and not self._is_settled:
+        attribute, options = Attribute(name, column), self.options
+        is_settled = options.layout or options.derive or options.columns or options.bins
+        if not is_settled and attribute.is_order_number():
             raise AmbiguousInputError(
                 f"Column {name!r} of {self.origin.name} repeats, as in order lines.",
                 [{"layout": "long", "basket": name}, {"layout": "table"}],
             )
-        if is_id_name(name) and (is_unique or is_many):
-            return "it is an id"
-        if numbers is not None:
-            spread = numbers.to_frame().select(pl.first().max() - pl.first().min()).item()
-            is_serial = is_unique and is_many and spread == n_filled - 1
-            return "it numbers the rows" if is_serial and role_of(name) is None else None
-        if is_many and (
-            values.dtype.is_temporal() or mostly(map(DATE.fullmatch, distinct.cast(pl.String)[:50]))
-        ):
-            return "it holds dates"
-        is_long = distinct.cast(pl.String).str.len_chars().to_numpy().mean() > _LONG_TEXT
-        if n_distinct > (0.5 if not is_long else 0.1) * n_filled and (
-            is_many or (is_unique and n_filled >= 8)
-        ):
-            return "it is an id or free text"
-        return None
-
-    @property
-    def _is_settled(self) -> bool:
-        options = self.options
-        return bool(options.layout or options.derive or options.columns or options.bins)
-
-
-def _are_serial(values: pl.Series) -> bool:
-    """Say whether values are numbered nearly without a gap, as orders are and measures are not."""
-    if len(values) <= _FEW_VALUES or values.dtype.is_temporal():
-        return False
-    numbers = values.cast(pl.String).str.extract(r"^[A-Za-z_#-]*([0-9]{1,18})$").cast(pl.Int64)
-    if numbers.has_nulls():
-        return False
-    distinct = numbers.unique().sort()
-    is_large = len(distinct) > 1000 or distinct[0] >= 10_000
-    return bool(is_large and distinct[-1] - distinct[0] < 1.2 * len(distinct))
-
-
-def _as_numbers(values: pl.Series, rows: Longs) -> pl.Series | None:
-    """Read a column as numbers if nearly all its cells are, and none is a code such as 007."""
-    if values.dtype != pl.String:
-        return parse_numbers(values) if values.dtype.is_numeric() else None
-    n_filled = rows[values.is_not_null().to_numpy()].sum()
-
-    def is_usual(flags: pl.Series) -> bool:
-        return bool(rows[flags.fill_null(False).to_numpy()].sum() >= max(1, 0.8 * n_filled))
-
-    if not is_usual(values.str.contains("^[^A-Za-z]")) or values.str.contains("^0[0-9]").any():
-        return None
-    numbers = parse_numbers(values)
-    return numbers if is_usual(numbers.is_not_null()) else None
+        is_asked = name in (*options.columns, *self.formulas, *self.bins.by_column)
+        if not is_asked and (reason := attribute.reason_to_leave(is_first=name == self.wanted[0])):
+            self.left_out[name] = reason
+            return None
+        values, rows = attribute.values, attribute.rows
+        counts = rows if weights is None else np.bincount(column.codes, weights, len(rows))
+        if attribute.numbers is not None:
+            labels = label_numbers(attribute.numbers, counts, self.bins, name)
+            labels = labels.fill_null(values) if values.dtype == pl.String else labels
+        elif name in self.bins.by_column:
+            raise BasketryError(f"bins needs numbers, and column {name!r} holds text.")
+        else:
+            labels = clean_names(values.cast(pl.String), counts, options, self.origin.is_text)
+        distinct = encode(labels)
+        return column.recode(distinct.codes, (f"{name}=" + distinct.values).rename("item"))

@@ -14,6 +14,8 @@ from basketry.reading.options import Options, match_column
 from basketry.reading.sources.grid import Grid, Origin
 from basketry.reading.sources.text import Part, TextGrid
 
+_NOTE_LINES = 5
+
 
 def open_workbooks(origin: Origin, options: Options, stack: ExitStack) -> Grid:
     """Open the sheet that `options` choose, or the only one with anything on it, in each file."""
@@ -43,14 +45,7 @@ def _sheets(path: Path, sheet: str | int | None) -> list[Part]:
             )
     loaded = {name: book.load_sheet(name, header_row=None, dtypes="string") for name in names}
     filled = {name: each for name, each in loaded.items() if each.height}
-    if sheet is None:
-        filled = {
-            name: each for name, each in filled.items() if each.visible == "visible"
-        } or filled
-        # A few lines in one column, beside a real table, are a note about it.
-        filled = {
-            n: each for n, each in filled.items() if each.width > 1 or each.height > 5
-        } or filled
+    filled = {name: each for name, each in filled.items() if _holds_data(each)} or filled
     if not filled:
         raise BasketryError(f"{path.name} is empty.", "There must be at least one basket.")
     if sheet is None and len(filled) > 1:
@@ -65,3 +60,8 @@ def _sheets(path: Path, sheet: str | int | None) -> list[Part]:
         Part(f"sheet {name} of {path.name}", partial(io.BytesIO, text), len(text))
         for name, text in texts.items()
     ]
+
+
+def _holds_data(sheet: fastexcel.ExcelSheet) -> bool:
+    """Tell a table from a hidden sheet, or from a note of a few lines."""
+    return sheet.visible == "visible" and (sheet.width > 1 or sheet.height > _NOTE_LINES)
