@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from basketry.present.report import report as report
     from basketry.reading import read as read
 
+__version__ = "0.1.0"
+
 # Names load on first use, so that `import basketry` and `--help` need neither Numba nor Polars.
 _MODULES = {"datasets": "datasets", "plot": "present.plot"}
 _HOMES = {

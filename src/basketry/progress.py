@@ -13,10 +13,13 @@ def progress_bar() -> Iterator[Progress]:
     from rich.console import Console
     from rich.progress import Progress as Bar
 
-    with Bar(console=Console(stderr=True), transient=True) as bar:
+    # Stages differ too much for a guess at the time that remains.
+    columns = Bar.get_default_columns()[:-1]
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", visible=False)
 
         def show(stage: str, done: float | None) -> None:
-            bar.update(task, description=stage, total=1, completed=done or 0, visible=True)
+            bar.tasks[0].total = None if done is None else 1
+            bar.update(task, description=stage, completed=done or 0, visible=True)
 
         yield show

@@ -70,6 +70,17 @@ def test_every_command_has_help(cli, name):
     assert f"basketry {name}" in done.out
 
 
+def test_the_version_is_the_librarys(cli):
+    assert cli("--version").out == f"basketry {bk.__version__}\n"
+
+
+def test_a_terminal_gets_lines_that_fit(cli, monkeypatch):
+    monkeypatch.setattr(console, "width", lambda: 60)
+    lines = cli("rules", "shop.csv").out.split("\n")
+    assert max(map(len, lines)) <= 60
+    assert any("confirmed" in line and "↔" in line for line in lines)
+
+
 def test_a_dash_is_csv_on_standard_output(cli):
     done = cli("itemsets", "shop.csv", "--kind", "maximal", "-o", "-")
     found = {row["items"]: row["count"] for row in csv.DictReader(io.StringIO(done.out))}

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+import basketry as bk
 from basketry.cli import console
 from basketry.cli.flags import as_command
 from basketry.errors import BasketryError
@@ -30,7 +31,7 @@ COMMANDS = (
     "report",
 )
 
-_MISTAKE, _INTERRUPTED = 2, 130
+_FAILURE, _MISTAKE, _INTERRUPTED = 1, 2, 130
 
 
 def main() -> None:
@@ -58,6 +59,9 @@ def run(arguments: Sequence[str]) -> int:
     except BasketryError as error:
         console.complain(str(error))
         return _MISTAKE
+    except (MemoryError, OSError) as error:
+        console.complain(str(error) or "Out of memory.")
+        return _FAILURE
     except KeyboardInterrupt:
         return _INTERRUPTED
     except SystemExit as stop:
@@ -81,9 +85,7 @@ def _build_app(arguments: Sequence[str]) -> typer.Typer:
 
 def _show_version(is_asked: bool) -> None:
     if is_asked:
-        from importlib.metadata import version
-
-        console.say(f"basketry {version('basketry')}")
+        console.say(f"basketry {bk.__version__}")
         raise typer.Exit
 
 

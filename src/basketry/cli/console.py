@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from textwrap import TextWrapper
 
 import typer
 
@@ -64,10 +65,21 @@ def say(text: str = "") -> None:
     typer.echo(text)
 
 
+def wrap(text: str) -> str:
+    """Break sentences between words to fit the terminal. In a pipe each stays on one line."""
+    if (columns := width()) is None:
+        return text
+    wrapper = TextWrapper(
+        columns, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(map(wrapper.fill, text.split("\n")))
+
+
 def note(message: str) -> None:
     """Print a sentence on standard error, with the library's keywords as flags."""
     _wipe_bar()
-    typer.echo(_for_terminal(message), err=True)
+    text = _for_terminal(message)
+    typer.echo(wrap(text) if sys.stderr.isatty() else text, err=True)
 
 
 def complain(message: str) -> None:

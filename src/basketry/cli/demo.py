@@ -30,7 +30,7 @@ def demo(
     check_destination(output, PAGE_SUFFIXES)
     shop = bk.datasets.shop()
     console.say(
-        f"A generated shop, not real sales, with {len(shop.bundles)} planted bundles "
+        f"A generated shop with {len(shop.bundles)} planted bundles "
         f"and {len(shop.substitutes)} pairs of substitutes."
     )
     baskets = bk.read(

@@ -18,7 +18,7 @@ from basketry.cli import console
 def flag(panel: str, text: str, metavar: str | None = None, *names: str) -> Any:
     """Declare a flag that the help lists under `panel`. By default its field gives its name."""
     return typer.Option(
-        *names, help=text, metavar=metavar, rich_help_panel=panel, show_default=False
+        *names, help=text, metavar=metavar or "", rich_help_panel=panel, show_default=False
     )
 
 

@@ -67,7 +67,7 @@ class Output(Flags):
 
 def show_result(result: "Result", limit: int = _ROWS, advice: str = _ADVICE) -> None:
     """Print a result's summary and first rows, then its remarks on standard error."""
-    *context, outcome = result.summary()
+    *context, outcome = map(console.wrap, result.summary())
     console.say("\n".join([*context, console.style(outcome, bold=True)]))
     if len(result):
         preview = result.preview(limit)
@@ -76,7 +76,7 @@ def show_result(result: "Result", limit: int = _ROWS, advice: str = _ADVICE) -> 
         cut = result.describe_cut(preview)
         cut = cut and f"{cut} {advice}".rstrip()
         if footer := "\n".join(filter(None, [preview.legend, cut])):
-            console.say("\n" + console.style(footer, dim=True))
+            console.say("\n" + console.style(console.wrap(footer), dim=True))
         # A filter such as grep would swallow the line that says rows are missing.
         if cut and sys.stderr.isatty() and not sys.stdout.isatty():
             console.note(cut)

@@ -80,7 +80,7 @@ class Grid:
             styles = (
                 "text-align:right"
                 if name in self.numeric
-                else "text-align:left;overflow-wrap:anywhere"
+                else "text-align:left;overflow-wrap:break-word;max-width:36em"
                 for name in self.columns
             )
             row = zip(styles, map(escape, cells), strict=True)

@@ -162,6 +162,7 @@ class Rules(Judged):
         n_folded = rows["reverse"].count()
         asked = {self.settings.sort, *self.settings.measures}
         hidden = {"antecedent", "consequent", "antecedent_count", "consequent_count", "support"}
+        hidden |= {column.name for column in rows if not column.count()}
         names = ["rule", *(name for name in self.table.columns if name not in hidden - asked)]
         if n_folded:
             names.insert(names.index("confidence") + 1, "reverse")

@@ -81,7 +81,7 @@ def read_rules(path: str | os.PathLike[str]) -> Rules:
             settings=Settings(**settings),
             notes=tuple(facts["notes"]),
             funnel=facts["funnel"],
-            item_counts=pl.DataFrame(facts.get("item_counts", {"item": [], "count": []})),
+            item_counts=pl.DataFrame(facts["item_counts"]),
             paths=(source.resolve(),),
         )
     except OSError as error:

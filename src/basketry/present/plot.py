@@ -1,6 +1,7 @@
 """Charts for a notebook, as Plotly figures. Where rules are taken, baskets are mined first."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from textwrap import wrap
 
 import plotly.graph_objects as go
@@ -67,7 +68,10 @@ def lift_curve(rules: object, *, confidence: float | None = None, top: int = _MA
         raise BasketryError(
             f"confidence must be above 0 and at most 1, got {confidence!r}.", "For 50% write 0.5."
         )
-    return _figure(rule_charts.lift_curve(_marks(rules, top)[0], confidence))
+    found = _as_rules(rules)
+    if confidence is not None:
+        found = replace(found, table=rule_charts.rules_near(found.table, confidence))
+    return _figure(rule_charts.lift_curve(_marks(found, top)[0], confidence))
 
 
 def observed_expected(rules: object, *, top: int = 12) -> go.Figure:

@@ -119,9 +119,7 @@ def lift_curve(rules: pl.DataFrame, confidence: float | None = None) -> Chart:
     if confidence is None:
         best = rules["confidence"].head(_FEW_RULES).to_numpy()
         confidence = float(f"{np.quantile(best, 0.5, method='higher'):.2g}") if len(best) else 0.5
-    if rules.height > _FEW_RULES:
-        gap = (pl.col("confidence") / confidence - 1).abs()
-        rules = rules.filter((gap <= _NEAR) | (gap.rank("ordinal") <= _FEW_RULES // 4))
+    rules = rules_near(rules, confidence)
     rarest = rules["baseline"].to_numpy().min(initial=confidence / 4) / 1.5
     baselines = np.geomspace(rarest, 1, 40)
     name = f"confidence {percent(confidence)}"
@@ -142,10 +140,18 @@ def lift_curve(rules: pl.DataFrame, confidence: float | None = None) -> Chart:
     return Chart(
         "One confidence, any lift",
         f"A confidence of {percent(confidence)} means much for a rare right side, and nothing "
-        "for a common one. The marks are your rules nearest to that confidence.",
+        "for a common one. The marks are rules of yours near that confidence.",
         [*lines, *_by_verdict(rules, "baseline", "lift")],
         layout,
     )
+
+
+def rules_near(rules: pl.DataFrame, confidence: float) -> pl.DataFrame:
+    """Return the rules near a confidence, or all of them if they are few."""
+    if rules.height <= _FEW_RULES:
+        return rules
+    gap = (pl.col("confidence") / confidence - 1).abs()
+    return rules.filter((gap <= _NEAR) | (gap.rank("ordinal") <= _FEW_RULES // 4))
 
 
 def _describe(title: str, row: dict[str, Any]) -> str:

@@ -82,7 +82,8 @@ def as_series(values: list[Any]) -> pl.Series:
     if all_are(*_LISTS):
         offsets, items, _ = pool_lists([() if value is None else value for value in values])
         lists = list_column(offsets, items.codes).list.eval(
-            pl.lit(items.values).gather(pl.element())
+            # Polars would copy a literal for every row to `gather` from it.
+            pl.element().replace_strict(pl.int_range(len(items.values), eager=True), items.values)
         )
         is_given = pl.Series([value is not None for value in values])
         return pl.select(pl.when(is_given).then(lists)).to_series()
