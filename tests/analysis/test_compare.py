@@ -223,3 +223,7 @@ def test_the_command_finds_the_dates_and_writes_every_format(cli, tmp_path):
     assert "lift: Station" in pl.read_csv(tmp_path / "out.csv").columns
     listed = cli("compare", path, "--by", "store", "--top", 5, "--per-group", "-o", "-").out
     assert len(listed.splitlines()) == 1 + 5 * 4
+
+
+def test_a_column_that_differs_within_baskets_is_remarked_on():
+    assert "category varies" in repr(bk.compare(bk.datasets.shop(200).lines, "category"))

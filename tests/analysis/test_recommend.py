@@ -177,3 +177,4 @@ def test_the_command_takes_sales_or_saved_rules(rules, cli, tmp_path):
     assert cli("recommend", saved, carts, "-o", carts).status == 2
     assert "Hit rate" in cli("recommend", saved, carts, "--backtest").out
     assert "--have ITEM" in cli("recommend", sales).err
+    assert "for 3 baskets" in cli("recommend", saved, "--have", carts).out

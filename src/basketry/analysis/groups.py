@@ -42,6 +42,7 @@ class Groups(NamedTuple):
     sizes: Longs
     #: What the groups are of, such as "weekday of Date".
     title: str
+    column: str
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class Grouping:
             title = f"{self.period} of {name}" if self.period else name
         else:
             names, keys = column.values.cast(pl.String), _natural_order(column.values)
-        return _as_groups(column.holding(names).ordered(keys), baskets, title)
+        return _as_groups(column.holding(names).ordered(keys), baskets, title, name)
 
     def _name_days(self, values: pl.Series) -> tuple[pl.Series, pl.Series]:
         days, order = parse_dates(values, self.date_order)
@@ -148,7 +149,7 @@ def _natural_order(values: pl.Series) -> pl.Series:
     return padded.str.to_lowercase() + "\0" + values
 
 
-def _as_groups(column: Column, baskets: Baskets, title: str) -> Groups:
+def _as_groups(column: Column, baskets: Baskets, title: str, source: str) -> Groups:
     named = column.values.drop_nulls()
     if len(named) < 2:
         fact = f"every basket is in {named[0]!r}" if len(named) else "no basket has a value"
@@ -162,4 +163,4 @@ def _as_groups(column: Column, baskets: Baskets, title: str) -> Groups:
         )
     of_row = column.codes.astype(np.int32)
     sizes = np.bincount(of_row, baskets.weights).astype(np.int64)
-    return Groups(of_row, column.values.fill_null(MISSING_GROUP).to_list(), sizes, title)
+    return Groups(of_row, column.values.fill_null(MISSING_GROUP).to_list(), sizes, title, source)

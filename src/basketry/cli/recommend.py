@@ -66,5 +66,8 @@ def recommend(
     else:
         rules = source.read(running)
     baskets = replace(source, files=asked).read(running) if asked else None
+    if offering.have and len(offering.have) == 1:
+        # Alone, it may also name a file of baskets.
+        options["have"] = offering.have[0]
     options |= search.keywords() | running.keywords()
     output.deliver(bk.recommend(rules, baskets=baskets, **options), running)

@@ -76,7 +76,7 @@ class Comparison(Result):
         if len(sizes) > WIDE_GROUPS:
             sizes = [f"from {min(self.groups.values()):,} to {max(self.groups.values()):,} baskets"]
         groups = f"{format_count(len(self.groups), 'group')} by {self.by}: {', '.join(sizes)}"
-        kept = f"; kept of {self.n_compared:,}" if len(self) < self.n_compared else ""
+        kept = f" (of {self.n_compared:,} compared)" if len(self) < self.n_compared else ""
         findings = format_tally(self.table["finding"], self.noun, _PHRASES) + kept
         return [self.describe_search(), escape_controls(groups), findings]
 
