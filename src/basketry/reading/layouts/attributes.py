@@ -51,17 +51,19 @@ class Attribute:
         is_large = len(serials) > 1000 or serials[0] >= 10_000
         return bool(is_large and serials[-1] - serials[0] < 1.2 * len(serials))
 
-    def reason_to_leave(self, *, is_first: bool) -> str | None:
+    def reason_to_leave(self) -> str | None:
         """Say why the column would give no useful items, if it would not."""
         if not self._n_filled:
             return "it is empty"
         is_many = self._n_distinct > _FEW_VALUES
         if is_id_name(self.name) and (self._is_unique or is_many):
             return "it is an id"
+        if is_many and role_of(self.name) == "date" and self._is_unique:
+            return "it holds dates"
         if self.numbers is not None:
             low, high = self.numbers.min(), self.numbers.max()
             counts_rows = (low, high) in ((0, self._n_filled - 1), (1, self._n_filled))
-            is_index = is_first and is_many and self._is_unique and counts_rows
+            is_index = is_many and self._is_unique and counts_rows
             return "it numbers the rows" if is_index else None
         text = self._filled.cast(pl.String)
         if is_many and (self.values.dtype.is_temporal() or mostly(map(DATE.fullmatch, text[:50]))):

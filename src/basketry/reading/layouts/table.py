@@ -117,7 +117,7 @@ class _Table:
                 [{"layout": "long", "basket": name}, {"layout": "table"}],
             )
         is_asked = name in (*options.columns, *self.formulas, *self.bins.by_column)
-        if not is_asked and (reason := attribute.reason_to_leave(is_first=name == self.wanted[0])):
+        if not is_asked and (reason := attribute.reason_to_leave()):
             self.left_out[name] = reason
             return None
         values, rows = attribute.values, attribute.rows
