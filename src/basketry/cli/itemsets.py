@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any
 
-import basketry as bk
 from basketry.cli.flags import flag
 from basketry.cli.mining_options import Search, sort_keyword
 from basketry.cli.output import Output
 from basketry.cli.reading_options import Source
 from basketry.cli.running_options import Running
+from basketry.cli.spark_options import Cluster
 
 
 class ItemsetSearch(Search):
@@ -23,8 +23,9 @@ class ItemsetSearch(Search):
         return super().keywords() | sort_keyword(self.sort)
 
 
-def itemsets(source: Source, search: ItemsetSearch, output: Output, running: Running) -> None:
+def itemsets(
+    source: Source, search: ItemsetSearch, output: Output, running: Running, cluster: Cluster
+) -> None:
     """Find the sets of items that are often bought together."""
     output.check(source.paths)
-    baskets = source.read(running)
-    output.deliver(bk.mine_itemsets(baskets, **search.keywords(), **running.keywords()), running)
+    output.deliver(cluster.mine("mine_itemsets", source, search, running), running)

@@ -1,7 +1,8 @@
 """The flags that say how to read the baskets."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from glob import glob
 from itertools import pairwise
@@ -117,11 +118,18 @@ class Source(Flags):
         """Read the baskets. An open question comes back as commands that answer it."""
         options = self.keywords() | running.keywords() | overrides
         files = options.pop("files")
-        try:
+        with choices_as_commands():
             return bk.read([Path(name) for name in files], **options)
-        except AmbiguousInputError as error:
-            commands = "".join(f"\n  {_command(choice)}" for choice in error.choices)
-            raise BasketryError(error.fact, f"Say which you mean:{commands}") from None
+
+
+@contextmanager
+def choices_as_commands() -> Iterator[None]:
+    """Put the ways to read an ambiguous input as commands to type."""
+    try:
+        yield
+    except AmbiguousInputError as error:
+        commands = "".join(f"\n  {_command(choice)}" for choice in error.choices)
+        raise BasketryError(error.fact, f"Say which you mean:{commands}") from None
 
 
 def _command(choice: Mapping[str, object]) -> str:

@@ -5,7 +5,7 @@ import glob
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -40,14 +40,7 @@ def open_files(names: list[str | os.PathLike[str]], options: Options, stack: Exi
         return open_stream("standard input", stdin, options, stack)
     paths = tuple(dict.fromkeys(path for name in names for path in _expand(Path(name))))
     name = paths[0].name if len(paths) == 1 else f"{len(paths)} files from {paths[0].name} on"
-    kinds = {
-        _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix, "text") for path in paths
-    }
-    if len(kinds) > 1:
-        raise BasketryError(
-            f"Files read together must have one format, got {' and '.join(sorted(kinds))}."
-        )
-    origin, kind = Origin(name, paths), kinds.pop()
+    origin, kind = Origin(name, paths), format_of(paths)
     if options.sheet is not None and kind != "workbook":
         raise BasketryError(f"sheet is for a workbook, and {name} is not one.")
     if kind == "workbook":
@@ -61,6 +54,18 @@ def open_files(names: list[str | os.PathLike[str]], options: Options, stack: Exi
     if kind == "text":
         return TextGrid(name, paths, parts, options, stack)
     return open_json(origin._replace(is_text=True), parts, options, stack)
+
+
+def format_of(paths: Iterable[Path]) -> str:
+    """Return the one format that the names of these files show."""
+    kinds = {
+        _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix, "text") for path in paths
+    }
+    if len(kinds) > 1:
+        raise BasketryError(
+            f"Files read together must have one format, got {' and '.join(sorted(kinds))}."
+        )
+    return kinds.pop()
 
 
 def open_stream(name: str, stream: Any, options: Options, stack: ExitStack) -> Grid:

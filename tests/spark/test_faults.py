@@ -1,0 +1,95 @@
+"""What may go wrong on a cluster."""
+
+import sys
+import time
+
+import psutil
+import pytest
+
+import basketry as bk
+import basketry.spark as bks
+from basketry.spark import session
+from basketry.spark.parcels import Parcels
+from tests.mining.samples import skewed_baskets
+from tests.spark.cluster import as_arrays, assert_same, to_spark
+
+BASKETS = skewed_baskets(6, 500, 30, 6)
+
+
+def executors():
+    """The executor processes that this test run started."""
+    started = psutil.Process().children(recursive=True)
+    return [p for p in started if p.name() == "java" and "--executor-id" in p.cmdline()]
+
+
+def test_the_cache_is_released_and_the_jobs_are_cancelled_when_the_caller_gives_up(spark):
+    def give_up(stage, done):
+        if stage == "Searching":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        bks.mine_rules(as_arrays(spark, BASKETS), items="items", progress=give_up)
+    assert spark._jsparkSession.sharedState().cacheManager().isEmpty()
+    deadline = time.monotonic() + 30
+    while spark.sparkContext.statusTracker().getActiveJobsIds():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_an_executor_that_is_killed_in_mid_job_changes_nothing(spark):
+    lines = bk.datasets.shop(20_000).lines.select("order", "product").cast({"product": str})
+    status, killed = spark.sparkContext.statusTracker(), []
+
+    def kill_one(stage, done):
+        if stage == "Searching" and not killed and status.getActiveStageIds():
+            killed.append(executors()[0])
+            killed[0].kill()
+
+    options = {"basket": "order", "item": "product"}
+    found = bks.mine_rules(to_spark(spark, lines), progress=kill_one, **options)
+    assert killed[0] not in executors()
+    assert_same(found, bk.mine_rules(bk.read(lines, **options)))
+
+
+def test_an_executor_need_not_be_able_to_write_its_kernel_cache(spark, monkeypatch, tmp_path):
+    def cache_kind(batches, job):
+        from basketry.kernels.frequent import eclat
+
+        yield 0, type(eclat._cache).__name__
+
+    # Not even root can make a folder inside a file.
+    (tmp_path / "file").touch()
+    environment = spark.sparkContext.environment
+    monkeypatch.setitem(environment, "NUMBA_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    monkeypatch.setitem(environment, "NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
+    probe = Parcels.of(spark.range(1).coalesce(1), cache_kind)
+    assert probe.collect(bk.jobs.Job(), "Probing") == ["NullCache"]
+    found = bks.mine_itemsets(as_arrays(spark, BASKETS), items="items", min_count=2)
+    assert_same(found, bk.mine_itemsets(BASKETS, min_count=2))
+
+
+def test_an_executor_without_the_package_says_what_to_install(spark, monkeypatch, tmp_path):
+    (tmp_path / "basketry.py").touch()
+    monkeypatch.setitem(spark.sparkContext.environment, "PYTHONPATH", str(tmp_path))
+    with pytest.raises(bk.BasketryError, match=r"(?s)cannot import basketry.*on every executor"):
+        bks.mine_rules(as_arrays(spark, BASKETS), items="items")
+
+
+def test_an_executor_with_another_version_is_refused(spark, monkeypatch):
+    monkeypatch.setattr("basketry.spark.worker._digest", lambda: "another")
+    with pytest.raises(bk.BasketryError, match="another version of basketry"):
+        bks.mine_rules(as_arrays(spark, BASKETS), items="items")
+
+
+def test_missing_pyspark_says_what_to_install(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspark", None)
+    ran = cli("rules", "sales.parquet", "--spark", "local")
+    assert ran.status == 2
+    assert "pip install 'basketry[spark]'" in ran.err
+
+
+def test_missing_java_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(bk.BasketryError, match="Install Java 17"):
+        session.require_java()
