@@ -73,9 +73,12 @@ def support_confidence(rules: pl.DataFrame) -> Chart:
         return empty_chart(title, _NO_RULES)
     rules = rules.sort("lift", maintain_order=True)
     log_lifts = np.log(rules["lift"].to_numpy())
+    # Ticks at 1, 2 and 5 would collide on a phone if there were many powers of ten.
+    supports = rules["support"].to_numpy()
+    ticks = 1 if supports.max() > 50 * supports.min() else _LOG["dtick"]
     marker = {"color": log_lifts.round(3).tolist(), "coloraxis": "coloraxis", "size": 7}
     layout = make_layout(
-        xaxis=make_axis("support (log scale)", **_LOG, **_PERCENT_TICKS),
+        xaxis=make_axis("support (log scale)", type="log", dtick=ticks, **_PERCENT_TICKS),
         yaxis=make_axis("confidence", rangemode="tozero", **_PERCENT_TICKS),
         coloraxis=lift_colours(log_lifts, "#D5D9DD"),
         showlegend=False,
