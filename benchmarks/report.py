@@ -79,17 +79,17 @@ def _verdicts(table: Table, rows: Sequence[Row]) -> list[str]:
     threads = max(table.threads)
     timings = {row.job.name: row.ours[threads] for row in rows if is_sound(row)}
     ratios = {row.job.name: value for row in rows if (value := ratio(row, threads))}
+    unsound = [row.job.name for row in rows if not is_sound(row)]
     # Each target, with the jobs that miss it.
     targets: dict[str, list[str]] = {}
     if table.mean and (mean := _mean(rows, threads)):
         targets[f"a mean ratio of {table.mean:g}"] = [_times(mean)] * (mean < table.mean)
-    if (lowest := table.each) and ratios:
+    if (lowest := table.each) and (ratios or unsound):
         targets[f"no ratio under {lowest:.2g}"] = [n for n, r in ratios.items() if r < lowest]
     if most := table.max_seconds:
         targets[f"at most {_duration(most)}"] = [n for n, t in timings.items() if t.seconds > most]
     if most := table.max_megabytes:
         targets[f"under {most:,} MB"] = [n for n, t in timings.items() if t.megabytes >= most]
-    unsound = [row.job.name for row in rows if not is_sound(row)]
     return [_verdict(target, misses + unsound) for target, misses in targets.items()]
 
 

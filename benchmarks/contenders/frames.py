@@ -49,11 +49,11 @@ def itemsets(library: str, miner: str, data: Data, min_count: int) -> Trial:
     return Trial(lambda: mine(library, miner, frame, min_count), answer, library == "basketry")
 
 
-def rules(library: str, data: Data, min_count: int, min_confidence: float) -> Trial:
+def rules(library: str, miner: str, data: Data, min_count: int, min_confidence: float) -> Trial:
     """Time from the frame of itemsets."""
     frame = onehot(loader(data)())
     # mlxtend would take long to make the same frame.
-    found = mine("rusket" if library == "rusket" else "basketry", "fpgrowth", frame, min_count)
+    found = mine("rusket" if library == "rusket" else "basketry", miner, frame, min_count)
     import_module(_MODULES[library])
     return Trial(
         lambda: split(library, found, len(frame), min_confidence),
@@ -62,18 +62,25 @@ def rules(library: str, data: Data, min_count: int, min_confidence: float) -> Tr
     )
 
 
-def file_to_rules(
-    library: str, miner: str, data: Data, min_count: int, min_confidence: float
+def both(
+    library: str,
+    miner: str,
+    data: Data,
+    min_count: int,
+    min_confidence: float,
+    from_file: bool = False,
 ) -> Trial:
+    """Time to the rules, from the one-hot frame or from the file."""
     import_module(_MODULES[library])
     load = loader(data)
+    ready = None if from_file else onehot(load())
 
     def run() -> tuple[pd.DataFrame, int]:
-        frame = onehot(load())
+        frame = onehot(load()) if from_file else ready
         found = mine(library, miner, frame, min_count)
         return split(library, found, len(frame), min_confidence), len(frame)
 
-    return Trial(run, lambda result: _rule_answer(*result))
+    return Trial(run, lambda result: _rule_answer(*result), warms_up=library == "basketry")
 
 
 def _rule_answer(found: Any, n_baskets: int) -> Answer:

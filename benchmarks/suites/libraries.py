@@ -1,6 +1,6 @@
 """The other libraries: the mlxtend layer, and each library from the file to rules."""
 
-from benchmarks.inputs import BASKET_FILES, SMALL_SHOP, Case
+from benchmarks.inputs import BASKET_FILES, SMALL_SHOP
 from benchmarks.plan import Contender, Job, Table, contender
 from benchmarks.suites.mining import BARE, rule_job, rule_options
 
@@ -16,30 +16,29 @@ def _frames(library: str, function: str, **job: object) -> Contender:
     return contender(library, f"frames.{function}", needs, library=library, **job)
 
 
-def _layer_jobs(case: Case, peer: str) -> list[Job]:
-    job = {"data": case.data, "min_count": case.min_count}
+def _layer_job(title: str, function: str, peer: str, **job: object) -> Job:
     ours, *rivals = (
-        _frames(library, "itemsets", miner=miner, **job)
+        _frames(library, function, miner=miner, **job)
         for library in ("basketry", peer)
-        for miner in _MINERS[library]
+        for miner in _MINERS[library][: 1 if function == "rules" else None]
     )
-    our_rules, their_rules = (_frames(x, "rules", **rule_options(case)) for x in ("basketry", peer))
-    return [
-        Job(f"Itemsets, {case.name}", ours, rivals),
-        Job(f"Rules, {case.name}", our_rules, [their_rules]),
-    ]
+    return Job(title, ours, rivals)
+
+
+def _layer_table(peer: str, least: float) -> Table:
+    jobs = []
+    for case in _CASES:
+        search, options = {"data": case.data, "min_count": case.min_count}, rule_options(case)
+        jobs.append(_layer_job(f"Itemsets, {case.name}", "itemsets", peer, **search))
+        jobs.append(_layer_job(f"Rules, {case.name}", "rules", peer, **options))
+        # rusket's itemsets are Arrow lists, so it first makes Python objects in its rules.
+        if peer == "rusket":
+            jobs.append(_layer_job(f"Both, {case.name}", "both", peer, **options))
+    return Table(f"The mlxtend layer against {peer}", jobs, each=least, threads=(2,))
 
 
 def mlxtend() -> list[Table]:
-    return [
-        Table(
-            f"The mlxtend layer against {peer}",
-            [job for case in _CASES for job in _layer_jobs(case, peer)],
-            each=least,
-            threads=(2,),
-        )
-        for peer, least in (("mlxtend", 10), ("rusket", 1))
-    ]
+    return [_layer_table("mlxtend", 10), _layer_table("rusket", 1)]
 
 
 def peers() -> list[Table]:
@@ -51,7 +50,7 @@ def peers() -> list[Table]:
     for case in (_CASES[0], _DENSE):
         options = rule_options(case)
         rivals = [
-            _frames(library, "file_to_rules", miner=miner, **options)
+            _frames(library, "both", miner=miner, from_file=True, **options)
             for library in ("rusket", "mlxtend")
             for miner in _MINERS[library]
         ]

@@ -14,9 +14,9 @@ def _shapes(scale: int) -> list[Case]:
     n_rows = 20_000 * scale
     table = table_lines(f"Dense table, {n_rows:,} rows", n_rows, n_columns=30, noise=0.4, seed=4)
     return [
-        shop("Long baskets", 5_000, 100, n_products=2_000, mean_size=40, skew=0.7),
+        shop("Long baskets", 5_000, 30, n_products=2_000, mean_size=40, skew=0.7),
         shop("100,000 items", 50_000, 8, n_products=100_000, mean_size=10),
-        Case(table, n_rows // 6, 0.9),
+        Case(table, n_rows // 4, 0.9),
         shop("Heavy skew", 50_000, 25, n_products=5_000, mean_size=8, skew=1.8),
     ]
 

@@ -96,7 +96,7 @@ def _mine(
     order = _by_size_and_column(sets)
     order = order[supports[order] >= least]
     labels = objects(frame.columns.tolist() if use_colnames else range(frame.shape[1]))
-    itemsets = to_frozensets(sets.take(order), labels)
+    itemsets = to_frozensets(sets, labels)[order]
     return pd.DataFrame({"support": supports[order], "itemsets": itemsets}, copy=False)
 
 
