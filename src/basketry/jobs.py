@@ -20,7 +20,7 @@ from basketry.progress import Progress, progress_bar
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
-COMPILING = "Compiling kernels for this machine (first run only)"
+COMPILING = "Compiling kernels for this machine (once for each feature)"
 _TICK_SECONDS = 0.1
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from basketry.kernels.arrays import Ids, Ints, Sets
 from basketry.kernels.tree import COUNT
 from basketry.mining.algorithms.depth_first import STAGE, Search
@@ -21,13 +19,14 @@ def search_targeted(rows: Searchable, search: Search, targets: Ids, algorithm: s
     """
     job, inner = search.job, search._replace(max_size=search.max_size - 1)
     families: list[Sets] = []
+    n_sets = n_entries = 0
     for target, part in _parts(rows, targets, search):
         companions = sets_of(
             spell_out(part.frequent(inner, algorithm), search.guard, job, linked=False)
         )
         families += [companions, job.run(lambda: with_item(companions, target), STAGE)]  # noqa: B023
-        n_sets, n_entries = np.sum([(sets.n_sets, sets.item_ids.size) for sets in families], axis=0)
-        search.guard.check(int(n_sets) // 2, "itemsets", n_bytes=int(100 * n_sets + 12 * n_entries))
+        n_sets, n_entries = n_sets + companions.n_sets, n_entries + companions.item_ids.size
+        search.guard.check(n_sets, "itemsets", n_bytes=200 * n_sets + 24 * n_entries)
     nodes = job.run(lambda: in_standard_order(tree_holding(families)[0]), STAGE)
     rows.count_tree(nodes, job)
     return nodes
