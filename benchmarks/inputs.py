@@ -17,7 +17,7 @@ class Case(NamedTuple):
     min_confidence: float
     #: A count at which only the closed and maximal sets are few enough to list.
     condensed_count: int = 0
-    #: An item of middling frequency, for targeted rules.
+    #: An item that some of the rules lead to.
     item: str = ""
 
     @property
@@ -55,9 +55,9 @@ if PUBLIC:
         return Data(name, PUBLIC / "fimi" / f"{name}.dat.gz")
 
     BASKET_FILES = [
-        Case(_fimi("chess"), 1_918, 0.9, 1_278, "11"),
+        Case(_fimi("chess"), 1_918, 0.9, 1_278, "7"),
         Case(_fimi("mushroom"), 813, 0.9, 9, "1"),
-        Case(_fimi("connect"), 57_424, 0.95, 20_267, "13"),
+        Case(_fimi("connect"), 57_424, 0.95, 20_267, "19"),
         Case(_fimi("retail"), 9, 0.5, 3, "41"),
         Case(_fimi("T10I4D100K"), 20, 0.5, 5, "368"),
         Case(_fimi("BMS2"), 24, 0.5, 5, "55267"),

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.plan import Answer, Call, Trial
 
-_ENOUGH_SECONDS = 1
+_ENOUGH_SECONDS = 0.7
 
 
 class Timing(NamedTuple):

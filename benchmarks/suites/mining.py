@@ -48,7 +48,9 @@ def itemsets() -> list[Table]:
 
 def algorithms() -> list[Table]:
     tables = [
-        Table(f"`{name}`", [_itemset_job(case, name) for case in BASKET_FILES], mean=2)
+        Table(
+            f"`{name}`", [_itemset_job(case, name) for case in BASKET_FILES], mean=2, threads=(2,)
+        )
         for name in _ALGORITHMS
     ]
     cases = [*RULE_JOBS, *(case for case in GENERATED if case not in RULE_JOBS)]
@@ -75,7 +77,7 @@ def targeted() -> list[Table]:
         job = rule_options(case) | {"consequent": case.item}
         ours = contender("basketry", "ours.rules", **job, **BARE)
         jobs.append(Job(f"{case.name}, then {case.item}", ours, pyfim("rules", **job)))
-    return [Table("One consequent", jobs, each=2)]
+    return [Table("One consequent", jobs, each=2, threads=(2,))]
 
 
 def pairs() -> list[Table]:

@@ -55,7 +55,7 @@ def reading() -> list[Table]:
 
 def large() -> list[Table]:
     data = orders("32 million order lines", 3_000_000, n_products=25_000, mean_size=11, seed=3)
-    job = rule_job(Case(data, 60, 0.1), **BARE)
-    # Each of pyfim's runs takes most of a minute, so only its faster algorithm here is given one.
+    job = rule_job(Case(data, 300, 0.1), **BARE)
+    # A run of pyfim takes most of a minute, much of it to take the data in, so only Eclat gets one.
     job = Job(job.name, job.ours, job.rivals[:1], timeout=120)
     return [Table("A large order file to rules", [job], each=5, max_megabytes=2_000)]
