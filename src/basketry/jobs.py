@@ -22,6 +22,7 @@ Outcome = TypeVar("Outcome")
 
 COMPILING = "Compiling kernels for this machine (once for each feature)"
 _TICK_SECONDS = 0.1
+_MOST_THREADS = 512
 
 
 class Job:
@@ -33,7 +34,7 @@ class Job:
                 f"threads must be a whole number, 1 or more, got {threads!r}.",
                 "Leave it out to use every core.",
             )
-        self.threads = int(threads or _count_cores())
+        self.threads = min(int(threads or _count_cores()), _MOST_THREADS)
         self.progress = progress
         #: Kernels that can run long `poll` this cell, and return once it is set.
         self.stop = np.zeros(1, np.int64)

@@ -1,6 +1,8 @@
+import math
 import os
 import signal
 import threading
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -68,9 +70,11 @@ def test_the_top_rules_need_no_room_for_the_rest():
     assert len(bk.mine_rules(baskets, top=7, **options)) == 7
 
 
-def test_the_top_itemsets_need_no_search_for_the_rest():
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_top_itemsets_need_no_search_for_the_rest(algorithm):
     baskets = [*[list(range(50))] * 2, *[[0, 1, 2]] * 5]
-    assert bk.mine_itemsets(baskets, min_count=1, top=7).table["count"].to_list() == [7] * 7
+    found = bk.mine_itemsets(baskets, min_count=1, top=7, algorithm=algorithm)
+    assert found.table["count"].to_list() == [7] * 7
 
 
 @pytest.mark.parametrize(
@@ -110,3 +114,38 @@ def test_ctrl_c_ends_every_search_and_its_threads(search):
     for thread in set(threading.enumerate()) - before:
         thread.join(10)
         assert not thread.is_alive()
+
+
+def test_the_advice_fits_what_was_asked_and_what_overflowed():
+    def advice(baskets, **options):
+        with pytest.raises(TooManyResultsError) as refusal:
+            bk.mine_rules(baskets, **options)
+        return str(refusal.value)
+
+    too_many_rules = advice([list(range(10))] * 9, max_results=2000)
+    assert "min_count above 2," in too_many_rules
+    assert "top=1000" in too_many_rules
+    narrow = advice(GIANTS, min_count=2, max_size=2, consequent="item*", max_results=100)
+    assert not any(part in narrow for part in ("max_size", "consequent", "cause", "top="))
+    assert "dense" in advice([list(range(30))] * 500, min_count=2, max_results=10_000)
+
+
+def test_long_closed_sets_are_refused_before_they_fill_the_memory(monkeypatch):
+    monkeypatch.setattr(guard, "free_memory", lambda: 100_000_000)
+    baskets = bk.read([[i for i in range(1000) if i != lacking] for lacking in range(30)])
+    tracemalloc.start()
+    with pytest.raises(TooManyResultsError, match="memory"):
+        bk.mine_itemsets(baskets, min_count=1, kind="closed", threads=2)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 200_000_000
+
+
+def test_sets_dropped_while_choosing_the_count_are_not_results():
+    found = bk.mine_itemsets(all_but_one(24), max_results=100_000, threads=8)
+    assert len(found) == sum(math.comb(24, size) for size in range(1, 6))
+
+
+def test_the_hint_for_an_empty_result_does_not_run_away():
+    rules = bk.mine_rules([list(range(i * 300, i * 300 + 300)) for i in range(1200)])
+    assert (len(rules), rules.notes) == (0, ("No pair is in 5 baskets or more. Try min_count=1.",))

@@ -89,6 +89,16 @@ def test_the_default_count_is_the_lowest_within_the_budget(monkeypatch, budget, 
     assert rules.settings.min_count == targeted[-budget - 1] + 1
 
 
+def test_the_default_count_suits_the_most_crowded_of_several_targets():
+    groups = [(6, "rare", "a", 16), (200, "common", "b", 16), (50, "common", "c", 19)]
+    lists = [
+        [target, *(f"{prefix}{i}" for i in range(size))]
+        for times, target, prefix, size in groups
+        for _ in range(times)
+    ]
+    assert bk.mine_rules(lists, consequent=["rare", "common"], top=1).settings.min_count == 51
+
+
 def test_the_default_count_steps_over_giant_baskets():
     found = bk.mine_itemsets([list(range(60))] * 2 + [[0, 1]])
     assert (found.settings.min_count, len(found)) == (3, 3)

@@ -95,7 +95,7 @@ def compare(
         groups = job.run(lambda: grouping.groups_of(source.baskets), "Forming groups")
         if named is None:
             settings = with_count(settings, n_baskets=source.n_baskets)
-            with source.explaining_refusals(settings.min_count, job, "naming a consequent"):
+            with source.explaining_refusals(settings, job, for_rules=True):
                 counted, facts = search_rules(source, settings, guard, job)
             del facts["funnel"]
         else:

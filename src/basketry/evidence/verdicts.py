@@ -63,7 +63,8 @@ class Judge:
             return judgement
         codes, size_expected = judgement
         todo = np.empty(n_rules, np.uint8)
-        levels = self.levels(int(np.diff(lattice.offsets).max()))
+        offsets = lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
+        levels = self.levels(int(np.diff(offsets).max()))
 
         def screen_some(rows: slice) -> None:
             some = take_rules(rules, rows)

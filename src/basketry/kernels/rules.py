@@ -107,7 +107,9 @@ def _split_further(
         if n_moved and n_left <= limits.max_antecedent:
             rule = (whole, antecedent, consequent)
             n_rules = _add(out, n_rules, rule, _is_allowed(lattice, limits, rule))
-        if n_left > 1 and n_moved + 1 < limits.max_consequent:
+        # Only the items before this position can still move.
+        can_shrink = n_left - position <= limits.max_antecedent
+        if can_shrink and n_left > 1 and n_moved + 1 < limits.max_consequent:
             n_moved += 1
             stack[n_moved, 0], stack[n_moved, 1] = antecedent, consequent
             stack[n_moved, 2] = position

@@ -1,4 +1,4 @@
-"""Why a job runs away: a few baskets that share many items."""
+"""Why a job ran away, which is often a few baskets that share many items."""
 
 import math
 from typing import NamedTuple
@@ -8,9 +8,10 @@ import numpy as np
 from basketry.kernels.arrays import Longs
 from basketry.mining.database import Database
 from basketry.model.baskets import Baskets
+from basketry.model.settings import Settings
 
-# So many shared items make over 30,000 itemsets on their own.
-_MANY_ITEMS = 15
+_MANY_ITEMSETS = 30_000
+_MANY_BASKETS = 100
 _ENOUGH_ITEMS = 60
 _MOST_NAMED = 10
 _MOST_EXAMINED = 100_000
@@ -53,17 +54,42 @@ def _narrow(database: Database, rows: Longs, min_count: int) -> Overlap:
         rows = np.repeat(rows, part.rows.sizes)[part.rows.item_ids == counts.argmax()]
 
 
-def name_culprits(baskets: Baskets, min_count: int) -> str:
+def name_culprits(baskets: Baskets, settings: Settings) -> str:
     """Say which large baskets share so many items that they flood a search; empty if none do."""
-    n_items, rows, count = wide_overlap(Database.of(baskets), min_count)
-    if n_items < _MANY_ITEMS:
+    database = Database.of(baskets)
+    overlap = wide_overlap(database, settings.min_count)
+    n_items, rows, count = overlap
+    if settings.kind != "all" or overlap.n_itemsets(settings.max_size or n_items) < _MANY_ITEMSETS:
         return ""
-    effect = f"{n_items:,} items, and every subset of those is frequent (2^{n_items} itemsets)"
-    if count > 10 * _MOST_NAMED:
-        return f"The data is dense: {count:,} baskets or more share the same {effect}."
+    # If far more baskets share nearly as much, then leaving out a few would not help.
+    broad = overlap if count >= _MANY_BASKETS else wide_overlap(database, _MANY_BASKETS + count)
+    if 3 * broad.n_items >= 2 * n_items:
+        return (
+            f"The data is dense: {broad.n_baskets:,} baskets share the same {broad.n_items:,} "
+            "items, and every subset of those is frequent."
+        )
     shown = rows[:_MOST_NAMED]
     names = ", ".join(map(str, shown + 1 if baskets.ids is None else baskets.ids[shown]))
     names += f" and {len(rows) - len(shown)} more" if len(rows) > len(shown) else ""
     names += " (counting from 1)" if baskets.ids is None else ""
     subject = f"baskets {names} share" if len(rows) > 1 else f"basket {names} has"
-    return f"The cause: {subject} {effect}. Leave them out, or use min_count={count + 1} or more."
+    return (
+        f"The cause: {subject} {n_items:,} items, and every subset of those is frequent. "
+        f"Leave them out, or use min_count={count + 1} or more."
+    )
+
+
+def ways_out(refusal: str, settings: Settings, *, for_rules: bool) -> str:
+    """Say which options would shrink a job that was refused in these words."""
+    shorter, has_many_rules = min(3, (settings.max_size or 4) - 1), " rules" in refusal
+    is_open = {
+        f"a min_count above {settings.min_count:,}": True,
+        f"max_size={shorter}": shorter >= max(2, settings.min_size),
+        'kind="closed"': not for_rules and settings.kind == "all",
+        "naming a consequent": for_rules and not settings.consequent,
+        "a higher min_confidence": has_many_rules and settings.min_confidence < 1,
+        "top=1000": has_many_rules and not settings.top,
+        "a higher max_results": "max_results" in refusal,
+    }
+    *ways, last = (way for way, applies in is_open.items() if applies)
+    return f"Try {', '.join(ways)} or {last}." if ways else f"Try {last}."

@@ -29,7 +29,7 @@ class Guard:
 
     def limit(self, bytes_each: int) -> int:
         """Return how many results of that size are allowed now."""
-        return min(self.max_results, int(free_memory() * _SHARE_OF_FREE_MEMORY) // bytes_each)
+        return min(self.max_results, usable_memory() // bytes_each)
 
     def check(self, n_results: int, what: str, *, n_bytes: int) -> None:
         """Refuse that many `what`, if they are too many or need too much more memory."""
@@ -50,11 +50,16 @@ MEMORY_ONLY = Guard(HIGHEST_MAX_RESULTS)
 
 def check_memory(n_bytes: int, what: str) -> None:
     """Refuse to go on if `what` needs more bytes than can safely be had."""
-    if n_bytes > _NEVER_SHORT and n_bytes > (free := free_memory()) * _SHARE_OF_FREE_MEMORY:
+    if n_bytes > _NEVER_SHORT and n_bytes > usable_memory():
         raise TooManyResultsError(
             f"Stopped: the {what} would need about {n_bytes / 1e9:,.2f} GB of memory, "
-            f"and {free / 1e9:,.2f} GB is free."
+            f"and {free_memory() / 1e9:,.2f} GB is free."
         )
+
+
+def usable_memory() -> int:
+    """Return the bytes that one step of a job may take."""
+    return int(free_memory() * _SHARE_OF_FREE_MEMORY)
 
 
 def free_memory() -> int:

@@ -71,8 +71,7 @@ def mine_itemsets(
     with start_job(threads, progress) as job:
         source = as_source(baskets, job)
         settings = with_count(settings, n_baskets=source.n_baskets)
-        condensed = ['kind="closed"'] if settings.kind == "all" else []
-        with source.explaining_refusals(settings.min_count, job, *condensed):
+        with source.explaining_refusals(settings, job, for_rules=False):
             found, settings = _find(source, settings, guard, job)
             picks = job.run(lambda: _rank(found, settings), STAGE)
             counts = found.counts[picks].astype(np.int64)
@@ -92,26 +91,24 @@ def _find(source: Source, settings: Settings, guard: Guard, job: Job) -> tuple[_
         search = search_for(settings, guard, job)
         sets, counts = source.rows.closed(search, maximal=settings.kind == "maximal")
         return _Found(sets, counts, _fitting(sets, settings)), replace(settings, algorithm="lcm")
-    if found := _commonest(source, settings, guard, job):
-        return found, replace(settings, algorithm="eclat")
-    nodes, settings = source.search(settings, guard, job)
+    min_count = _count_for_top(source, settings, guard, job)
+    nodes, used = source.search(replace(settings, min_count=min_count), guard, job)
+    settings = used if settings.threshold_chosen else replace(settings, algorithm=used.algorithm)
     return _in_tree(nodes, settings, guard, job), settings
 
 
-def _commonest(source: Source, settings: Settings, guard: Guard, job: Job) -> _Found | None:
-    """For the `top` by count, search no lower than it takes to find that many. Else None."""
+def _count_for_top(source: Source, settings: Settings, guard: Guard, job: Job) -> int:
+    """Return the count to search at: for the `top` by count, just low enough to find them."""
     is_by_count = settings.sort in ("count", "support") and settings.kind == "all"
-    is_eclat = settings.algorithm in ("auto", "eclat") and not settings.threshold_chosen
-    if not (settings.top and is_by_count and is_eclat):
-        return None
-    search, budget = search_for(settings, guard, job), 2 * settings.top + 1000
-    while budget < guard.max_results // 16:
-        nodes, min_count = source.rows.commonest(search, budget)
-        found = _in_tree(nodes, settings, guard, job)
-        if len(found.picks) >= settings.top or min_count == search.min_count:
-            return found
-        budget *= 8
-    return None
+    if settings.top and is_by_count and not settings.threshold_chosen:
+        search, budget = search_for(settings, guard, job), 2 * settings.top + 1000
+        while budget < guard.max_results // 16:
+            nodes, min_count = source.rows.commonest(search, budget)
+            n_found = len(_in_tree(nodes, settings, guard, job).picks)
+            if n_found >= settings.top or min_count == search.min_count:
+                return min_count
+            budget *= 8
+    return settings.min_count
 
 
 def _in_tree(nodes: Ints, settings: Settings, guard: Guard, job: Job) -> _Found:

@@ -107,7 +107,7 @@ def mine_rules(
     with start_job(threads, progress) as job:
         source = as_source(baskets, job)
         settings = with_count(settings, n_baskets=source.n_baskets)
-        with source.explaining_refusals(settings.min_count, job, "naming a consequent"):
+        with source.explaining_refusals(settings, job, for_rules=True):
             return _mine(source, settings, guard, job)
 
 

@@ -13,7 +13,7 @@ from basketry.evidence.census import Census
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Ints, Longs
 from basketry.mining.census import census_of
-from basketry.mining.culprits import name_culprits
+from basketry.mining.culprits import name_culprits, ways_out
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard
 from basketry.mining.search import search_tree
@@ -35,6 +35,8 @@ class Source(ABC):
     n_baskets: int
     paths: tuple[Path, ...] = ()
     audit = Audit()
+    # The settings of the last search, with the count that it chose.
+    _searched: Settings | None = None
 
     def load(self, job: Job) -> None:
         """Set the attributes above, if that was put off until the options had been checked."""
@@ -44,15 +46,16 @@ class Source(ABC):
         self, settings: Settings, guard: Guard, job: Job, targets: Ids | None = None
     ) -> tuple[Ints, Settings]:
         """Do what `search_tree` does."""
-        return search_tree(self.rows, settings, guard, job, targets)
+        nodes, self._searched = search_tree(self.rows, settings, guard, job, targets)
+        return nodes, self._searched
 
     @abstractmethod
     def census(self, job: Job) -> Census:
         """Return the counts that verdicts need."""
 
-    @abstractmethod
-    def name_culprits(self, min_count: int) -> str:
-        """Say which baskets flood a search at this count, or return an empty string."""
+    def name_culprits(self, settings: Settings) -> str:
+        """Say which baskets flood a search, or return an empty string."""
+        return ""
 
     def facts(self, settings: Settings) -> dict[str, Any]:
         """Return what every result records."""
@@ -60,8 +63,10 @@ class Source(ABC):
         return {**sizes, "settings": settings, "paths": self.paths, "audit": self.audit}
 
     @contextmanager
-    def explaining_refusals(self, min_count: int, job: Job, *other_ways: str) -> Iterator[None]:
-        """Add the cause and the ways out to a refusal of the search at `min_count`."""
+    def explaining_refusals(
+        self, settings: Settings, job: Job, *, for_rules: bool
+    ) -> Iterator[None]:
+        """Add the cause and the ways out to a refusal of the search that `settings` ask for."""
         try:
             yield
         except TooManyResultsError as error:
@@ -69,10 +74,9 @@ class Source(ABC):
         else:
             return
         # Outside the handler, the memory of the abandoned search is free again.
-        cause = job.run(lambda: self.name_culprits(min_count), "Finding the cause")
-        ways = [f"a threshold above {min_count:,} baskets (min_count)", "max_size=3", *other_ways]
-        ways += ["a higher max_results"] if "max_results" in fact else []
-        advice = f"Try {', '.join(ways[:-1])} or {ways[-1]}."
+        settings = self._searched or settings
+        cause = job.run(lambda: self.name_culprits(settings), "Finding the cause")
+        advice = ways_out(fact, settings, for_rules=for_rules)
         raise TooManyResultsError(fact, f"{cause}\n{advice}".strip())
 
 
@@ -90,9 +94,9 @@ class LocalSource(Source):
         """Count in memory."""
         return census_of(self.baskets, job)
 
-    def name_culprits(self, min_count: int) -> str:
+    def name_culprits(self, settings: Settings) -> str:
         """Look among the largest baskets."""
-        return name_culprits(self.baskets, min_count)
+        return name_culprits(self.baskets, settings)
 
 
 def as_source(baskets: object, job: Job) -> Source:

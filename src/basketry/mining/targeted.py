@@ -38,7 +38,7 @@ def choose_targeted_count(rows: Searchable, search: Search, targets: Ids, budget
     for _, part in _parts(rows, targets, search):
         inner = search._replace(min_count=threshold.min_count, max_size=search.max_size - 1)
         nodes, min_count = part.commonest(inner, budget)
-        threshold.min_count = max(threshold.min_count, min_count)
+        threshold.raise_to(min_count)
         # The empty set stands for the target alone.
         threshold.see(nodes[:, COUNT])
     return threshold.min_count

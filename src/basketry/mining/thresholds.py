@@ -58,10 +58,16 @@ class RisingThreshold:
         self._counts: NDArray[np.integer] = np.empty(0, np.int32)
         self._lock = threading.Lock()
 
+    def raise_to(self, min_count: int) -> None:
+        """Take in that some of the itemsets alone need this count to keep to the budget."""
+        with self._lock:
+            self.min_count = max(self.min_count, min_count)
+
     def see(self, counts: NDArray[np.integer], *, again_later: bool = False) -> None:
         """Take in the counts of itemsets not seen before; `again_later` if they will come again."""
         with self._lock:
-            seen = np.concatenate([self._counts, counts[counts >= self.min_count]])
+            seen = np.concatenate([self._counts, counts])
+            seen = seen[seen >= self.min_count]
             if len(seen) > self.budget:
                 self.min_count = int(np.partition(seen, -self.budget - 1)[-self.budget - 1]) + 1
             kept = self._counts if again_later else seen

@@ -1,7 +1,9 @@
 """Running a depth-first kernel over batches of root items, on threads."""
 
+import math
 import threading
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +13,13 @@ from basketry.kernels import workspace as ws
 from basketry.kernels.arrays import Ids, Ints, Longs
 from basketry.kernels.projected_rows import LOOKAHEAD, MERGE_WORDS, copy_rows, index_rows
 from basketry.mining.database import Database
-from basketry.mining.guard import Guard, check_memory
+from basketry.mining.guard import Guard, check_memory, usable_memory
 
 Walk = Callable[[ws.Workspace, ws.Orders, Ints], int]
 
 _BATCHES_PER_THREAD = 16
 _FIRST_ROOM = 1 << 18
+_SMALL_BYTES = 1 << 24
 _FIELDS = {ws.FULL_ENTRIES: "entries", ws.FULL_CELLS: "cells", ws.FULL_WORDS: "words"}
 # A result as it is found, and once more when the batches are joined.
 _BYTES_PER_RESULT = 48
@@ -50,17 +53,17 @@ def indexed_rows(database: Database, min_count: int) -> TopLevel:
     return top
 
 
-def batch_roots(top: TopLevel, job: Job, first: int = 0) -> list[range]:
-    """Cut the roots from `first` on into runs of about equal total count, commonest first."""
-    counts = top.table["count"][first:]
+def batch_roots(top: TopLevel, job: Job) -> list[range]:
+    """Cut the roots into runs of about equal total count, commonest first."""
+    counts = top.table["count"]
     if not counts.size:
         return []
     # The commonest items have the most rows, but only the few items before them to go with.
     load = np.cumsum(counts.clip(max=counts[len(counts) // 8]))
     n_batches = _BATCHES_PER_THREAD * job.threads
     shares = load[-1] * np.arange(1, n_batches + 1) // n_batches
-    ends = sorted({first + end + 1 for end in np.searchsorted(load, shares).tolist()})
-    return [range(start, end) for start, end in zip([first, *ends], ends, strict=False)]
+    ends = sorted({end + 1 for end in np.searchsorted(load, shares).tolist()})
+    return [range(*bounds) for bounds in pairwise([0, *ends])]
 
 
 class Walker:
@@ -71,7 +74,9 @@ class Walker:
         self._walk, self._top, self._out, self._guard, self._job = walk, top, out, guard, job
         self._limit = guard.limit(_BYTES_PER_RESULT)
         self._found = np.zeros(1, np.int64)
-        self._own = threading.local()
+        self._own, self._lock = threading.local(), threading.Lock()
+        # The bytes of each large array that a thread may yet fill.
+        self._promised: dict[tuple[int, str], int] = {}
 
     def run(
         self, roots: range, min_count: int, max_size: int, selective: bool, room: int | None = None
@@ -89,6 +94,7 @@ class Walker:
             written = out[: report[ws.N_WRITTEN]]
             if status == ws.OVER_LIMIT:
                 raise self._guard.refusal(self._limit, "itemsets")
+            # What a stopped walk wrote is never used: the job raises the error that stopped it.
             if status in (ws.DONE, ws.STOPPED):
                 own.out = own.out[len(written) :]
                 return written, True
@@ -97,10 +103,10 @@ class Walker:
             elif len(out) == room:
                 return written, False
             else:
-                # Pages that are never written cost nothing, so it is cheap to be generous.
-                own.room *= 4
-                own.out = np.empty((own.room, *out.shape[1:]), np.int32)
-                check_memory(out.nbytes, "itemsets")
+                del out, written
+                own.out, row_bytes = self._out, 4 * math.prod(self._out.shape[1:])
+                own.room = self._more_room("itemsets", own.room, row_bytes)
+                own.out = np.empty((own.room, *self._out.shape[1:]), np.int32)
 
     def _new_workspace(self) -> ws.Workspace:
         table = self._top.table
@@ -123,10 +129,22 @@ class Walker:
             renumbered=np.full(n_slots, ws.DROPPED, np.uint32),
         )
 
+    def _more_room(self, what: str, n_rows: int, row_bytes: int) -> int:
+        """Return a larger length for one of this thread's arrays, if it can safely be filled."""
+        with self._lock:
+            self._promised.pop((threading.get_ident(), what), None)
+            elsewhere = sum(self._promised.values())
+            # Pages that are never written cost nothing, so it is cheap to be generous.
+            least, n_rows = n_rows + n_rows // 2 + 1, 4 * n_rows
+            if n_rows * row_bytes > _SMALL_BYTES:
+                check_memory(elsewhere + least * row_bytes, what)
+                n_rows = max(least, min(n_rows, (usable_memory() - elsewhere) // row_bytes))
+                self._promised[threading.get_ident(), what] = n_rows * row_bytes
+            return n_rows
+
     def _enlarged(self, work: ws.Workspace, field: str) -> ws.Workspace:
         old = getattr(work, field)
-        check_memory(old.nbytes, "search")
-        new = np.empty(4 * len(old), old.dtype)
+        new = np.empty(self._more_room(f"search's {field}", len(old), old.itemsize), old.dtype)
         if field == "entries":
             new[: len(self._top.table)] = self._top.table
         return work._replace(**{field: new})

@@ -90,7 +90,7 @@ class SparkRows(Searchable):
         with ExitStack() as stack:
             found = self._walk(partial(walks.commonest, budget=budget), search).keep(stack)
             if below_roots := found.total(walks.Commonest.plus, search.job, STAGE):
-                threshold.min_count = max(threshold.min_count, below_roots.min_count)
+                threshold.raise_to(below_roots.min_count)
                 threshold.see(below_roots.counts)
             pruned = found.cargo().map(partial(walks.prune, min_count=threshold.min_count))
             parts = _by_root(pruned.collect(search.job, STAGE))

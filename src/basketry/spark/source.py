@@ -88,10 +88,6 @@ class SparkSource(Source):
         """Count on the executors."""
         return SparkCensus(self.rows, job)
 
-    def name_culprits(self, min_count: int) -> str:
-        """Say nothing, since the baskets do not come to the driver."""
-        return ""
-
 
 def _label(names: Names, reader: Reader) -> tuple[pl.DataFrame, list[str]]:
     """Give a `label` to each name that is an item, and note the patterns that exclude none."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ints
 from basketry.kernels.tree import COUNT
-from basketry.mining.guard import Guard
+from basketry.mining.guard import MEMORY_ONLY, Guard
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import Branches, bare_nodes
 from basketry.mining.walker import TopLevel, Walk, Walker, batch_roots
@@ -48,7 +48,8 @@ def grow_rising(
 
     Early branches go below its final value. `threshold` must have seen the roots already.
     """
-    walker = Walker(walk, top, bare_nodes(0), search.guard, search.job)
+    # Most of what is found here is dropped again, so it does not count as results.
+    walker = Walker(walk, top, bare_nodes(0), MEMORY_ONLY, search.job)
 
     def grow_batch(roots: range) -> Branches:
         # Room for more than the budget, so that a walk which outgrows it raises the threshold.
