@@ -102,8 +102,7 @@ def compare(
             counted, facts = _count_given(named, source, settings.alpha, job)
         table = comparison_table(counted, baskets, groups, settings.alpha, top, job)
     # A column of the lines, such as a category, can differ within a basket. The reader says so.
-    mixed = (note for note in baskets.audit.notes if note.startswith(f"{groups.column} varies"))
-    facts["notes"] = (*mixed, *facts["notes"])
+    facts["notes"] = (*baskets.audit.describe_varying(groups.column), *facts["notes"])
     return Comparison(
         table=table,
         by=groups.title,

@@ -1,16 +1,16 @@
 """Finding the items that a user names."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Ids
 from basketry.model.labels import Label, Labels
+from basketry.reading.cleaning import fold_keys, match_wildcards
 
 _MOST_SUGGESTED = 5
 
@@ -26,8 +26,8 @@ def find_items(labels: Labels, names: Iterable[Label], *, patterns: bool = True)
     return np.array(sorted(found), np.uint32)
 
 
-def _fold(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+def _fold(names: pl.Series) -> pl.Series:
+    return fold_keys(names).str.replace_all(r"\s+", " ").str.strip_chars()
 
 
 class _Finder:
@@ -35,21 +35,20 @@ class _Finder:
         self._names = labels.names.cast(str)
 
     @cached_property
-    def _folded(self) -> list[str]:
-        return [_fold(name) for name in self._names]
+    def _folded(self) -> pl.Series:
+        return _fold(self._names)
 
     def find(self, name: str, *, patterns: bool) -> list[int]:
         if (exact := self._names.index_of(name)) is not None:
             return [exact]
-        wanted = _fold(name)
-        found = [item_id for item_id, folded in enumerate(self._folded) if folded == wanted]
+        wanted = _fold(pl.Series([name])).item()
+        found: list[int] = (self._folded == wanted).arg_true().to_list()
         if len(found) > 1:
             spellings = " or ".join(map(repr, self._names.gather(found)))
             raise BasketryError(f"{name!r} could be {spellings}.", "Spell it as in the data.")
         is_pattern = patterns and any(mark in wanted for mark in "*?")
         if is_pattern and not found:
-            pattern = re.compile(re.escape(wanted).replace(r"\*", ".*").replace(r"\?", "."))
-            found = [i for i, folded in enumerate(self._folded) if pattern.fullmatch(folded)]
+            found = match_wildcards(self._folded, wanted).arg_true().to_list()
         if not found:
             fact = f"No item matches {name!r}." if is_pattern else f"There is no item {name!r}."
             raise BasketryError(fact, self._suggest(wanted.strip("*?")))

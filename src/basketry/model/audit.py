@@ -46,6 +46,8 @@ class Audit:
     entries: Mapping[str, int] = field(default_factory=dict)
     #: Each spelling that was merged into another, with the one that is shown.
     spellings: Mapping[str, str] = field(default_factory=dict)
+    #: Each `context` column whose value differs within some baskets, with their number.
+    varying: Mapping[str, int] = field(default_factory=dict)
     #: Whatever else the user should know about how the input was taken.
     notes: tuple[str, ...] = ()
 
@@ -98,6 +100,14 @@ class Audit:
             picks.append(f"left out: {', '.join(names[:8])}{more}")
         details = f" ({'; '.join(picks)})" if picks else ""
         return f"Read {self.source} as {_LAYOUT_WORDS[self.layout]}{details}."
+
+    def describe_varying(self, column: str) -> tuple[str, ...]:
+        """Return the note for a `context` column that differs within baskets, if it does."""
+        if column not in self.varying:
+            return ()
+        return (
+            f"{column} varies within {self.varying[column]:,} baskets, which get its least value.",
+        )
 
     def lines(self) -> list[str]:
         """Tell the whole account, without the notes."""

@@ -1,6 +1,5 @@
 """The rules for names, applied once to each distinct name."""
 
-import fnmatch
 import re
 from collections.abc import Iterable
 
@@ -95,18 +94,19 @@ def match_names(
     flags, unused = pl.repeat(False, len(names), eager=True), []
     for pattern in patterns:
         if isinstance(pattern, re.Pattern):
-            matches = _search(names, pattern)
+            matches = pl.Series([bool(n and pattern.search(n)) for n in names], dtype=pl.Boolean)
         else:
             text = pl.Series([str(pattern)])
             key = (text if keep_case else fold_keys(text.str.strip_chars())).item()
             matches = (keys == key).fill_null(False)
-            if not matches.any() and re.search(r"[*?\[]", key):
-                matches = _search(keys, re.compile("^" + fnmatch.translate(key)))
+            matches = matches if matches.any() else match_wildcards(keys, key)
         flags |= matches
         if not matches.any():
             unused.append(pattern)
     return flags, unused
 
 
-def _search(names: pl.Series, pattern: re.Pattern[str]) -> pl.Series:
-    return pl.Series([bool(name and pattern.search(name)) for name in names], dtype=pl.Boolean)
+def match_wildcards(names: pl.Series, pattern: str) -> pl.Series:
+    """Flag the names that fit `pattern`, where `*` is any text and `?` any one character."""
+    regex = pl.escape_regex(pattern).replace(r"\*", ".*").replace(r"\?", ".")
+    return names.str.contains(f"(?s)^{regex}$").fill_null(False)

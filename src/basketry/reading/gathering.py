@@ -55,7 +55,7 @@ def _with_context(
     baskets: Baskets, scan: Scan, plan: Plan, keys: Column | None, options: Options, job: Job
 ) -> Baskets:
     """Add the user's name for each basket, and its `context` columns."""
-    ids, context, notes = keys and keys.values, {}, []
+    ids, context, varying, notes = keys and keys.values, {}, {}, []
     if plan.id:
         ids = as_labels(scan.columns[plan.id]).cells()
         if scan.columns[plan.id].counts().max(initial=0) > 1:
@@ -63,12 +63,14 @@ def _with_context(
     for name in options.context:
         context[name], n_mixed = job.run(partial(basket_values, scan.columns[name], keys), STAGE)
         if n_mixed:
-            notes.append(f"{name} varies within {n_mixed:,} baskets, which get its least value.")
+            varying[name] = n_mixed
+    audit = replace(baskets.audit, varying=varying)
+    notes += [note for name in varying for note in audit.describe_varying(name)]
     return replace(
         baskets,
         ids=ids,
         context=pl.DataFrame(context) if context else None,
-        audit=replace(baskets.audit, notes=tuple(notes)),
+        audit=replace(audit, notes=tuple(notes)),
     )
 
 

@@ -55,7 +55,7 @@ class Profile:
     @cached_property
     def distinct(self) -> set[str]:
         """The different values."""
-        return {"" if cell is None else str(cell).strip() for cell in self._cells} - MISSING - {""}
+        return set(self.cells) - MISSING - {""}
 
     @property
     def role(self) -> str | None:

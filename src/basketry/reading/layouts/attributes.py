@@ -9,7 +9,7 @@ from basketry.reading.sample import DATE, mostly
 from basketry.reading.values import parse_numbers, without_missing
 from basketry.reading.vocabulary import is_id_name, role_of
 
-_FEW_VALUES = 12
+FEW_VALUES = 12
 _FEW_ROWS = 8
 _LONG_TEXT = 50
 
@@ -39,7 +39,7 @@ class Attribute:
 
     def is_order_number(self) -> bool:
         """Say whether the values repeat as the keys of order lines do."""
-        if self._n_distinct <= _FEW_VALUES or self._is_unique or self.values.dtype.is_float():
+        if self._n_distinct <= FEW_VALUES or self._is_unique or self.values.dtype.is_float():
             return False
         if (role := role_of(self.name)) or not 1.5 < self._n_filled / self._n_distinct < 100:
             return role == "basket"
@@ -55,7 +55,7 @@ class Attribute:
         """Say why the column would give no useful items, if it would not."""
         if not self._n_filled:
             return "it is empty"
-        is_many = self._n_distinct > _FEW_VALUES
+        is_many = self._n_distinct > FEW_VALUES
         if is_id_name(self.name) and (self._is_unique or is_many):
             return "it is an id"
         if is_many and role_of(self.name) == "date" and self._is_unique:

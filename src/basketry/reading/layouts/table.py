@@ -8,14 +8,12 @@ from basketry.kernels.arrays import Longs
 from basketry.reading.bins import Bins, label_numbers, parse_bins
 from basketry.reading.columns import Column, encode
 from basketry.reading.expressions import Formula
-from basketry.reading.layouts.attributes import Attribute
+from basketry.reading.layouts.attributes import FEW_VALUES, Attribute
 from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.naming import clean_names
 from basketry.reading.options import Options
 from basketry.reading.sample import Sample
 from basketry.reading.sources.grid import Origin, Scan
-
-_FEW_VALUES = 12
 
 
 def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
@@ -50,7 +48,7 @@ def _ask_about_counts(sample: Sample, options: Options, origin: Origin) -> None:
     if not counts or options.layout or options.weight or options.derive or options.columns:
         return
     others = [c.cells for c in sample.profiles if c is not counts[0] and c.role != "id"]
-    if all(len(set(cells)) <= _FEW_VALUES for cells in others) and (
+    if all(len(set(cells)) <= FEW_VALUES for cells in others) and (
         len(set(zip(*others, strict=True))) == len(sample.rows)
     ):
         raise AmbiguousInputError(

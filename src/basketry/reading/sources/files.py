@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -73,7 +73,7 @@ def open_stream(name: str, stream: Any, options: Options, stack: ExitStack) -> G
     if isinstance(stream.read(0), str):
         stream, options = io.BytesIO(stream.read().encode()), replace(options, encoding=None)
     text = stack.enter_context(_as_utf8(name, _buffered(stream), options.encoding))
-    parts = [Part(name, lambda: _borrowed(text), _STREAM_BYTES)]
+    parts = [Part(name, partial(nullcontext, text), _STREAM_BYTES)]
     if cast(io.BufferedReader, text).peek(2).startswith(b'{"'):
         return open_json(Origin(name, is_text=True), parts, options, stack)
     return TextGrid(name, (), parts, options, stack)
@@ -121,11 +121,6 @@ def _as_utf8(name: str, file: io.BufferedReader, encoding: str | None) -> Iterat
         raise BasketryError(f"{name} is a damaged gzip file: {error}.", "Fetch it again.") from None
     except UnicodeError:
         raise BasketryError(f"{name} is not text in the encoding {encoding}.") from None
-
-
-@contextmanager
-def _borrowed(stream: BinaryIO) -> Iterator[BinaryIO]:
-    yield stream
 
 
 def _buffered(stream: BinaryIO) -> io.BufferedReader:

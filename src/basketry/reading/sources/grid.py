@@ -80,7 +80,6 @@ class Origin(NamedTuple):
     layout: str | None = None
     #: Each column's own label, where that is not its name: an integer, or one that is repeated.
     labels: dict[str, str | int] = {}  # noqa: RUF012
-    notes: tuple[str, ...] = ()
 
 
 class Grid(Protocol):
