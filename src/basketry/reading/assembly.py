@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.model.audit import FATES
 from basketry.model.baskets import Baskets
 from basketry.reading.details import describe_items
 from basketry.reading.detection import find_layout
+from basketry.reading.doubts import check_outcome, check_scopes
 from basketry.reading.expressions import Formula
 from basketry.reading.filtering import filter_rows
 from basketry.reading.gathering import gather
@@ -18,6 +18,7 @@ from basketry.reading.layouts.plan import Plan, find_id, pooled_entries
 from basketry.reading.naming import name_items, name_levels
 from basketry.reading.options import Options, find_column
 from basketry.reading.sources.grid import Grid
+from basketry.reading.values import refuse_rounded_codes
 
 _LAYOUTS = {"long": long, "lines": lines, "lists": lists, "onehot": onehot, "table": table}
 _LAYOUTS_FOR_OPTION = {
@@ -42,16 +43,19 @@ def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
     tested = [name for condition in conditions for name in condition.columns]
     wanted = list(dict.fromkeys([*plan.columns, *beside, *tested]))
 
-    scan = grid.scan(wanted, plan.pool, job)
+    scan = grid.scan(list(dict.fromkeys([*wanted, *plan.scopes])), plan.pool, job)
     if not scan.n_rows:
         raise BasketryError(
             f"{origin.name} has no rows of data.", "There must be at least one basket."
         )
     scan = job.run(lambda: filter_rows(scan, plan, conditions, options, origin.is_text), STAGE)
+    job.run(lambda: check_scopes(scan, plan, origin.name), STAGE)
     entries = job.run(lambda: plan.entries(scan), STAGE)
     on_lines = {role: scan.columns[name] for role, name in per_line.items()}
     own = [*plan.columns[:1], *per_line.values()]
     naming = name_items(entries.items, options, origin.is_text, own, job)
+    if origin.is_text and layout == "long":
+        refuse_rounded_codes(naming.items, 'Leave them out with exclude="*E+*"')
     if "level" in on_lines:
         naming = name_levels(naming, on_lines.pop("level"), options, origin.is_text, job)
     baskets, listing = gather(scan, plan, entries, naming, options, job), naming.listing
@@ -74,11 +78,11 @@ def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
         left_out=plan.left_out | entries.left_out,
         unused=tuple(unused),
         spellings=naming.spellings,
-        notes=(*entries.notes, *naming.notes, *baskets.audit.notes, *hints),
+        notes=(*scan.notes, *entries.notes, *naming.notes, *baskets.audit.notes, *hints),
     )
     paths = origin.paths + (listing.paths if listing else ())
     baskets = replace(baskets, audit=audit, paths=paths, is_table=layout == "table")
-    _check_outcome(baskets, plan, options)
+    check_outcome(baskets, plan, options)
     return baskets
 
 
@@ -117,24 +121,3 @@ def _picks(plan: Plan, per_line: dict[str, str], options: Options) -> dict[str, 
     picks = {"basket": plan.basket, **plan.shown, "context": options.context}
     picks |= {role: (name,) for role, name in single.items() if name}
     return {role: names for role, names in picks.items() if names}
-
-
-def _check_outcome(baskets: Baskets, plan: Plan, options: Options) -> None:
-    """Refuse a result that has nothing in it, or that shows the guess at the layout to be wrong."""
-    audit = baskets.audit
-    if not baskets.rows.n_sets:
-        counted = ", ".join(f"{n:,} {FATES[fate]}" for fate, n in audit.rows.items())
-        raise BasketryError(
-            f"{audit.source} leaves no baskets. Its rows: {counted}.", audit.statement
-        )
-    is_guess = audit.layout == "long" and not (options.layout or options.basket)
-    if is_guess and audit.kept == baskets.rows.n_sets == audit.n_rows and audit.kept > 5:
-        picked = {"basket": list(plan.basket), "item": plan.columns[0]}
-        raise AmbiguousInputError(
-            f"Read as order lines, each basket of {audit.source} has one line only.",
-            [
-                {"layout": "lists", "item": plan.columns[0]},
-                {"layout": "table"},
-                {"layout": "long", **picked},
-            ],
-        )

@@ -91,7 +91,9 @@ def _encode_integers(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Return values and codes. Numbers that lie close together are nearly their own codes."""
     low, high = cells.to_frame().select(low=pl.first().min(), high=pl.first().max()).row(0)
     if 0 <= low <= high < min(low + len(cells), 2**63 - 1):
-        return pl.int_range(low, high + 1, eager=True).cast(cells.dtype), cells - low
+        return pl.int_range(low, high + 1, eager=True).cast(cells.dtype), cells - pl.Series(
+            [low], dtype=cells.dtype
+        )
     distinct = cells.drop_nulls().unique()
     places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
     return distinct, cells.replace_strict(distinct, places, default=None)

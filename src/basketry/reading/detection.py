@@ -3,7 +3,7 @@
 from basketry.errors import AmbiguousInputError
 from basketry.reading.layouts import lines, lists, long, onehot
 from basketry.reading.options import Options
-from basketry.reading.sample import Profile, Sample, repeat_in_rows, share_values
+from basketry.reading.sample import FEWEST_ROWS, Profile, Sample, repeat_in_rows, share_values
 from basketry.reading.sources.grid import Origin
 
 
@@ -17,7 +17,7 @@ def find_layout(sample: Sample, options: Options, origin: Origin) -> str:
         return "lists" if lists.looks_so(sample, options) else "long"
     if not sample.has_header:
         return _without_header(sample, options, origin)
-    if lists.looks_so(sample, options):
+    if lists.looks_so(sample, options) and not options.columns:
         return "lists"
     if lines.runs_on(sample):
         return "lines"
@@ -56,9 +56,11 @@ def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
         return "lines"
     if len(sample.names) > 2 and all(cell in ("0", "1", "") for row in sample.rows for cell in row):
         return "onehot"
-    if (sample.separator == " " and len(sample.names) > 2) or options.basket:
-        return "lines"
     columns = sample.apart_from(options.roles)
+    if options.basket:
+        return "long" if len({c.is_words for c in columns if c.distinct}) > 1 else "lines"
+    if sample.separator == " " and len(sample.names) > 2:
+        return "lines"
     if len(columns) < 2 or any(len(c.filled) < 0.8 * len(c.cells) for c in columns if c.distinct):
         return "lines"
     columns = [column for column in columns if column.distinct]
@@ -96,7 +98,15 @@ def _columns_differ(sample: Sample, columns: list[Profile], has_key: bool) -> bo
     is_long_enough = len(sample.rows) > (10 if share_values(columns) else 3)
     is_numbered = has_key and first.counts_up and is_long_enough
     is_survey = len(sample.rows) > 10 and repeat_in_rows(columns)
-    return is_mixed or is_survey or is_numbered or _pairs_two_kinds(sample)
+    return is_mixed or is_survey or is_numbered or _pairs_two_kinds(sample) or _are_codes(columns)
+
+
+def _are_codes(columns: list[Profile]) -> bool:
+    """Say whether a few columns of numbers each keep to their own, as shuffled order lines do."""
+    if len(columns) > 3 or not all(column.is_numbers for column in columns):
+        return False
+    fewer, more = sorted(len(column.distinct) for column in columns[:2])
+    return fewer > 1 and more >= FEWEST_ROWS and not share_values(columns)
 
 
 def _seldom_repeat(sample: Sample) -> bool:

@@ -7,11 +7,19 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.model.baskets import MAX_BASKETS
+from basketry.reading.columns import Column
 from basketry.reading.expressions import Formula
 from basketry.reading.layouts.plan import Plan
 from basketry.reading.options import Options
 from basketry.reading.sources.grid import Scan
-from basketry.reading.values import as_labels, refuse_values, require_numbers, without_missing
+from basketry.reading.values import (
+    as_labels,
+    refuse_rounded_codes,
+    refuse_values,
+    require_numbers,
+    without_missing,
+)
+from basketry.reading.vocabulary import role_of
 
 
 def filter_rows(
@@ -35,6 +43,13 @@ def filter_rows(
         refuse_values(weights, ~is_count.fill_null(False), "a whole number of baskets, 0 or more")
         typed[options.weight] = weights.holding(weights.values.cast(pl.Int64, strict=False))
     scan = replace(scan, columns=typed)
+    if (
+        is_text
+        and len(plan.basket) == 1
+        and not plan.pool
+        and role_of(plan.basket[0]) != "customer"
+    ):
+        scan = _filled_down(scan, plan.basket[0])
     for condition in conditions:
         meets = condition.test(scan.columns, scan.n_rows, folds=is_text and not options.keep_case)
         if scan.n_rows and not meets.any():
@@ -46,11 +61,28 @@ def filter_rows(
     for name in plan.basket:
         keys = scan.columns[name]
         scan = scan.drop(keys.flags(keys.values.is_null()), "without_basket")
+        if is_text:
+            refuse_rounded_codes(scan.columns[name], "Correct those cells")
     for column, fate in ((plan.quantity, "returns"), (options.weight, "weightless")):
         if column:
             amounts = scan.columns[column]
             scan = scan.drop(amounts.flags(amounts.values <= 0), fate)
     return scan
+
+
+def _filled_down(scan: Scan, name: str) -> Scan:
+    """Give each line its basket where only the first lines have one, as under merged cells."""
+    keys = scan.columns[name]
+    is_named = ~keys.flags(keys.values.is_null())
+    n_blank = scan.n_rows - int(np.count_nonzero(is_named))
+    if n_blank < max(2, 0.2 * scan.n_rows) or not is_named[0]:
+        return scan
+    firsts = keys.keep(is_named)
+    if firsts.cells().is_duplicated().any():
+        return scan
+    filled = Column(firsts.codes[np.cumsum(is_named) - 1], keys.values)
+    note = f"No {name} comes twice, so the {n_blank:,} lines without one belong to the one above."
+    return replace(scan, columns=scan.columns | {name: filled}, notes=(note,))
 
 
 def _without_headers(scan: Scan) -> Scan:

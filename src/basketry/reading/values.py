@@ -16,6 +16,7 @@ NO = frozenset({"false", "f", "no", "n", "falsch", "faux", "falso"})
 
 _DECORATION = r"[\p{Sc}\s'%]"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
+_ROUNDED = r"^[1-9](?:[.,][0-9]{1,5})?E\+[1-9][0-9]$"
 _POINTS = r"^-?(0|[1-9][0-9]{0,2}(\.[0-9]{3})*)$"
 _DECIMAL_COMMA = r"^[+-]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][+-]?\d+)?$"
 
@@ -90,6 +91,13 @@ def refuse_values(column: Column, is_wrong: pl.Series, wanted: str, hint: str = 
             f"got {'nothing' if value is None else repr(value)} in data row {row + 1:,}.",
             hint or "Correct that cell.",
         )
+
+
+def refuse_rounded_codes(column: Column, way_out: str) -> None:
+    """Refuse codes such as 5.01235E+12, each of which may stand for many barcodes."""
+    if column.values.dtype == pl.String:
+        hint = f"A spreadsheet has cut its digits off. {way_out}, or export the column as text."
+        refuse_values(column, column.values.str.contains(_ROUNDED), "whole codes", hint)
 
 
 def as_labels(column: Column) -> Column:

@@ -13,14 +13,22 @@ _ITEM = (
     r"(?:line|menu)?(?:item|product|prod|article|sku|stock|goods|merchandise|artikel|produkt|ware"
     r"|produit|producto|produto|prodotto|articulo)"
 )
+_QUANTITY = (
+    r"(?:qty|quantity|quantities|units|pcs|pieces|menge|anzahl|stück|aantal|antal|qt[eé]"
+    r"|quantit[eéaà]|cantidad|quantidade)"
+)
+_SOLD = (
+    r"(?:line|item|lineitem|order|product|sales?|net|total|invoice|billing|purchase"
+    r"|sold|ordered|shipped|purchased|bought|invoiced|billed)"
+)
 # The first pattern that fits a name gives its role.
 _ROLES = {
     "list": rf"{_ITEM}(?:s|lists?|sets?|names|ids|codes)(?:bought|purchased)?|purchases|contents",
     "basket": rf"{_ID}?{_BASKET}{_ID}?|(?:sales?|purchase|check){_ID}|tid",
     "item": rf"{_ID}?{_ITEM}(?:{_ID}|name|title|desc|description|bought|purchased|sold)?"
-    r"|description|ean|upc|gtin|barcode|plu|asin",
-    "quantity": r"(?:line|item|lineitem|order|product|sales?)?(?:qty|quantity|quantities|units"
-    r"|menge|anzahl|quantit[eé]|cantidad|quantidade)(?:sold|ordered|shipped|purchased)?",
+    r"|description|ean|upc|gtin|barcode|plu|asin|isbn|material|(?:artikel)?bezeichnung"
+    r"|omschrijving|d[eé]signation",
+    "quantity": rf"{_SOLD}?{_QUANTITY}{_SOLD}?(?:pcs|pieces|units|each|ea|kg|stk)?",
     "customer": rf"(?:customer|cust|member|user|client|household|shopper|card)(?:{_ID}|name)?",
     "id": rf"{_ID}|index|row|rowid|unnamed\d*|",
     "date": r"\w*(?:date|datetime|timestamp)|time|day|datum|fecha",
@@ -30,6 +38,10 @@ _ROLES = {
     "attribute": r"age|sex|gender|class|income|year|month|total|amount|weight|store|country",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
+_PLACE = re.compile(
+    rf"(?:store|shop|branch|outlet|till|register|terminal|pos|filiale|kasse|magasin|tienda)"
+    rf"(?:{_ID}|name)?"
+)
 _NUMBERED = re.compile(r"(\D*?)[\W_]*(\d+)")
 _ID_SUFFIX = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid))$|[a-z](?:Id|ID)$")
 
@@ -41,13 +53,22 @@ def role_of(name: str) -> str | None:
     >>> role_of("InvoiceNo"), role_of("Trans. "), role_of("itemDescription"), role_of("milk")
     ('basket', 'basket', 'item', None)
     """
-    word = re.sub(r" \(\d+\)$|[\W_]+?", "", name.casefold())
+    word = _squeeze(name)
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(word)), None)
 
 
 def is_id_name(name: str) -> bool:
     """Say whether a column of this name identifies something."""
     return role_of(name) in ("id", "basket", "customer") or bool(_ID_SUFFIX.search(name))
+
+
+def is_place_name(name: str) -> bool:
+    """Say whether a column of this name says where a sale was made."""
+    return bool(_PLACE.fullmatch(_squeeze(name)))
+
+
+def _squeeze(name: str) -> str:
+    return re.sub(r" \(\d+\)$|[\W_]+?", "", name.casefold())
 
 
 def stem_of(name: str) -> str | None:

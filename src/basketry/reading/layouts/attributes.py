@@ -41,8 +41,11 @@ class Attribute:
         """Say whether the values repeat as the keys of order lines do."""
         if self._n_distinct <= FEW_VALUES or self._is_unique or self.values.dtype.is_float():
             return False
-        if (role := role_of(self.name)) or not 1.5 < self._n_filled / self._n_distinct < 100:
-            return role == "basket"
+        role, repeats = role_of(self.name), 1.5 < self._n_filled / self._n_distinct < 100
+        if role == "basket" or (repeats and is_id_name(self.name) and role != "item"):
+            return True
+        if role or not repeats:
+            return False
         # Orders are numbered nearly without a gap, and measures seldom are.
         digits = self._filled.cast(pl.String).str.extract("^[A-Za-z_#-]*([0-9]{1,18})$")
         if digits.has_nulls():

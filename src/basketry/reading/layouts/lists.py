@@ -93,6 +93,7 @@ def _holds_lists(column: Profile, sample: Sample, keys_repeat: bool) -> bool:
     if column.is_numbers and not is_named:
         return max(map(len, lists)) > 2 and _pieces_move(lists)
     is_plain = len(sample.names) == 2 and separator != " " and ", " not in "".join(column.distinct)
+    is_plain &= (column.role, separator) != ("item", ",")
     return (is_common and (is_named or is_plain)) or (
         (is_common or is_named) and _pieces_move(lists)
     )

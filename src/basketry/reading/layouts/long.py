@@ -8,8 +8,10 @@ from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.options import Options
 from basketry.reading.sample import Profile, Sample
 from basketry.reading.sources.grid import Origin
+from basketry.reading.vocabulary import is_place_name
 
 _MOST_CHOICES = 8
+_COUNTER = re.compile(r"\D{0,3}0*\d{1,5}")
 _AMOUNT = re.compile(r"\W?\d+[.,](?:[1-9]\d?|0[1-9])")
 
 
@@ -55,9 +57,20 @@ def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
         entries=lambda scan: Entries(scan.columns[item]),
         columns=(item,),
         basket=basket,
+        scopes=() if options.basket else _scopes(sample, basket),
         quantity=quantity,
         shown={"item": (item,)},
     )
+
+
+def _scopes(sample: Sample, basket: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the columns for the place and the day, if the key is short enough to be a counter."""
+    key = sample[basket[0]]
+    if key.role != "basket" or not any(map(_COUNTER.fullmatch, key.distinct)):
+        return ()
+    places = [column.name for column in sample.profiles if is_place_name(column.name)]
+    days = [c.name for c in sample.with_role("date") if c.is_dates and c.name.lower() != "time"]
+    return (*places, *days[:1])
 
 
 def _repeats_like_key(column: Profile, *, is_one_of_two: bool) -> bool:
@@ -122,6 +135,7 @@ def _key_choices(
     free = sample.apart_from(
         {*quantities, *items[: len(items) == 1], options.weight, options.price}
     )
+    free = [column for column in free if column.role != "price"]
     likely = [column for column in free if column.serial_prefix is not None and column.counts_up]
     return [(column.name,) for column in likely + [c for c in free if c not in likely]]
 

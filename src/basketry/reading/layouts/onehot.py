@@ -78,9 +78,9 @@ def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
 
 
 def _is_id(column: Profile, sample: Sample) -> bool:
-    if column.role == "id" or (
-        is_id_name(column.name) and not column.is_flags and column.absent_share < 0.3
-    ):
+    if column.role == "id" and (column is sample.profiles[0] or column.is_unique):
+        return True
+    if is_id_name(column.name) and not column.is_flags and column.absent_share < 0.3:
         return True
     if column is not sample.profiles[0] or column.is_flags or not column.is_unique:
         return False

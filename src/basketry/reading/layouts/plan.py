@@ -31,6 +31,8 @@ class Plan:
     pool: Pool | None = None
     #: The columns whose values gather rows into baskets. With none, each row is a basket.
     basket: tuple[str, ...] = ()
+    #: Columns such as the store or the day, in each of which a guessed key may start again.
+    scopes: tuple[str, ...] = ()
     #: A column that only names the rows.
     id: str | None = None
     quantity: str | None = None

@@ -73,7 +73,7 @@ def open_stream(name: str, stream: Any, options: Options, stack: ExitStack) -> G
     if isinstance(stream.read(0), str):
         stream, options = io.BytesIO(stream.read().encode()), replace(options, encoding=None)
     text = stack.enter_context(_as_utf8(name, _buffered(stream), options.encoding))
-    parts = [Part(name, partial(nullcontext, text), _STREAM_BYTES)]
+    parts = [Part(name, lambda: nullcontext(text), _STREAM_BYTES)]
     if cast(io.BufferedReader, text).peek(2).startswith(b'{"'):
         return open_json(Origin(name, is_text=True), parts, options, stack)
     return TextGrid(name, (), parts, options, stack)

@@ -75,6 +75,8 @@ class FrameGrid:
 
     def _encode(self, cells: pl.Series) -> Column:
         column = encode(cells)
+        if cells.dtype == pl.Duration:
+            return column.holding(column.values.dt.to_string("polars"))
         needs_trim = self.origin.is_text and column.values.dtype == pl.String
         return column.holding(trim(column.values)) if needs_trim else column
 

@@ -53,6 +53,7 @@ class Scan:
     cells: Cells | None = None
     #: The rows that are not among `n_rows`, by their fate in the audit.
     dropped: dict[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     def drop(self, rows: Flags, fate: str) -> "Scan":
         """Return the scan without the flagged rows."""

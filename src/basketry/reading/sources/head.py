@@ -23,6 +23,7 @@ from basketry.reading.sources.grid import distinct_names
 from basketry.reading.sources.header import find_header
 
 MAX_COLUMNS = 250_000
+MOST_FOOTERS = 8
 #: The separator of a file that has one cell on each line.
 NO_SEPARATOR = "\x1f"
 
@@ -30,6 +31,7 @@ _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 2**14
 _PREAMBLE = re.compile(r'\s*$|```|# |"?sep=(.)"?[,;\t]*\s*$')
 _TOTAL = re.compile(rb'(?i)[\s",;|]*(?:(?:grand )?totals?|sum):?"?([,;|\t][^a-z]*)?\s*')
+_NOTE = re.compile(rb'(?:"[^"]*"|[^,;|\t]*)[\s,;|]*')
 _RULE = re.compile("[-=_]*")
 _QUOTED = re.compile(r'"[^"\n]*"')
 
@@ -55,8 +57,10 @@ def read_head(name: str, stream: BinaryIO, options: Options, usual: str | None =
     lines = _decode(name, raw_lines)
     while first < len(lines) and (preamble := _PREAMBLE.match(lines[first])):
         first, separator = first + 1, separator or preamble[1]
-    while len(lines) > first + 1 and (lines[-1].isspace() or is_footer(lines[-1].encode(), False)):
+    while lines and lines[-1].isspace():
         lines.pop()
+    n_footers = count_footer([line.encode() for line in lines[first + 1 :][-MOST_FOOTERS:]], False)
+    del lines[len(lines) - n_footers :]
     if first < len(lines) and lines[first].lower().startswith(("@relation", "@converted", "@item")):
         raise BasketryError(
             f"{name} starts with declarations ({lines[first].strip()[:40]}), which are no baskets.",
@@ -81,10 +85,20 @@ def read_head(name: str, stream: BinaryIO, options: Options, usual: str | None =
     return Head(sample, labels, separator, n_lines, first + start - has_header, rest)
 
 
-def is_footer(line: bytes, has_header: bool) -> bool:
-    """Say whether a last line is a row of totals, or the fence that closes pasted text."""
-    is_total = _TOTAL.fullmatch(line) and (has_header or re.search(rb"\d", line))
-    return bool(is_total) or line.strip() == b"```"
+def count_footer(lines: list[bytes], has_header: bool) -> int:
+    """Count the last lines that are totals with any notes under them, or the fence of pasted text.
+
+    >>> count_footer([b"2,1,0", b"Total,2,1", b"Source: till 4,,"], True)
+    2
+    """
+    if lines and lines[-1].strip() == b"```":
+        return 1
+    for n_lines, line in enumerate(reversed(lines[-MOST_FOOTERS:]), 1):
+        if _TOTAL.fullmatch(line) and ((has_header and n_lines == 1) or re.search(rb"\d", line)):
+            return n_lines
+        if not _NOTE.fullmatch(line):
+            break
+    return 0
 
 
 def not_text(name: str) -> BasketryError:

@@ -188,7 +188,9 @@ def _refuse_second_header(name: str, body: Rows) -> None:
         for cell, column in zip(body[0], columns, strict=True)
         if column.is_numbers or column.is_dates or (column.is_flags and column.distinct)
     ]
-    if any(not is_flag(cell) for cell in above) and not any(re.search(r"\d", c) for c in above):
+    if any(not is_flag(cell.strip("-=_")) for cell in above) and not any(
+        re.search(r"\d", c) for c in above
+    ):
         raise BasketryError(
             f"The row under the header of {name} ({', '.join(body[0][:6])}) "
             "has words where the others have numbers, like a row of units or a second header.",

@@ -42,7 +42,7 @@ def open_matrix(matrix: Any, options: Options, origin: Origin) -> Grid:
 def positive_cells(matrix: Any, labels: pl.Series) -> Cells:
     """Return, for each row, the labels of the columns where it is above 0."""
     if isinstance(matrix, np.ndarray):
-        places = np.flatnonzero(np.asarray(matrix if matrix.dtype == bool else matrix > 0))
+        places = np.flatnonzero(np.ma.filled(matrix if matrix.dtype == bool else matrix > 0, False))
         offsets = np.searchsorted(places, np.arange(len(matrix) + 1) * len(labels))
         return Cells(offsets, Column((places % max(1, len(labels))).astype(np.uint32), labels))
     rows = matrix.tocsr(copy=True) > 0

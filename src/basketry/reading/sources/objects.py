@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping, Sized
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,13 @@ import polars as pl
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.reading.cleaning import trim
 from basketry.reading.options import Options
-from basketry.reading.sample import MOST_ROWS, numbered_names
+from basketry.reading.sample import MOST_ROWS, Sample, numbered_names
 from basketry.reading.sources.frame import FrameGrid
-from basketry.reading.sources.grid import Grid, Origin
+from basketry.reading.sources.grid import Grid, Origin, distinct_names
 from basketry.reading.sources.matrices import is_matrix, open_matrix
 from basketry.reading.sources.pandas_frames import open_pandas
 from basketry.reading.sources.python_values import as_frame, as_series, pool_lists
-from basketry.reading.vocabulary import role_of
+from basketry.reading.vocabulary import is_id_name, role_of
 
 _BY_COLUMN = ("long", "onehot", "table")
 
@@ -43,11 +44,17 @@ def open_object(source: Any, options: Options, origin: Origin | None = None) -> 
         if _is_by_column(source, options):
             return FrameGrid(origin, as_frame(source))
         return _open_rows(list(source.values()), options, origin, list(source))
-    if not isinstance(source, Iterable) or isinstance(source, bytes):
+    if (
+        not isinstance(source, Iterable)
+        or isinstance(source, bytes)
+        or getattr(source, "ndim", 1) == 0
+    ):
         raise BasketryError(
             f"Baskets cannot be read from a value of the type {type(source).__name__}.",
             "Give a file's name, a DataFrame, a 0/1 matrix or a list of lists.",
         )
+    if isinstance(source, np.ndarray) and (fields := source.dtype.names):
+        return FrameGrid(origin, as_frame({name: source[name].tolist() for name in fields}))
     rows = source.tolist() if isinstance(source, np.ndarray) else list(source)
     return _open_rows(rows, options, origin, [])
 
@@ -77,26 +84,64 @@ def _open_rows(rows: list[Any], options: Options, origin: Origin, ids: list[Any]
         )
     if not all(issubclass(kind, Sized) for kind in kinds):
         rows = [list(row) for row in rows]
-    if options.layout in _BY_COLUMN:
-        if len(set(map(len, rows))) != 1:
-            raise BasketryError(f"For the layout {options.layout}, all rows must be equally long.")
-        columns = zip(numbered_names(len(rows[0])), zip(*rows, strict=True), strict=True)
-        return FrameGrid(origin, as_frame(dict(columns)))
-    if not options.layout and _are_order_lines(rows[:MOST_ROWS]):
-        raise AmbiguousInputError(
-            f"The pairs in {origin.name} may be a basket and an item, or baskets of two items.",
-            [{"layout": "long"}, {"layout": "lists"}],
-        )
+    if not ids and (frame := _as_columns(rows, options)) is not None:
+        return FrameGrid(origin, frame)
+    if not options.layout:
+        _ask_about_rows(rows[:MOST_ROWS], origin, is_dict=bool(ids))
     cells = pool_lists(rows)
     if origin.is_text and cells.pooled.values.dtype == pl.String:
         cells = cells._replace(pooled=cells.pooled.holding(trim(cells.pooled.values)))
     return FrameGrid(origin._replace(layout="lists"), beside, cells)
 
 
+def _as_columns(rows: list[Any], options: Options) -> pl.DataFrame | None:
+    """Make a frame of rows that are records: by the options, their fields, or a header."""
+    if not rows or options.layout in ("lines", "lists"):
+        return None
+    names = getattr(rows[0], "_fields", None)
+    if len(rows[0]) < 100 and {"basket", "item"} <= {role_of(str(cell)) for cell in rows[0]}:
+        is_header = not any(
+            set(map(str, rows[0])) & set(map(str, row)) for row in rows[1:MOST_ROWS]
+        )
+        if is_header and len(rows) > 2 and len(set(map(len, rows))) == 1:
+            names, rows = distinct_names(list(map(str, rows[0]))), rows[1:]
+    if not (names or options.item or options.layout):
+        return None
+    if len(set(map(len, rows))) != 1:
+        raise BasketryError("Rows that are read by column must all be equally long.")
+    columns = zip(names or numbered_names(len(rows[0])), zip(*rows, strict=True), strict=True)
+    return as_frame(dict(columns))
+
+
+def _ask_about_rows(rows: list[Any], origin: Origin, *, is_dict: bool) -> None:
+    """Ask about rows of one length that look more like a table than like baskets."""
+    if len(rows) < 2 or len(set(map(len, rows))) != 1 or not len(rows[0]):
+        return
+    cells = list(chain.from_iterable(rows))
+    is_numeric = all(isinstance(cell, Real | np.bool_) for cell in cells)
+    if is_numeric and set(cells) <= {0, 1} and any(len(set(row)) < len(row) for row in rows):
+        layout, reading = "onehot", "flags"
+    elif is_dict:
+        words = ([cell for cell in row if isinstance(cell, str) and cell] for row in rows)
+        if not any(len(row) > 2 and len(set(row)) <= 0.7 * len(row) for row in words):
+            return
+        layout, reading = "table", "the columns of a table"
+    elif _are_order_lines(rows):
+        layout, reading = "long", "order lines"
+    else:
+        return
+    raise AmbiguousInputError(
+        f"The lists in {origin.name} may be {reading}, or baskets.",
+        [{"layout": layout}, {"layout": "lists"}],
+    )
+
+
 def _are_order_lines(rows: list[Any]) -> bool:
-    """Say whether the rows are pairs of a number, which repeats, and a name."""
-    if not all(
-        isinstance(row, tuple | list) and list(map(type, row)) == [int, str] for row in rows
-    ):
+    """Say whether each row starts with a serial number, which repeats, and goes on to a name."""
+    if len(rows[0]) < 2 or not all(isinstance(row, tuple | list) for row in rows):
         return False
-    return 1 < len({number for number, _ in rows}) < len(rows)
+    key, item = Sample(numbered_names(2), rows).profiles
+    prefix = key.serial_prefix
+    if prefix is None or key.is_unique or len(key.distinct) < 2 or not item.is_words:
+        return False
+    return not prefix or (item.serial_prefix is None and (len(prefix) == 1 or is_id_name(prefix)))

@@ -17,6 +17,9 @@ from basketry.reading.vocabulary import is_id_name
 
 def open_pandas(frame: Any, options: Options, origin: Origin) -> Grid:
     """Open a frame, with its index as columns if that has a name. A sparse one is one-hot."""
+    # `margins=True` gives a pivot table a last row and a last column of totals.
+    if frame.size and str(frame.index[-1]) == str(frame.columns[-1]) in ("All", "Total"):
+        frame = frame.iloc[:-1, :-1]
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     labels = [_label(label) for label in frame.columns]

@@ -87,6 +87,8 @@ def as_series(values: list[Any]) -> pl.Series:
         )
         is_given = pl.Series([value is not None for value in values])
         return pl.select(pl.when(is_given).then(lists)).to_series()
+    if all_are(bytes):
+        return pl.Series(values, dtype=pl.Binary).cast(pl.String)
     if all_are(bool, np.bool_):
         return pl.Series(converted(bool))
     if all_are(Integral):

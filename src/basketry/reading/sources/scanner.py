@@ -1,5 +1,6 @@
 """One thread's work on a run of lines."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from basketry.kernels.text import Lines, Spans, pick_cells, pick_column, split_c
 from basketry.reading.sources.chunks import Chunk
 from basketry.reading.sources.dictionary import Dictionary
 from basketry.reading.sources.grid import Pool
-from basketry.reading.sources.head import Head, is_footer
+from basketry.reading.sources.head import MOST_FOOTERS, Head, count_footer
 
 _NOTHING = np.empty(0, np.uint32)
 
@@ -63,9 +64,10 @@ class Scanner:
         chunk, lines = self.chunk, self.chunk.lines()
         n_filled = len(lines.firsts)
         if chunk.is_last and n_filled:
-            last = chunk.text[lines.bounds[lines.firsts[-1]] : chunk.size].tobytes()
-            if is_footer(last, request.head.sample.has_header):
-                lines = Lines(lines.bounds, lines.firsts[:-1], lines.widths[:-1])
+            edges = [*lines.bounds[lines.firsts[-MOST_FOOTERS:]], chunk.size]
+            last = [chunk.text[start:stop].tobytes() for start, stop in pairwise(edges)]
+            end = n_filled - count_footer(last, request.head.sample.has_header)
+            lines = Lines(lines.bounds, lines.firsts[:end], lines.widths[:end])
         n_rows = len(lines.firsts)
         if not request.wanted[-1] and lines.widths.max(initial=0) > request.width:
             raise self._too_wide(lines, request)

@@ -149,7 +149,8 @@ class TextGrid:
         if pool and pool.split:
             return text.str.replace_all('""', '"', literal=True)
         inner = text.str.extract(r'(?s)^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
-        return trim(inner.fill_null(text))
+        # Exports write ="007" so that a spreadsheet keeps the zeros.
+        return trim(inner.fill_null(text).str.replace(r'^="([^"]*)"$', "$1"))
 
 
 def _scan_part(
