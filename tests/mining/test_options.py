@@ -105,6 +105,6 @@ def test_the_default_count_steps_over_giant_baskets():
 
 
 def test_the_result_records_the_algorithm_that_ran():
-    assert bk.mine_rules(SHOP).settings.algorithm in ("eclat", "fpgrowth")
+    assert bk.mine_rules(SHOP).settings.algorithm == "eclat"
     assert bk.mine_rules(SHOP, algorithm="FP-Growth").settings.algorithm == "fpgrowth"
     assert bk.mine_itemsets(SHOP, kind="closed").settings.algorithm == "lcm"

@@ -33,7 +33,8 @@ def search_tree(
     With `targets`, the tree has only the sets that hold one of them, and the subsets of those.
     """
     if settings.algorithm == "auto":
-        settings = replace(settings, algorithm=pick_algorithm(rows, settings))
+        # Eclat picks row lists or bitsets for each branch, and no other search measures quicker.
+        settings = replace(settings, algorithm="eclat")
     search = search_for(settings, guard, job)
     if settings.threshold_chosen:
         if targets is None:
@@ -47,8 +48,3 @@ def search_tree(
     if targets is None:
         return rows.frequent(search, settings.algorithm), settings
     return search_targeted(rows, search, targets, settings.algorithm), settings
-
-
-def pick_algorithm(rows: Searchable, settings: Settings) -> str:
-    """Return the algorithm that should be quickest."""
-    return "eclat"
