@@ -46,7 +46,7 @@ def orders(name: str, n_baskets: int, **shape: Any) -> Data:
 
 GENERATED = [
     Case(shop_lines("generated shop", 100_000, n_products=2_000, seed=1), 10, 0.5, 4, "7"),
-    Case(table_lines("generated table", 20_000, n_columns=24, seed=1), 4_000, 0.9, 2_000, "3v1"),
+    Case(table_lines("generated table", 20_000, n_columns=24, seed=1), 4_000, 0.9, 2_000, "14v2"),
 ]
 
 if PUBLIC:

@@ -52,9 +52,7 @@ def itemsets(library: str, miner: str, data: Data, min_count: int) -> Trial:
 def rules(library: str, miner: str, data: Data, min_count: int, min_confidence: float) -> Trial:
     """Time from the frame of itemsets."""
     frame = onehot(loader(data)())
-    # mlxtend would take long to make the same frame.
-    found = mine("rusket" if library == "rusket" else "basketry", miner, frame, min_count)
-    import_module(_MODULES[library])
+    found = mine(library, miner, frame, min_count)
     return Trial(
         lambda: split(library, found, len(frame), min_confidence),
         lambda result: _rule_answer(result, len(frame)),
