@@ -24,7 +24,7 @@ from basketry.kernels.workspace import (
 
 HEADER = 2**31
 #: How many rows ahead to prefetch. An array of cells has this many to spare at its end.
-LOOKAHEAD = 8
+LOOKAHEAD = 16
 #: The words that `merge_equal_rows` may use.
 MERGE_WORDS = 1 << 16
 _WORTH_MERGING = 256
@@ -72,13 +72,20 @@ def copy_rows(rows: Sets, weights: Longs, renumbered: Ids, cells: Ids) -> int:
 
 
 @step
+def _prefetch_row(rows: Ids, start: int) -> None:
+    """Fetch the first two cache lines of a row, as even a short one often straddles them."""
+    prefetch(rows, start)
+    prefetch(rows, start + 15)
+
+
+@step
 def tally_rows(work: Workspace, depth: int, chosen: Record, span: int) -> int:
     """Tally the first `span` entries over the rows of `chosen`; return how many were met."""
     cells = cells_of(work, depth)
     rows, starts = cells[work.levels[depth].rows :], cells[chosen.start :]
     n_touched = n_scanned = 0
     for i in range(chosen.n_rows):
-        prefetch(rows, starts[i + LOOKAHEAD])
+        _prefetch_row(rows, starts[i + LOOKAHEAD])
         weight = at(rows, starts[i]) - HEADER
         place = starts[i] + 1
         while at(rows, place) < span:
@@ -97,7 +104,7 @@ def project_rows(work: Workspace, depth: int, chosen: Record, span: int, out: Id
     renumber(work, work.levels[depth + 1], False)
     end = 0
     for i in range(chosen.n_rows):
-        prefetch(rows, starts[i + LOOKAHEAD])
+        _prefetch_row(rows, starts[i + LOOKAHEAD])
         out[end] = at(rows, starts[i])
         place, start, end = starts[i] + 1, end, end + 1
         while at(rows, place) < span:

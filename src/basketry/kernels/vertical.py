@@ -103,7 +103,7 @@ def store(work: Workspace, depth: int, index: int, span: int, min_count: int) ->
     as_bits = level.n_entries * level.n_entries // 2 * (n_words + _PER_INTERSECTION)
     as_rows = (end - n_rows) * _PER_ROW_VISIT + n_pairs * _PER_PAIR_IN_A_ROW
     # Deep in the search a bitset has about `min_count` bits set. Far more words are a waste.
-    if as_bits < as_rows and n_words <= 32 + 2 * min_count:
+    if as_bits < as_rows and n_words <= 64 + 10 * min_count:
         return _store_bitsets(work, level, rows, end, n_words)
     level.cells_end = list_occurrences(
         work.cells, level.rows, level.rows + end, table_of(work, level), work.touched
