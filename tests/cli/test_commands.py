@@ -147,3 +147,10 @@ def test_the_demo_finds_a_planted_bundle_and_prints_the_path_of_its_report(cli, 
     assert re.search("salsa.*confirmed", done.out)
     assert str(folder / "basketry-demo.html") in done.out
     assert "Likely substitutes" in (folder / "basketry-demo.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", [[], ["explain"], ["recount"], ["compare"]])
+def test_the_help_shows_no_python_types(cli, command):
+    shown = cli(*command, "--help").out
+    assert "--help" in shown
+    assert not any(name in shown for name in ("<bool>", "<str>", "<list"))

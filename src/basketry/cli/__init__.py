@@ -14,6 +14,7 @@ import typer
 import basketry as bk
 from basketry.cli import console
 from basketry.cli.flags import as_command
+from basketry.cli.help import Command, Program
 from basketry.errors import BasketryError
 
 #: Each is the function of that name in the module of that name. The help keeps this order.
@@ -71,6 +72,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def _build_app(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=Program,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
@@ -79,7 +81,8 @@ def _build_app(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_basketry)
     # Only the command that will run is built, which saves a noticeable part of a short job.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command(name)(as_command(getattr(import_module(f"{__name__}.{name}"), name)))
+        function = getattr(import_module(f"{__name__}.{name}"), name)
+        app.command(name, cls=Command)(as_command(function))
     return app
 
 
