@@ -149,3 +149,11 @@ def test_groceries_reference_values(data):
     assert found["canned beer", "whole milk"] == (87, 0.641, "no_lift")
     apart = names(bk.mine_pairs(baskets, apart=True))
     assert {("UHT-milk", "whole milk"), ("canned beer", "whole milk")} <= set(apart)
+
+
+def test_two_values_of_one_column_are_no_finding():
+    table = pl.DataFrame({"sky": ["sun", "rain"] * 100, "hat": ["on", "off"] * 100})
+    pairs = bk.mine_pairs(bk.read(table, layout="table"), apart=True)
+    found = set(pairs.table.select("a", "b").rows())
+    assert found == {("hat=off", "sky=sun"), ("hat=on", "sky=rain")}
+    assert pairs.funnel == {"apart": 2}

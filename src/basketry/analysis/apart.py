@@ -54,15 +54,27 @@ def find_apart(
     return pairs, _describe_search(n_candidates, min_count)
 
 
+def across_columns(pairs: CountedRules, baskets: Baskets, job: Job) -> CountedRules:
+    """Drop the pairs that are two values of one column of a table, which no row can hold."""
+    if not baskets.is_table:
+        return pairs
+    columns = baskets.labels.names.cast(pl.String).str.split("=").list.first()
+    first, second = _of_each_item(columns, pairs)
+    have_met = pairs.lattice.counts[pairs.nodes.whole] > 0
+    return pairs.take(np.flatnonzero((first != second).to_numpy() | have_met), job)
+
+
 def mark_apart(table: pl.DataFrame, pairs: CountedRules, baskets: Baskets) -> pl.DataFrame:
     """Set the verdict. If categories are known, say which pairs lie within one."""
     table = table.with_columns(verdict=pl.lit(APART, pl.Enum([*VERDICTS, APART])))
     if baskets.categories is None:
         return table
-    first, second = (
-        baskets.categories.gather(only_items(pairs.lattice, nodes)) for nodes in pairs.nodes[1:]
-    )
+    first, second = _of_each_item(baskets.categories, pairs)
     return table.with_columns(likely_substitutes=first == second)
+
+
+def _of_each_item(values: pl.Series, pairs: CountedRules) -> list[pl.Series]:
+    return [values.gather(only_items(pairs.lattice, nodes)) for nodes in pairs.nodes[1:]]
 
 
 def _staircase(n_partners: Longs) -> tuple[Ints, Ints]:

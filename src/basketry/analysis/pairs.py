@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from basketry.analysis.apart import find_apart, mark_apart
+from basketry.analysis.apart import across_columns, find_apart, mark_apart
 from basketry.errors import BasketryError, TooManyResultsError
 from basketry.evidence.subrules import only_items, take_rules
 from basketry.evidence.verdicts import Judge
@@ -149,6 +149,7 @@ def _pairs_apart(source: LocalSource, settings: Settings, guard: Guard, job: Job
     judge = Judge(source.census(job), settings.alpha)
     pricing = pricing_of(source.prices, settings, both_sides=True)
     pairs, note = find_apart(source.database, judge, settings.min_count, guard, job)
+    pairs = across_columns(pairs, source.baskets, job)
     pairs = replace(pairs, pricing=pricing).ranked(settings.sort, None, job)
     order = np.arange(len(pairs))[:: -1 if settings.sort else 1]
     if settings.sort == VALUE:
