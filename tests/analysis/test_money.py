@@ -64,3 +64,13 @@ def test_without_prices_there_is_no_column_and_no_sort(mine):
     assert "excess_value" not in mine(baskets).table.columns
     with pytest.raises(bk.BasketryError, match="price=COLUMN"):
         mine(baskets, sort="value")
+
+
+def test_a_charge_that_fills_the_ranking_by_value_is_pointed_out():
+    rows = [(n, item) for n in range(60) for item in (["post", f"p{n % 6}"] if n < 36 else ["x"])]
+    lines = pl.DataFrame(rows, ["order", "item"], orient="row").with_columns(price=2.0)
+    baskets = bk.read(lines, price="price")
+    for mine in (bk.mine_pairs, bk.mine_rules):
+        assert "exclude='post'" in repr(mine(baskets, sort="value"))
+        assert "exclude" not in repr(mine(baskets))
+    assert "exclude" not in repr(bk.mine_rules(baskets, sort="value", consequent="post"))

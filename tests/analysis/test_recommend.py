@@ -120,7 +120,7 @@ def test_the_index_is_built_once_and_goes_with_its_rules():
         ({"have": "salt", "baskets": BAKING}, "not both"),
         ({"have": "salt", "top": 0}, "top must be"),
         ({"have": "salt", "score": "fisher_p"}, "higher is better"),
-        ({"have": "salt", "min_count": 3}, "mined already"),
+        ({"have": "salt", "min_count": 3}, "already mined"),
         ({"backtest": True}, "were not mined from"),
         ({"backtest": True, "baskets": [["salt"]]}, "No held-out basket has two items"),
         ({"backtest": True, "holdout": 20}, "holdout must be"),

@@ -56,3 +56,20 @@ def test_pandas_gets_the_labels_with_or_without_pyarrow(monkeypatch, has_pyarrow
     monkeypatch.setattr(results, "find_spec", lambda name: has_pyarrow)
     first = bk.mine_rules(DIAPERS, sort="confidence").to_pandas().iloc[0]
     assert (list(first["antecedent"]), first["confidence"]) == (["diapers"], 0.5)
+
+
+def test_a_result_fits_the_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "72")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    table = repr(bk.mine_rules(DIAPERS)).split("\n")[2:4]
+    assert "confidence" in table[0]
+    assert max(map(len, table)) <= 72
+
+
+def test_a_filter_takes_sql_and_the_items_of_a_side():
+    rules = bk.mine_rules(DIAPERS)
+    assert rules.filter("confidence > 0.45") == rules.filter(consequent="beer") != rules
+    assert rules.filter(antecedent=["diapers"]) == rules.filter(antecedent="diapers")
+    for wrong in (pl.col("nope") > 1, "lift >", len):
+        with pytest.raises(bk.BasketryError, match="Cannot filter"):
+            rules.filter(wrong)

@@ -30,7 +30,7 @@ def test_the_links_are_planted_bundles_and_each_adds_an_item(shop_rules):
 def test_tea_to_coffee_is_called_misleading():
     first = Findings(bk.mine_rules(TEA)).misleading()[0]
     assert first.title == "tea → coffee"
-    assert first.text == "Right 75% of the time, but 80% of all baskets have coffee."
+    assert first.text == "Right 75.0% of the time, but 80.0% of all baskets have coffee."
 
 
 def test_the_page_opens_with_findings_and_ends_with_the_method(shop_baskets, tmp_path):

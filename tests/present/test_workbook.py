@@ -58,3 +58,29 @@ def test_a_table_past_the_row_limit_is_refused_not_cut(shop_rules, tmp_path):
 def test_a_cell_past_the_length_limit_is_refused_not_cut(tmp_path):
     with pytest.raises(bk.BasketryError, match="32,767 characters"):
         bk.write(bk.mine_itemsets([["x" * 40_000]] * 2), tmp_path / "out.xlsx")
+
+
+def test_every_cell_comes_back_as_it_was(tmp_path):
+    names = ["a & <b>", " _x0041_x0042_ ", "bell\x07", "two\r\nlines", "\ufffe"]
+    table = pl.DataFrame({"item": names, "lift": [1e-300, float("inf"), None, -2.5, 1e21]})
+    result = replace(bk.mine_itemsets([["jam"]] * 2), table=table)
+    path = bk.write(result, tmp_path / "out.xlsx")
+    read = pl.read_excel(path, sheet_name="Itemsets", columns=["item"])["item"].to_list()
+    assert read == names
+    lifts = [cell.value for cell in openpyxl.load_workbook(path)["Itemsets"]["B"]]
+    assert lifts == ["lift", 1e-300, "inf", None, -2.5, 1e21]
+
+
+def test_rows_keep_their_order_across_blocks(tmp_path):
+    table = pl.DataFrame({"count": range(100_003)})
+    path = bk.write(replace(bk.mine_itemsets([["jam"]] * 2), table=table), tmp_path / "out.xlsx")
+    assert pl.read_excel(path, sheet_name="Itemsets").equals(table)
+
+
+def test_with_the_baskets_it_says_what_is_bought_apart(tmp_path):
+    baskets = [["tea", "milk"], ["coffee", "milk"], ["tea", "jam"], ["coffee", "bun"]] * 60
+    rules = bk.mine_rules(baskets)
+    book = openpyxl.load_workbook(bk.write(rules, tmp_path / "out.xlsx", baskets=baskets))
+    assert ("Bought apart", "coffee · tea") in [row[:2] for row in book["Findings"].values]
+    with pytest.raises(bk.BasketryError, match="other baskets"):
+        bk.write(rules, tmp_path / "out.xlsx", baskets=[["a", "b"], ["c", "d", "e"]] * 120)

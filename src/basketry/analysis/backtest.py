@@ -11,12 +11,12 @@ import polars as pl
 from basketry.analysis.matching import match_labels
 from basketry.analysis.recommender import (
     DEFAULT_SCORE,
+    DEFAULT_SIZE,
     DEFAULT_TOP,
     Recommender,
     check_score,
-    is_rules,
-    rules_of,
 )
+from basketry.analysis.rule_source import rules_of
 from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
 from basketry.kernels.arrays import Ids, Longs, Sets
@@ -24,6 +24,7 @@ from basketry.kernels.offers import NO_OFFER
 from basketry.mining.options import as_list, whole_number
 from basketry.model.baskets import Baskets, build_baskets
 from basketry.model.recommendations import BEST_SELLERS, Backtest
+from basketry.model.saved import is_rules
 from basketry.progress import Progress
 from basketry.reading import as_baskets
 
@@ -70,7 +71,9 @@ def backtest(
             held = random.binomial(weights, holdout)
             source, weights = _the_rest(tested, rows, weights - held, job), held
         shown, hidden, weights = _hide_items(rows, weights, random)
-        rules = rules_of(source, mining, {"threads": threads, "progress": job.progress})
+        rules = rules_of(
+            source, mining, max_size=DEFAULT_SIZE, threads=threads, progress=job.progress
+        )
         places = {}
         for name in [*scores, BEST_SELLERS]:
             options: dict[str, Any] = {"score": name, "fallback": fallback}

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from basketry.analysis.matching import number_sides
 from basketry.errors import BasketryError
-from basketry.evidence.findings import Findings, examine
+from basketry.evidence.findings import Findings, closest_shorter, examine
 from basketry.evidence.intervals import confidence_interval, lift_interval
 from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge
@@ -90,6 +91,19 @@ def explain_rules(
         )
         for position, row in enumerate(table.iter_rows(named=True))
     ]
+
+
+def find_shorter_rules(rules: pl.DataFrame, baskets: Baskets, job: Job) -> dict[int, ShorterRule]:
+    """Return the rule that explains each redundant rule of a table, by its row number."""
+    if "verdict" not in rules.columns:
+        return {}
+    rows = (rules["verdict"] == "redundant").arg_true()
+    if rows.is_empty():
+        return {}
+    left, right, _ = number_sides(rules[rows], baskets.labels.names)
+    lattice, nodes = count_rules(baskets, left, right, job)
+    spelled = _spell_shorter(lattice, closest_shorter(lattice, nodes), baskets.labels, job)
+    return {rows[position]: rule for position, rule in spelled.items()}
 
 
 def _find_sides(labels: Labels, antecedent: object, consequent: object) -> tuple[Ids, Ids]:

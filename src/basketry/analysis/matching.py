@@ -4,10 +4,7 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import Ids, Sets, offsets_of
-from basketry.model.text import format_items
 from basketry.reading.cleaning import fold_keys, trim
-
-_NAMES_SHOWN = 5
 
 
 def match_labels(names: pl.Series, labels: pl.Series) -> Ids:
@@ -58,13 +55,3 @@ def number_sides(rules: pl.DataFrame, labels: pl.Series) -> tuple[Sets, Sets, pl
 
     left, right = map(as_sets, sides, entries)
     return left, right, names.filter(is_absent)
-
-
-def name_some(items: pl.Series) -> str:
-    """List the first few items.
-
-    >>> name_some(pl.Series(range(7)))
-    '0, 1, 2, 3, 4 and 2 more'
-    """
-    rest = len(items) - _NAMES_SHOWN
-    return format_items(items.head(_NAMES_SHOWN)) + (f" and {rest:,} more" if rest > 0 else "")

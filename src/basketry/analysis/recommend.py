@@ -8,11 +8,12 @@ from typing import Any
 from basketry.analysis.backtest import backtest as run_backtest
 from basketry.analysis.recommender import (
     DEFAULT_SCORE,
+    DEFAULT_SIZE,
     DEFAULT_TOP,
     Recommender,
     check_score,
-    rules_of,
 )
+from basketry.analysis.rule_source import rules_of
 from basketry.errors import BasketryError
 from basketry.mining.options import whole_number
 from basketry.model.recommendations import Backtest, Recommendations
@@ -65,7 +66,7 @@ def recommend(
             "Give have=ITEM for one basket, baskets=FILE for many, or backtest=True.",
         )
     top, score = whole_number("top", top), check_score(score)
-    index = _index_of(rules_of(rules, mining, running), score, fallback)
+    index = _index_of(rules_of(rules, mining, max_size=DEFAULT_SIZE, **running), score, fallback)
     if isinstance(have, str) and have not in index and os.path.isfile(have):  # noqa: PTH113
         have, baskets = None, have
     if have is None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.analysis.matching import match_labels, name_some, number_sides
+from basketry.analysis.matching import match_labels, number_sides
 from basketry.errors import BasketryError
 from basketry.evidence.intervals import confidence_interval
 from basketry.jobs import Job, spans, start_job
@@ -21,14 +21,13 @@ from basketry.measures.cells import Cells
 from basketry.mining.guard import check_memory
 from basketry.mining.options import as_list, whole_number
 from basketry.mining.ranking import best_first
-from basketry.mining.rules import mine_rules
 from basketry.mining.targets import find_items
 from basketry.mining.trees import tree_holding
 from basketry.model.labels import Label, Labels
 from basketry.model.recommendations import SOURCES, Recommendations
 from basketry.model.results import Rules
-from basketry.model.saved import as_rules, is_saved
-from basketry.model.text import format_count
+from basketry.model.saved import as_rules
+from basketry.model.text import format_count, format_some
 from basketry.progress import Progress
 from basketry.reading import as_baskets
 from basketry.reading.cleaning import fold_keys, trim
@@ -37,7 +36,9 @@ from basketry.reading.cleaning import fold_keys, trim
 SURE_CONFIDENCE = "sure_confidence"
 DEFAULT_SCORE, DEFAULT_TOP = SURE_CONFIDENCE, 5
 
-_MINING: dict[str, Any] = {"max_size": 3}
+#: Longer rules cost more and recommend no better.
+DEFAULT_SIZE = 3
+
 _STAGE = "Recommending"
 _BASKETS_PER_TASK = 1 << 12
 _BYTES_PER_OFFER = 120
@@ -187,24 +188,6 @@ class Recommender:
         return dict(keys.with_row_index().unique("key", keep="none").select("key", "index").rows())
 
 
-def is_rules(source: object) -> bool:
-    """Say whether `source` is rules, or a file of them, as opposed to sales."""
-    return isinstance(source, Rules) or is_saved(source)
-
-
-def rules_of(source: object, mining: dict[str, Any], running: dict[str, Any]) -> Rules:
-    """Return the rules that `source` is, or mine them from it with the options in `mining`."""
-    if not is_rules(source):
-        return mine_rules(source, **_MINING | mining, **running)
-    if mining:
-        name, value = next(iter(mining.items()))
-        raise BasketryError(
-            f"These rules are mined already, so {name}={value!r} does not apply.",
-            "Give the sales in their place.",
-        )
-    return as_rules(source)
-
-
 def check_score(score: str) -> str:
     """Return the one name of a score."""
     if str(score).lower().replace("-", "_") == SURE_CONFIDENCE:
@@ -262,6 +245,6 @@ def _reasons(rules: Rules, sales: pl.Series) -> pl.DataFrame:
 def _describe_unknown(items: pl.Series) -> tuple[str, ...]:
     said = (
         f"Ignored {format_count(len(items), 'unknown item')}, in none of the baskets that the "
-        f"rules came from: {name_some(items)}."
+        f"rules came from: {format_some(items)}."
     )
     return (said,) if len(items) else ()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from basketry.analysis.matching import name_some, number_sides
+from basketry.analysis.matching import number_sides
 from basketry.evidence.replication import find_outcomes
 from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge, Judgement
@@ -21,7 +21,7 @@ from basketry.model.baskets import Baskets
 from basketry.model.recount import OUTCOMES, Recount
 from basketry.model.results import Rules
 from basketry.model.saved import as_rules
-from basketry.model.text import format_count
+from basketry.model.text import format_count, format_some
 from basketry.progress import Progress
 from basketry.reading import as_baskets
 
@@ -100,6 +100,6 @@ def count_named(
 def describe_absent(items: pl.Series) -> tuple[str, ...]:
     """Return a note on the items of rules that are in no basket, if there are any."""
     said = (
-        f"These baskets lack {format_count(len(items), 'item')} of the rules: {name_some(items)}."
+        f"These baskets lack {format_count(len(items), 'item')} of the rules: {format_some(items)}."
     )
     return (said,) if len(items) else ()

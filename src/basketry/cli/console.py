@@ -1,7 +1,6 @@
 """The two streams: results on standard output; notes, errors and progress on standard error."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,6 +10,7 @@ from textwrap import TextWrapper
 import typer
 
 from basketry.cli.wording import as_flags
+from basketry.model.text import escape_controls, terminal_width
 from basketry.progress import Progress, progress_bar
 
 
@@ -26,6 +26,9 @@ class _State:
 
 
 _state = _State()
+
+#: The width that results are fitted to, or None in a pipe or a file.
+width = terminal_width
 
 
 @contextmanager
@@ -52,11 +55,6 @@ def typed_arguments() -> Sequence[str]:
 def reword(message: str) -> str:
     """Return a message of the library's with its keywords as this command's flags."""
     return as_flags(message, _state.keywords, _state.arguments)
-
-
-def width() -> int | None:
-    """Return the width of the terminal, or None if the results go to a pipe or a file."""
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def say(text: str = "") -> None:
@@ -112,7 +110,5 @@ def _wipe_bar() -> None:
 
 
 def _for_terminal(message: str) -> str:
-    from basketry.model.text import escape_controls
-
     lines = reword(message).split("\n")
     return "\n".join(map(escape_controls, lines))

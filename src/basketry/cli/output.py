@@ -45,7 +45,7 @@ class Output(Flags):
         if self.output not in (None, _STANDARD_OUTPUT):
             check_destination(self.output, TABLE_SUFFIXES, inputs)
 
-    def deliver(self, result: "Result", running: Running) -> None:
+    def deliver(self, result: "Result", running: Running, baskets: object = None) -> None:
         """Print the head of `result`, or write all of it."""
         if self.output is None:
             show_result(result, self.show or result.settings.top or _ROWS)
@@ -59,7 +59,7 @@ class Output(Flags):
             write_csv(result.table, sys.stdout.buffer, Job(running.threads))
             sys.stdout.flush()
             return
-        bk.write(result, self.output, **running.keywords())
+        bk.write(result, self.output, baskets=baskets, **running.keywords())
         console.note(f"Wrote {format_count(len(result), result.noun)} to {self.output!r}.")
         if self.show and len(result):
             show_grid(result.preview(self.show).grid)

@@ -1,5 +1,6 @@
 """`basketry rules`."""
 
+import basketry as bk
 from basketry.cli.mining_options import RuleSearch
 from basketry.cli.output import Output
 from basketry.cli.reading_options import Source
@@ -12,4 +13,9 @@ def rules(
 ) -> None:
     """Find association rules, and say which to believe."""
     output.check(source.paths)
-    output.deliver(cluster.mine("mine_rules", source, search, running), running)
+    if cluster.spark is not None:
+        output.deliver(cluster.mine("mine_rules", source, search, running), running)
+        return
+    baskets = source.read(running)
+    found = bk.mine_rules(baskets, **search.keywords(), **running.keywords())
+    output.deliver(found, running, baskets)

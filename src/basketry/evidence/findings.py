@@ -42,7 +42,7 @@ def examine(judge: Judge, lattice: Lattice, rules: RuleNodes, job: Job) -> Findi
     shorter = np.full((3, len(k)), MISSING, np.int32)
     rows = np.flatnonzero(judgement.codes == REDUNDANT)
     if rows.size:
-        shorter[:, rows] = _closest_shorter(lattice, take_rules(rules, rows))
+        shorter[:, rows] = closest_shorter(lattice, take_rules(rules, rows))
 
     apart = np.zeros(len(k), np.bool_)
     rows = np.flatnonzero(k + j == 2)
@@ -50,7 +50,7 @@ def examine(judge: Judge, lattice: Lattice, rules: RuleNodes, job: Job) -> Findi
     return Findings(judgement, levels.by_k[k] + levels.by_j[j], RuleNodes(*shorter), apart)
 
 
-def _closest_shorter(lattice: Lattice, rules: RuleNodes) -> RuleNodes:
+def closest_shorter(lattice: Lattice, rules: RuleNodes) -> RuleNodes:
     """Return for each rule the Z → y on which it is least shown to improve."""
     singles, part_offsets = parts(lattice, rules)
     shorter, offsets = shorter_rules(lattice, singles)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.kernels.arrays import Longs, Sets
 from basketry.model.audit import Audit
+from basketry.model.grid import Grid, html_block
 from basketry.model.labels import Label, Labels
 from basketry.model.ranking import rank_items
 from basketry.model.text import escape_controls, format_count
@@ -93,15 +93,9 @@ class Baskets:
         return "\n".join(map(escape_controls, filter(None, lines)))
 
     def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<tr><td>{escape(str(item))}</td><td>{count:,}</td>"
-            f"<td>{count / len(self):.1%}</td></tr>"
-            for item, count in self._commonest()
-        )
-        return (
-            f"<p><strong>{self.headline()}</strong><br>{escape(self.audit.statement)}</p>"
-            f"<table><tr><th>item</th><th>count</th><th>support</th></tr>{rows}</table>"
-        )
+        commonest = pl.DataFrame({"item": self.labels.names, "count": self.item_counts})
+        shares = commonest.head(_ITEMS_SHOWN).with_columns(support=pl.col("count") / len(self))
+        return html_block(self.headline(), self.audit.statement, Grid.of(shares))
 
     def headline(self) -> str:
         """Give the numbers of baskets, items and entries."""

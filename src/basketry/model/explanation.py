@@ -9,9 +9,20 @@ from typing import Any
 from basketry.model.facts import RuleFacts
 from basketry.model.grid import Grid, html_block
 from basketry.model.labels import Label
-from basketry.model.text import escape_controls, format_count, format_items, format_rule
+from basketry.model.text import (
+    escape_controls,
+    for_json,
+    format_amount,
+    format_count,
+    format_items,
+    format_number,
+    format_rule,
+    format_share,
+    format_some,
+    terminal_width,
+)
 from basketry.model.verdicts import APART, MEANINGS
-from basketry.model.wording import amount, describe_rule, percent, ratio, two_by_two, unit_of
+from basketry.model.wording import describe_rule, two_by_two, unit_of
 
 _PROSE_WIDTH = 88
 _ITEMS_SHOWN = 12
@@ -27,10 +38,7 @@ class Example:
     items: list[Label]
 
     def __str__(self) -> str:
-        hidden = len(self.items) - _ITEMS_SHOWN
-        shown = format_items(self.items[:_ITEMS_SHOWN]) + (
-            f" and {hidden:,} more" if hidden > 0 else ""
-        )
+        shown = format_some(self.items, _ITEMS_SHOWN)
         return shown if self.basket is None else f"{self.basket}: {shown}"
 
 
@@ -70,31 +78,31 @@ class Explanation(RuleFacts):
         return describe_rule(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return every attribute, in a form that is valid JSON: an infinite value becomes None."""
+        """Return every attribute, in a form that is valid JSON."""
         values = asdict(self)
         cells = ("both", "antecedent_only", "consequent_only", "neither")
         values |= {"cells": dict(zip(cells, self.cells, strict=True)), "sentences": self.sentences}
-        return {name: _for_json(value) for name, value in values.items()}
+        return dict(for_json(values))
 
     def figures(self) -> list[tuple[str, str, str]]:
         """Return the name, the value and a remark for each figure, as text."""
         x, y = format_items(self.antecedent), format_items(self.consequent)
         unit = unit_of(self)
         figures = [
-            ("observed", format_count(self.count, unit), f"support {percent(self.support)}"),
-            ("expected", amount(self.expected), "if the two sides were unrelated"),
-            ("confidence", _shown(percent, self.confidence), f"P({y} | {x})"),
-            ("  interval", *self._interval(percent, self.confidence_interval)),
-            ("  baseline", percent(self.baseline), f"P({y})"),
-            ("reversed", _shown(percent, self.reverse_confidence), f"P({x} | {y})"),
-            ("  baseline", percent(self.coverage), f"P({x})"),
-            ("lift", _shown(ratio, self.lift), "confidence / baseline, the same both ways"),
-            ("  interval", *self._interval(ratio, self.lift_interval)),
+            ("observed", format_count(self.count, unit), f"support {format_share(self.support)}"),
+            ("expected", format_amount(self.expected), "if the two sides were unrelated"),
+            ("confidence", _shown(format_share, self.confidence), f"P({y} | {x})"),
+            ("  interval", *self._interval(format_share, self.confidence_interval)),
+            ("  baseline", format_share(self.baseline), f"P({y})"),
+            ("reversed", _shown(format_share, self.reverse_confidence), f"P({x} | {y})"),
+            ("  baseline", format_share(self.coverage), f"P({x})"),
+            ("lift", _shown(format_number, self.lift), "confidence / baseline, the same both ways"),
+            ("  interval", *self._interval(format_number, self.lift_interval)),
             ("added value", _shown(_points, self.added_value), "confidence - baseline"),
         ]
         if self.size_expected is not None:
-            remark = f"basket sizes alone predict {amount(self.size_expected)}"
-            figures.append(("adjusted lift", _shown(ratio, self.adjusted_lift), remark))
+            remark = f"basket sizes alone predict {format_amount(self.size_expected)}"
+            figures.append(("adjusted lift", _shown(format_number, self.adjusted_lift), remark))
         outcome = "survives" if self.survives_search else "does not survive"
         return [
             *figures,
@@ -120,7 +128,7 @@ class Explanation(RuleFacts):
         return "\n\n".join(blocks)
 
     def __repr__(self) -> str:
-        return "\n\n".join([self.text(_PROSE_WIDTH), *self.notes])
+        return "\n\n".join([self.text(terminal_width() or _PROSE_WIDTH), *self.notes])
 
     def _repr_html_(self) -> str:
         return html_block(*self._parts(), *self.notes)
@@ -152,7 +160,7 @@ def _shown(show: Callable[[float], str], value: float | None) -> str:
 
 
 def _points(difference: float) -> str:
-    return f"{'-' if difference < 0 else '+'}{amount(100 * abs(difference))} points"
+    return f"{'-' if difference < 0 else '+'}{format_amount(100 * abs(difference))} points"
 
 
 def _probability(log10: float) -> str:
@@ -165,9 +173,3 @@ def _probability(log10: float) -> str:
         return f"{10**log10:.4g}"
     digits, carry = f"{10 ** (log10 % 1):.1e}".split("e")
     return f"{digits}e{math.floor(log10) + int(carry)}"
-
-
-def _for_json(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return list(value)
-    return None if isinstance(value, float) and not math.isfinite(value) else value

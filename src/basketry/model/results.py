@@ -4,15 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import polars as pl
 
+from basketry.errors import BasketryError
 from basketry.model.audit import Audit
 from basketry.model.folding import fold_mirrors
 from basketry.model.grid import Grid, html_block
 from basketry.model.settings import Settings
-from basketry.model.text import escape_controls, format_count, format_items, format_share
+from basketry.model.text import (
+    escape_controls,
+    format_count,
+    format_items,
+    format_share,
+    terminal_width,
+)
 from basketry.model.verdicts import describe_funnel, why_none_confirmed
 
 if TYPE_CHECKING:
@@ -20,6 +27,7 @@ if TYPE_CHECKING:
 
 _REPR_ROWS = 15
 _REPR_WIDTH = 110
+_LEADERS = 5
 
 
 class Preview(NamedTuple):
@@ -64,15 +72,28 @@ class Result:
         return all(_same(getattr(self, name), getattr(other, name)) for name in names)
 
     def __repr__(self) -> str:
-        parts = self._parts()
-        return "\n".join(p.text(_REPR_WIDTH) if isinstance(p, Grid) else p for p in parts if p)
+        parts, width = self._parts(), terminal_width() or _REPR_WIDTH
+        return "\n".join(p.text(width) if isinstance(p, Grid) else p for p in parts if p)
 
     def _repr_html_(self) -> str:
         return html_block(*self._parts())
 
-    def filter(self, *predicates: pl.Expr, **values: object) -> Self:
-        """Return the rows for which every Polars expression holds and each column has its value."""
-        return replace(self, table=self.table.filter(*predicates, **values))
+    def filter(self, *predicates: pl.Expr | str, **values: Any) -> Self:
+        """Return the rows for which every condition holds and each column has its value.
+
+        A condition is a Polars expression, or SQL as in `"lift > 2"`. A column of lists has an item
+        as its value if the list holds it.
+        """
+        try:
+            conditions = [pl.sql_expr(p) if isinstance(p, str) else p for p in predicates]
+            conditions += [self._has(name, value) for name, value in values.items()]
+            return replace(self, table=self.table.filter(True, *conditions))
+        except (pl.exceptions.PolarsError, TypeError) as error:
+            reason = str(error).partition("\n")[0]
+            raise BasketryError(
+                f"Cannot filter these {self.noun}s: {reason}",
+                f'Write a condition such as "count > 10", on {", ".join(self.table.columns)}.',
+            ) from error
 
     def head(self, n: int = 10) -> Self:
         """Return the first `n` rows."""
@@ -110,6 +131,11 @@ class Result:
             return ""
         return f"Showing {preview.n_rows:,} of {format_count(len(self), self.noun)}."
 
+    def _has(self, name: str, value: Any) -> pl.Expr:
+        if isinstance(self.table.schema.get(name), pl.List) and isinstance(value, str | int):
+            return pl.col(name).cast(pl.List(pl.String)).list.contains(str(value))
+        return pl.col(name).eq(value)
+
     def _parts(self) -> list[str | Grid]:
         preview = self.preview(_REPR_ROWS)
         table: list[str | Grid] = [preview.grid, preview.legend] if len(self) else []
@@ -141,7 +167,27 @@ class Judged(Result):
     def remarks(self) -> list[str]:
         """Return the notes, after the reason why nothing is confirmed, if nothing is."""
         reason = why_none_confirmed(self.funnel, self.n_baskets, self.noun)
-        return [reason, *self.notes] if reason and reason not in self.notes else list(self.notes)
+        reasons = [reason] if reason and reason not in self.notes else []
+        return [*reasons, *self.notes, *self._describe_dominant()]
+
+    def _describe_dominant(self) -> list[str]:
+        """Point out one item that fills the top of a ranking by value, as postage does."""
+        head, asked = self.table.head(_LEADERS), self.settings
+        if (
+            asked.sort != "excess_value"
+            or len(head) < _LEADERS
+            or asked.antecedent + asked.consequent
+        ):
+            return []
+        sides = [name for name in ("antecedent", "consequent", "a", "b") if name in head.columns]
+        shared = set.intersection(
+            *map(set, head.select(pl.concat_list(sides)).to_series().to_list())
+        )
+        return [
+            f"The first {_LEADERS} {self.noun}s all hold {item!r}. If that is a charge, such as "
+            f"postage, leave it out with exclude={str(item)!r}."
+            for item in sorted(shared)[:1]
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

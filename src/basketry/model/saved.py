@@ -58,8 +58,15 @@ def as_rules(rules: object) -> Rules:
     return rules
 
 
+def is_rules(source: object) -> bool:
+    """Say whether `source` is rules, or a file of them, as opposed to sales."""
+    return isinstance(source, Rules) or is_saved(source)
+
+
 def read_rules(path: str | os.PathLike[str]) -> Rules:
     """Read rules that `write` saved as Parquet. They equal the rules that were saved."""
+    if not isinstance(path, str | os.PathLike):
+        raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
     source, name = Path(path).expanduser(), repr(str(path))
     foreign = BasketryError(f"{name} is not a file of saved rules, or is damaged.", _HOW_TO_SAVE)
     try:

@@ -2,15 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import polars as pl
 
 #: A name that would blur into its neighbours in a list, so is put in double quotes.
 BLURS = r'[,→↔\r\n]|^["\s]|\s$|^$'
+JSON_INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 _BLURS = re.compile(BLURS)
 # Control characters, line breaks, and the marks that reverse the direction of the text after them.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,6 +22,11 @@ _SHARES = re.compile(
     r"((old|new|saved)_)?(support|confidence|baseline)(_ab|_ba|_before|_after)?"
     r"|reverse|(\w+_)?(share|rate)"
 )
+
+
+def terminal_width() -> int | None:
+    """Return the width of the terminal, or None if standard output goes anywhere else."""
+    return shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else None
 
 
 def escape_controls(text: str) -> str:
@@ -39,6 +47,16 @@ def format_items(items: Iterable[object]) -> str:
     beer, "nuts, salted", 7
     """
     return ", ".join([_format_name(str(item)) for item in items])
+
+
+def format_some(items: "Sequence[object] | pl.Series", limit: int = 5) -> str:
+    """Write the first `limit` items, and count the rest.
+
+    >>> format_some(range(7))
+    '0, 1, 2, 3, 4 and 2 more'
+    """
+    rest = len(items) - limit
+    return format_items(items[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 @lru_cache(4096)
@@ -105,10 +123,38 @@ def format_number(number: float) -> str:
     return f"{number:,.0f}" if size >= 1000 else f"{number:.2f}"
 
 
+def format_amount(number: float) -> str:
+    """Show a number to one decimal, or to two digits when it is below 1.
+
+    >>> [format_amount(number) for number in (1234.0, 8.78, 0.01, 0.0000123)]
+    ['1,234', '8.8', '0.01', '0.000012']
+    """
+    if 0 < number < 1:
+        return f"{float(f'{number:.2g}'):.12f}".rstrip("0").rstrip(".")
+    return f"{number:,.1f}".removesuffix(".0")
+
+
 @lru_cache
 def is_share(column: str) -> bool:
     """Say whether a column of fractions reads best as percentages."""
     return bool(_SHARES.fullmatch(column))
+
+
+def for_json(value: object) -> Any:
+    """Spell an infinite number as text, since JSON has none. An undefined one is None.
+
+    >>> for_json({"ends": (0.5, math.inf), "lift": math.nan})
+    {'ends': [0.5, 'Infinity'], 'lift': None}
+    """
+    match value:
+        case dict():
+            return {name: for_json(each) for name, each in value.items()}
+        case list() | tuple():
+            return list(map(for_json, value))
+        case float() if not math.isfinite(value):
+            return JSON_INFINITIES.get(value)
+        case _:
+            return value
 
 
 def format_cell(column: str, value: object) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from basketry.model.text import format_count
+
 #: Strongest first. A table's `verdict` column is an Enum of these.
 VERDICTS = ("confirmed", "basket_size", "redundant", "unproven", "no_lift")
 #: The verdict of a pair that is bought together less than chance.
@@ -36,7 +38,7 @@ def describe_funnel(funnel: Mapping[str, int], noun: str = "rule") -> str:
     '1,203 rules: 0 confirmed, 1,200 unproven, 3 with no lift'
     """
     total = sum(funnel.values())
-    head = f"{total:,} {noun}{'' if total == 1 else 's'}"
+    head = format_count(total, noun)
     if not total:
         return head
     shown = [

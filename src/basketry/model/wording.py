@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from basketry.model.facts import RuleFacts
 from basketry.model.labels import Label
-from basketry.model.text import format_count
+from basketry.model.text import format_amount, format_count, format_number, format_share
 from basketry.model.verdicts import APART_CAVEAT
 
 
@@ -17,14 +17,14 @@ def describe_rule(rule: RuleFacts) -> list[str]:
         return [f"No {unit} has {absent} together, so there is nothing to measure."]
     seen = (
         f"Of the {format_count(rule.antecedent_count, unit)} with {x}, {rule.count:,} "
-        f"({percent(rule.confidence)}) also {'has' if rule.count == 1 else 'have'} {y}, "
-        f"against {percent(rule.baseline)} of all {unit}s."
+        f"({format_share(rule.confidence)}) also {'has' if rule.count == 1 else 'have'} {y}, "
+        f"against {format_share(rule.baseline)} of all {unit}s."
     )
-    chance = f"If they were unrelated, about {amount(rule.expected)} would"
+    chance = f"If they were unrelated, about {format_amount(rule.expected)} would"
     if rule.lift > 1:
-        chance += f", so they are together {ratio(rule.lift)} times as often as expected."
+        chance += f", so they are together {format_number(rule.lift)} times as often as expected."
     elif 0 < rule.lift < 1:
-        chance += f", so they are together {percent(1 - rule.lift)} less often than expected."
+        chance += f", so they are together {format_share(1 - rule.lift)} less often than expected."
     else:
         chance += "."
     return [seen, chance, *_describe_verdict(rule, x, y, unit)]
@@ -46,7 +46,7 @@ def _describe_verdict(rule: RuleFacts, x: str, y: str, unit: str) -> list[str]:
         return [_describe_shorter(rule, unit), "The shorter rule is the safer one."]
     if rule.verdict == "basket_size":
         left = rule.adjusted_lift
-        allowed = "" if left is None else f" (the lift is then {ratio(left)})"
+        allowed = "" if left is None else f" (the lift is then {format_number(left)})"
         return [
             f"But big baskets hold more of everything, and once that is allowed for{allowed} "
             "too little is left to rule out chance."
@@ -61,7 +61,7 @@ def _describe_confirmed(rule: RuleFacts) -> list[str]:
     if len(rule.antecedent) > 1:
         said += ", no shorter rule accounts for it"
     if rule.adjusted_lift is not None:
-        said += f", and allowing for basket size the lift is {ratio(rule.adjusted_lift)}"
+        said += f", and allowing for basket size the lift is {format_number(rule.adjusted_lift)}"
     return [f"{said}."]
 
 
@@ -71,9 +71,9 @@ def _describe_shorter(rule: RuleFacts, unit: str) -> str:
         return "But a rule with one item fewer says about as much."
     dropped = name_items([item for item in rule.antecedent if item not in shorter.antecedent])
     return (
-        f"But {percent(shorter.confidence)} of all {unit}s with {name_items(shorter.antecedent)} "
-        f"have {name_items(shorter.consequent)}, and once chance is allowed for, "
-        f"{dropped} is not shown to add to that."
+        f"But {format_share(shorter.confidence)} of all {unit}s with "
+        f"{name_items(shorter.antecedent)} have {name_items(shorter.consequent)}, "
+        f"and once chance is allowed for, {dropped} is not shown to add to that."
     )
 
 
@@ -103,28 +103,3 @@ def name_items(items: Sequence[Label]) -> str:
     """
     *others, last = map(str, items)
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def percent(share: float) -> str:
-    """Show a share to a tenth of a percent, and never round it to none or all.
-
-    >>> [percent(share) for share in (0.5, 0.4622, 0.00012, 0.99999, 1)]
-    ['50%', '46.2%', '0.012%', '99.9%', '100%']
-    """
-    return f"{amount(100 * (min(share, 0.999) if share < 1 else share))}%"
-
-
-def amount(number: float) -> str:
-    """Show a number to one decimal, or to two digits when it is below 1.
-
-    >>> [amount(number) for number in (1234.0, 8.78, 0.01, 0.0000123)]
-    ['1,234', '8.8', '0.01', '0.000012']
-    """
-    if 0 < number < 1:
-        return f"{float(f'{number:.2g}'):.12f}".rstrip("0").rstrip(".")
-    return f"{number:,.1f}".removesuffix(".0")
-
-
-def ratio(number: float) -> str:
-    """Show a lift."""
-    return f"{number:,.2f}"

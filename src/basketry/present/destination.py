@@ -18,6 +18,8 @@ def check_destination(
     path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike] = ()
 ) -> Path:
     """Return `path` if a file of one of those formats can be written there without loss."""
+    if not isinstance(path, str | os.PathLike):
+        raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
     target = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for ~unknown)
     name = repr(str(path))
     if any(_is_same_file(target, source) for source in inputs):

@@ -7,11 +7,22 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from basketry.model.facts import RuleFacts
+from basketry.analysis.pairs import mine_pairs
+from basketry.jobs import Job
+from basketry.model.baskets import Baskets
+from basketry.model.facts import RuleFacts, ShorterRule
 from basketry.model.folding import fold_mirrors
 from basketry.model.results import Pairs, Rules
-from basketry.model.text import escape_controls, format_count, format_items, format_rule
-from basketry.model.wording import amount, describe_rule, name_items, percent, ratio
+from basketry.model.text import (
+    escape_controls,
+    format_amount,
+    format_count,
+    format_items,
+    format_number,
+    format_rule,
+    format_share,
+)
+from basketry.model.wording import describe_rule, name_items
 from basketry.present.selection import most_misleading
 
 _LINKS = 7
@@ -25,6 +36,7 @@ _TRAPS_OF_A_KIND = 2
 _MOST_TRAPS = 3
 _NEARLY = 0.7
 _PAIRS_APART = 4
+_APART_ITEMS = 5_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +144,7 @@ class Findings:
         allows_for_size = any(link.facts.adjusted_lift for link in links)
         return "Too strong to be chance" + (" or just big baskets." if allows_for_size else ".")
 
-    def describe_apart(self, pairs: Pairs) -> list[PairFinding]:
+    def describe_apart(self, pairs: Pairs, limit: int = _PAIRS_APART) -> list[PairFinding]:
         """Put the first pairs that are bought apart into words, likely substitutes first."""
         table = pairs.table
         if "likely_substitutes" in table.columns:
@@ -141,10 +153,10 @@ class Findings:
             PairFinding(
                 title=f"{format_items([row['a']])} · {format_items([row['b']])}",
                 text=f"Together in {format_count(row['count'], self.unit)}, "
-                f"where chance gives {amount(round(row['expected']))}.",
+                f"where chance gives {format_amount(round(row['expected']))}.",
                 tag="Likely substitutes" if row.get("likely_substitutes") else "",
             )
-            for row in table.head(_PAIRS_APART).iter_rows(named=True)
+            for row in table.head(limit).iter_rows(named=True)
         ]
 
     def misleading(self) -> list[Finding]:
@@ -158,9 +170,11 @@ class Findings:
         least = _NEARLY * min([0.5, *(link.facts.confidence or 0 for link in self.links())])
         return [f for f in in_turn if f and (f.facts.confidence or 0) >= least][:_MOST_TRAPS]
 
-    def facts(self, row: Mapping[str, Any]) -> RuleFacts:
+    def facts(self, row: Mapping[str, Any], shorter: ShorterRule | None = None) -> RuleFacts:
         """Return a row of the table in the form that the wording takes."""
-        return RuleFacts.from_row(row, n_baskets=self.rules.n_baskets, is_table=self.is_table)
+        return RuleFacts.from_row(
+            row, n_baskets=self.rules.n_baskets, is_table=self.is_table, shorter_rule=shorter
+        )
 
     def _traps(self, verdict: str) -> Iterator[Finding]:
         rows = most_misleading(self.rules.table, verdict, _CANDIDATES)
@@ -177,14 +191,29 @@ class Findings:
             )
 
     def _describe_trap(self, facts: RuleFacts) -> str:
-        right = f"Right {percent(facts.confidence or 0)} of the time"
+        right = f"Right {format_share(facts.confidence or 0)} of the time"
         if facts.verdict == "unproven":
             tried = format_count(facts.antecedent_count, self.unit)
             return f"{right}, but on only {tried}. In so large a search, that could be luck."
         if facts.verdict == "basket_size":
             return (
-                f"{right}, with a lift of {ratio(facts.lift or 0)}. But these are big baskets: "
-                f"allowing for size, the lift is {ratio(facts.adjusted_lift or 0)}."
+                f"{right}, with a lift of {format_number(facts.lift or 0)}. "
+                "But these are big baskets: "
+                f"allowing for size, the lift is {format_number(facts.adjusted_lift or 0)}."
             )
         have = f"of all {self.unit}s have {name_items(facts.consequent)}"
-        return f"{right}, but {percent(facts.baseline)} {have}."
+        return f"{right}, but {format_share(facts.baseline)} {have}."
+
+
+def pairs_apart(baskets: Baskets, alpha: float, job: Job) -> Pairs:
+    """Search the commonest items for the pairs that `Findings.describe_apart` takes."""
+    counts = baskets.item_counts
+    least = int(counts[_APART_ITEMS]) + 1 if len(counts) > _APART_ITEMS else None
+    return mine_pairs(
+        baskets,
+        apart=True,
+        min_count=least,
+        alpha=alpha,
+        threads=job.threads,
+        progress=job.progress,
+    )

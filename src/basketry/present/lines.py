@@ -8,7 +8,7 @@ from typing import BinaryIO
 import polars as pl
 
 from basketry.jobs import Job, spans
-from basketry.model.text import BLURS
+from basketry.model.text import BLURS, JSON_INFINITIES
 
 #: What a spreadsheet would run as a formula.
 _FORMULA = r"^\s*[=+\-@]"
@@ -20,39 +20,49 @@ def write_csv(table: pl.DataFrame, file: BinaryIO, job: Job) -> None:
     cells = [_as_csv_cell(name, dtype) for name, dtype in table.schema.items()]
     header = pl.DataFrame([[name] for name in table.columns])
     file.write(_csv(header.select(_quote(pl.all(), _FORMULA))))
-    _write_blocks(table, lambda block: _csv(block.select(cells)), file, job)
+    write_blocks(table, lambda block: _csv(block.select(cells)), file, job)
 
 
 def write_json_lines(table: pl.DataFrame, file: BinaryIO, job: Job) -> None:
     """Write one object a line. JSON has no infinite number, so that is the string "Infinity"."""
-    _write_blocks(table, _json_lines, file, job)
+    write_blocks(table, _json_lines, file, job)
 
 
 def join_items(column: str, dtype: pl.List, needs_quotes: str = BLURS) -> pl.Expr:
     """Return each list of a column as one string, with quotes around the names that need them."""
     items = pl.col(column)
-    if isinstance(dtype.inner, pl.Enum):
+    is_plain = dtype.inner.is_integer() or (
+        isinstance(dtype.inner, pl.Enum)
+        and not dtype.inner.categories.str.contains(needs_quotes).any()
+    )
+    if is_plain:
+        items = items.cast(pl.List(pl.String))
+    elif isinstance(dtype.inner, pl.Enum):
         # Quote each name once, not once for every row that holds it.
         names = pl.select(_quote(pl.lit(dtype.inner.categories), needs_quotes)).to_series()
         # Polars would copy a literal for every row to `gather` from it.
         codes = pl.int_range(len(names), eager=True)
         items = items.list.eval(pl.element().to_physical().replace_strict(codes, names))
-    elif dtype.inner.is_integer():
-        items = items.cast(pl.List(pl.String))
     else:
         items = items.list.eval(_quote(pl.element().cast(pl.String), needs_quotes))
     return items.list.join(", ")
 
 
-def _write_blocks(
+def write_blocks(
     table: pl.DataFrame, encode: Callable[[pl.DataFrame], bytes], file: BinaryIO, job: Job
 ) -> None:
+    """Encode blocks of rows on all threads, and write them in order."""
     blocks = spans(table.height, _BLOCK_ROWS)
     for first in range(0, len(blocks), job.threads):
         batch = [table[rows] for rows in blocks[first : first + job.threads]]
         file.writelines(job.map(encode, batch, "Writing"))
         if job.progress and len(blocks) > job.threads:
             job.progress("Writing", (first + len(batch)) / len(blocks))
+
+
+def as_lines(texts: pl.DataFrame) -> bytes:
+    """Return each text of the only column as a line, unchanged."""
+    return _csv(texts, "never")
 
 
 def _as_csv_cell(name: str, dtype: pl.DataType) -> pl.Expr:
@@ -85,12 +95,12 @@ def _json_lines(block: pl.DataFrame) -> bytes:
         encoded = pl.struct(name).struct.json_encode().str.strip_prefix("{").str.strip_suffix("}")
         if name not in infinite:
             return encoded
-        word = pl.when(pl.col(name) > 0).then(pl.lit('"Infinity"')).otherwise(pl.lit('"-Infinity"'))
+        word = pl.col(name).replace_strict(JSON_INFINITIES, default=None)
         return (
             pl.when(pl.col(name).is_infinite())
-            .then(f"{json.dumps(name)}:" + word)
+            .then(f'{json.dumps(name)}:"' + word + '"')
             .otherwise(encoded)
         )
 
     members = pl.concat_str(map(member, block.columns), separator=",")
-    return _csv(block.select("{" + members + "}"), "never")
+    return as_lines(block.select("{" + members + "}"))

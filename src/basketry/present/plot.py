@@ -15,8 +15,9 @@ from basketry.mining.rules import mine_rules
 from basketry.mining.targets import find_items
 from basketry.model.baskets import Baskets
 from basketry.model.folding import fold_mirrors
-from basketry.model.labels import Label
+from basketry.model.labels import Label, Labels
 from basketry.model.results import Pairs, Result, Rules
+from basketry.model.saved import as_rules, is_rules
 from basketry.present.charts import items as item_charts
 from basketry.present.charts import rules as rule_charts
 from basketry.present.charts.pair_tables import (
@@ -64,7 +65,7 @@ def lift_curve(rules: object, *, confidence: float | None = None, top: int = _MA
     Up to 20 rules are all marked; of more, those near `confidence`. By default that is the median
     confidence of the best rules.
     """
-    if confidence is not None and not 0 < confidence <= 1:
+    if confidence is not None and not (isinstance(confidence, int | float) and 0 < confidence <= 1):
         raise BasketryError(
             f"confidence must be above 0 and at most 1, got {confidence!r}.", "For 50% write 0.5."
         )
@@ -82,6 +83,7 @@ def observed_expected(rules: object, *, top: int = 12) -> go.Figure:
 
 def network(source: object, *, top: int = 45) -> go.Figure:
     """Draw the best confirmed pairs of rules, pairs or baskets, over at most `top` items."""
+    source = as_rules(source) if is_rules(source) else source
     found = source if isinstance(source, Rules | Pairs) else mine_pairs(_as_baskets(source))
     pairs = best_confirmed_pairs(found, _checked(top, _MOST_ITEMS))
     return _figure(item_charts.network(pairs))
@@ -94,13 +96,15 @@ def heatmap(source: object, *, items: Iterable[Label] | None = None, top: int = 
     the first `top` items named are shown, and a pair that the result lacks is blank.
     """
     found: Baskets | pl.DataFrame
+    source = as_rules(source) if is_rules(source) else source
     if isinstance(source, Rules | Pairs):
         found = pairs_in(source)
-        chosen = list(dict.fromkeys(as_list(items))) or items_of(found, _checked(top, _MOST_ITEMS))
+        chosen = _named(_labels_in(source, found), items) or items_of(
+            found, _checked(top, _MOST_ITEMS)
+        )
     else:
         found = _as_baskets(source)
-        named = found.labels.names.gather(find_items(found.labels, tuple(as_list(items))))
-        chosen = named.to_list() or found.items[: _checked(top, _MOST_ITEMS)]
+        chosen = _named(found.labels, items) or found.items[: _checked(top, _MOST_ITEMS)]
     if len(chosen) > _MOST_ITEMS:
         raise BasketryError(f"A heat map takes up to {_MOST_ITEMS} items, got {len(chosen):,}.")
     return _figure(item_charts.heatmap(chosen, *square_tables(found, chosen, Job())))
@@ -113,6 +117,17 @@ def item_frequency(baskets: object, *, top: int = 20) -> go.Figure:
     return _figure(item_charts.item_frequency(found.items[:n_items], counts, len(found)))
 
 
+def _named(labels: Labels, items: object) -> list[Label]:
+    return labels.names.gather(find_items(labels, tuple(as_list(items)))).to_list()
+
+
+def _labels_in(result: Rules | Pairs, pairs: pl.DataFrame) -> Labels:
+    if isinstance(result, Rules):
+        return Labels(result.item_counts["item"])
+    names = pl.concat([pairs["a"], pairs["b"]]).unique(maintain_order=True)
+    return Labels(names if names.dtype.is_integer() else names.cast(pl.String))
+
+
 def _as_baskets(source: object) -> Baskets:
     if isinstance(source, Result):
         raise BasketryError(
@@ -122,7 +137,7 @@ def _as_baskets(source: object) -> Baskets:
 
 
 def _as_rules(source: object) -> Rules:
-    return source if isinstance(source, Rules) else mine_rules(_as_baskets(source))
+    return as_rules(source) if is_rules(source) else mine_rules(_as_baskets(source))
 
 
 def _checked(top: int, most: int | None = None) -> int:

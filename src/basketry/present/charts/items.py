@@ -7,7 +7,7 @@ import polars as pl
 
 from basketry.kernels.arrays import Floats
 from basketry.model.labels import Label
-from basketry.model.wording import amount, percent, ratio
+from basketry.model.text import format_amount, format_number, format_share
 from basketry.present.charts.arrangement import cluster_order, spread_nodes
 from basketry.present.charts.style import (
     BLUE,
@@ -38,7 +38,7 @@ def item_frequency(items: Sequence[Label], counts: Sequence[int], n_baskets: int
         "marker": {"color": BLUE},
         "hoverinfo": "text",
         "hovertext": [
-            tooltip(name, f"count {count:,}, support {percent(share)}")
+            tooltip(name, f"count {count:,}, support {format_share(share)}")
             for name, count, share in zip(names, counts, shares, strict=True)
         ],
     }
@@ -142,5 +142,6 @@ def _at(points: Floats, **style: object) -> Spec:
 
 
 def _pair_tooltip(a: str, b: str, count: float, expected: float) -> str:
-    figures = f"count {count:,.0f}, expected {amount(expected)}, lift {ratio(count / expected)}"
+    lift = format_number(count / expected)
+    figures = f"count {count:,.0f}, expected {format_amount(expected)}, lift {lift}"
     return tooltip(f"{a} + {b}", figures)

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.model.text import format_rule
+from basketry.model.text import format_amount, format_number, format_rule, format_share
 from basketry.model.verdicts import PHRASES
-from basketry.model.wording import amount, percent, ratio
 from basketry.present.charts.style import (
     BLUE,
     COLOURS,
@@ -125,7 +124,7 @@ def lift_curve(rules: pl.DataFrame, confidence: float | None = None) -> Chart:
     rules = rules_near(rules, confidence)
     rarest = rules["baseline"].to_numpy().min(initial=confidence / 4) / 1.5
     baselines = np.geomspace(rarest, 1, 40)
-    name = f"confidence {percent(confidence)}"
+    name = f"confidence {format_share(confidence)}"
     lines = [
         _line(
             name,
@@ -142,7 +141,7 @@ def lift_curve(rules: pl.DataFrame, confidence: float | None = None) -> Chart:
     )
     return Chart(
         "One confidence, any lift",
-        f"A confidence of {percent(confidence)} means much for a rare right side, and nothing "
+        f"A confidence of {format_share(confidence)} means much for a rare right side, and nothing "
         "for a common one. The marks are rules of yours near that confidence.",
         [*lines, *_by_verdict(rules, "baseline", "lift")],
         layout,
@@ -161,9 +160,9 @@ def _describe(title: str, row: dict[str, Any]) -> str:
     verdict = f", {PHRASES[row['verdict']]}" if row.get("verdict") else ""
     return tooltip(
         title,
-        f"count {row['count']:,}, expected {amount(row['expected'])}",
-        f"confidence {percent(row['confidence'])}, baseline {percent(row['baseline'])}",
-        f"lift {ratio(row['lift'])}{verdict}",
+        f"count {row['count']:,}, expected {format_amount(row['expected'])}",
+        f"confidence {format_share(row['confidence'])}, baseline {format_share(row['baseline'])}",
+        f"lift {format_number(row['lift'])}{verdict}",
     )
 
 

@@ -4,10 +4,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from basketry.analysis.rule_source import check_mined_from, check_mining
 from basketry.errors import BasketryError
 from basketry.jobs import start_job
 from basketry.mining.rules import mine_rules
 from basketry.model.results import Result, Rules
+from basketry.model.saved import as_rules, is_rules
 from basketry.model.settings import Settings
 from basketry.present.destination import PAGE_SUFFIXES, PathLike, check_destination, replacing
 from basketry.present.report.page import Recipe, render_page
@@ -22,7 +24,7 @@ def report(
     source: object,
     path: PathLike = "report.html",
     *,
-    rules: Rules | None = None,
+    rules: Rules | PathLike | None = None,
     title: str | None = None,
     recipe: Recipe | None = None,
     threads: int | None = None,
@@ -34,15 +36,12 @@ def report(
     `source` is baskets, which are mined with the `options` of `mine_rules` unless their `rules`
     are given. It may also be rules alone: the page then lacks what only the baskets can tell.
     """
-    if isinstance(source, Rules):
-        source, rules = None, source
+    if is_rules(source):
+        source, rules = None, as_rules(source)
     elif isinstance(source, Result) or source is None:
         raise BasketryError(f"report takes baskets or Rules, got {type(source).__name__}.")
-    if rules is not None and options:
-        raise BasketryError(
-            f"These rules are already mined, so {', '.join(options)} cannot apply.",
-            "Pass the baskets alone, or narrow the rules with rules.filter(...).",
-        )
+    rules = None if rules is None else as_rules(rules)
+    check_mining(options, is_mined=rules is not None)
     check_destination(path, PAGE_SUFFIXES)
     with start_job(threads, progress) as job:
         baskets = None if source is None else as_baskets(source, job)
@@ -50,11 +49,8 @@ def report(
         target = check_destination(path, PAGE_SUFFIXES, inputs)
         if rules is None:
             rules = mine_rules(baskets, threads=threads, progress=job.progress, **options)
-        elif baskets and (len(baskets), len(baskets.labels)) != (rules.n_baskets, rules.n_items):
-            raise BasketryError(
-                "These rules were mined from other baskets.",
-                "To test them on these baskets, use bk.recount.",
-            )
+        elif baskets:
+            check_mined_from(rules, baskets)
         study = make_study(rules, baskets, job)
         page = render_page(study, recipe or _python_recipe(rules.settings), title)
     with replacing(target) as draft:

@@ -3,10 +3,14 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, TypeVar
 
 import polars as pl
 
+from basketry.analysis.explain import find_shorter_rules
+from basketry.jobs import Job
+from basketry.model.baskets import Baskets
 from basketry.model.folding import fold_mirrors
 from basketry.model.text import escape_controls, format_cell, format_rule
 from basketry.model.wording import describe_rule, two_by_two
@@ -32,7 +36,9 @@ class Explorer:
     entries: list[dict[str, Any]]
 
 
-def make_explorer(findings: Findings, first_rows: list[int]) -> Explorer:
+def make_explorer(
+    findings: Findings, first_rows: list[int], baskets: Baskets | None, job: Job
+) -> Explorer:
     """Choose the rules to embed, starting with `first_rows`, and put each into words."""
     whole = findings.rules.table
     wanted = pl.Series("row", first_rows, dtype=pl.UInt32)
@@ -44,9 +50,10 @@ def make_explorer(findings: Findings, first_rows: list[int]) -> Explorer:
     folded = fold_mirrors(table, table.height).drop_nulls("mirror")
     mirrors = dict(zip(folded["row"], table["row"].gather(folded["mirror"]), strict=True))
     mirrors |= {second: first for first, second in mirrors.items()}
+    shorter = {} if baskets is None else find_shorter_rules(table, baskets, job)
 
-    def describe(row: dict[str, Any]) -> dict[str, Any]:
-        facts = findings.facts(row)
+    def describe(position: int, row: dict[str, Any]) -> dict[str, Any]:
+        facts = findings.facts(row, shorter.get(position))
         entry = {
             "row": row["row"],
             "title": format_rule(facts.antecedent, facts.consequent),
@@ -63,7 +70,8 @@ def make_explorer(findings: Findings, first_rows: list[int]) -> Explorer:
             entry["foldedTitle"] = format_rule(facts.antecedent, facts.consequent, both_ways=True)
         return entry
 
-    entries = within_budget(map(describe, table.iter_rows(named=True)), _MAX_BYTES, len(first_rows))
+    described = starmap(describe, enumerate(table.iter_rows(named=True)))
+    entries = within_budget(described, _MAX_BYTES, len(first_rows))
     return Explorer(table.head(len(entries)), figures, entries)
 
 

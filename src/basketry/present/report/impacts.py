@@ -8,8 +8,13 @@ from basketry.model.baskets import Baskets
 from basketry.model.impact import BOUGHT_APART, IT_SELLS, SELLS_IT, SUBSTITUTE, Impact
 from basketry.model.labels import Label
 from basketry.model.results import Pairs, Rules
-from basketry.model.text import escape_controls, format_items
-from basketry.model.wording import amount, percent, ratio
+from basketry.model.text import (
+    escape_controls,
+    format_amount,
+    format_items,
+    format_number,
+    format_share,
+)
 from basketry.present.report.explorer import within_budget
 
 ItemPanel = dict[str, Any]
@@ -64,6 +69,6 @@ def _describe_link(row: dict[str, Any]) -> dict[str, str | None]:
     return {
         "title": format_items(others),
         "item": str(others[0]) if len(others) == 1 else None,
-        "text": f"Count {row['count']:,}, against {amount(row['expected'])} expected. "
-        f"Confidence {percent(row['confidence'])}, lift {ratio(row['lift'])}.",
+        "text": f"Count {row['count']:,}, against {format_amount(row['expected'])} expected. "
+        f"Confidence {format_share(row['confidence'])}, lift {format_number(row['lift'])}.",
     }

@@ -7,8 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from basketry.model import wording
-from basketry.model.text import escape_controls, format_count, is_share
+from basketry.model.text import escape_controls, format_count, format_number, format_share, is_share
 from basketry.model.verdicts import MEANINGS, PHRASES
 from basketry.present.charts.style import COLOURS
 from basketry.present.report.explorer import to_json
@@ -47,13 +46,13 @@ def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
     environment.filters |= {
         "count_of": format_count,
         "number": "{:,.0f}".format,
-        "percent": wording.percent,
-        "ratio": wording.ratio,
+        "percent": format_share,
+        "ratio": format_number,
         "shown": escape_controls,
     }
     plotly = files("plotly").joinpath("package_data", "plotly.min.js")
     return environment.from_string(_asset("page.html")).render(
-        title=title or rules.audit.source,
+        title=str(title or rules.audit.source),
         study=study,
         findings=findings,
         rules=rules,

@@ -5,7 +5,6 @@ from itertools import chain
 
 import polars as pl
 
-from basketry.analysis.pairs import mine_pairs
 from basketry.jobs import Job
 from basketry.mining.rules import mine_rules
 from basketry.model.baskets import Baskets
@@ -19,7 +18,7 @@ from basketry.present.charts.pair_tables import (
     square_tables,
 )
 from basketry.present.charts.style import Chart
-from basketry.present.findings import Finding, Findings
+from basketry.present.findings import Finding, Findings, pairs_apart
 from basketry.present.report.explorer import Explorer, make_explorer
 from basketry.present.report.impacts import ItemPanel, make_item_panels
 
@@ -27,7 +26,6 @@ _MARKS = 1_200
 _NETWORK_ITEMS = 44
 _HEATMAP_ITEMS = 24
 _BARS = 22
-_APART_ITEMS = 5_000
 #: As in `impact`: up to two items that lead to a third.
 _IMPACT_SIZE = 3
 
@@ -54,11 +52,11 @@ def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     """Draw the findings from `rules`, and from their `baskets` where those are at hand."""
     findings = Findings(replace(rules, audit=baskets.audit) if baskets else rules)
     links, misleading = findings.links(), findings.misleading()
-    explorer = make_explorer(findings, [finding.row for finding in (*links, *misleading)])
+    explorer = make_explorer(findings, [each.row for each in (*links, *misleading)], baskets, job)
     short_rules, apart = rules, None
     if baskets and rules.settings.evidence:
         short_rules = _confirmed_short_rules(rules, baskets, job)
-        apart = _pairs_apart(baskets, rules.settings.alpha, job)
+        apart = pairs_apart(baskets, rules.settings.alpha, job)
     sides = explorer.table.select(pl.concat_list("antecedent", "consequent")).to_series().to_list()
     items = list(dict.fromkeys(chain(*sides)))
 
@@ -106,24 +104,6 @@ def _confirmed_short_rules(rules: Rules, baskets: Baskets, job: Job) -> Rules:
         threads=job.threads,
         progress=job.progress,
     )
-
-
-def _pairs_apart(baskets: Baskets, alpha: float, job: Job) -> Pairs:
-    counts = baskets.item_counts
-    least = int(counts[_APART_ITEMS]) + 1 if len(counts) > _APART_ITEMS else None
-    pairs = mine_pairs(
-        baskets,
-        apart=True,
-        min_count=least,
-        alpha=alpha,
-        threads=job.threads,
-        progress=job.progress,
-    )
-    if not baskets.is_table:
-        return pairs
-    # That two values of one column never meet is no finding.
-    a, b = (pl.col(end).cast(pl.String).str.split("=").list.first() for end in "ab")
-    return pairs.filter((a != b) | (pl.col("count") > 0))
 
 
 def _item_charts(
