@@ -227,3 +227,11 @@ def test_the_command_finds_the_dates_and_writes_every_format(cli, tmp_path):
 
 def test_a_column_that_differs_within_baskets_is_remarked_on():
     assert "category varies" in repr(bk.compare(bk.datasets.shop(200).lines, "category"))
+
+
+def test_a_vanished_link_that_may_hold_in_one_group_is_pointed_out(data):
+    result = bk.compare(data / "files" / "titanic.csv", "Sex", consequent="Survived=Yes")
+    child = result.filter(antecedent=["Age=Child"])
+    assert child.table.select("simpson", "differs").row(0) == (True, True)
+    assert "may still hold in one" in repr(child)
+    assert "may still hold in one" not in repr(result.filter(differs=False))

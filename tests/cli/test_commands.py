@@ -154,3 +154,10 @@ def test_the_help_shows_no_python_types(cli, command):
     shown = cli(*command, "--help").out
     assert "--help" in shown
     assert not any(name in shown for name in ("<bool>", "<str>", "<list"))
+
+
+def test_a_report_takes_saved_rules_and_a_title(cli, folder):
+    cli("rules", "shop.csv", "-o", "saved.parquet")
+    cli("report", "saved.parquet", "--title", "Spring range", "-o", "saved.html")
+    assert "Spring range</title>" in (folder / "saved.html").read_text(encoding="utf-8")
+    assert "already mined" in cli("report", "saved.parquet", "--min-count", "9").err

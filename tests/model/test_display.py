@@ -73,3 +73,8 @@ def test_a_filter_takes_sql_and_the_items_of_a_side():
     for wrong in (pl.col("nope") > 1, "lift >", len):
         with pytest.raises(bk.BasketryError, match="Cannot filter"):
             rules.filter(wrong)
+
+
+def test_pairs_show_no_column_for_a_test_that_was_skipped():
+    table = pl.DataFrame({"sky": ["sun", "rain"] * 50, "hat": ["on", "off"] * 50})
+    assert "adjusted" not in repr(bk.mine_pairs(bk.read(table, layout="table")))

@@ -107,6 +107,10 @@ class Recommender:
         }
         self._paths = rules.paths
 
+    def __repr__(self) -> str:
+        n_rules, score = self._facts["n_rules"], self._facts["score"]
+        return f"A recommender of {format_count(n_rules, 'rule')}, scored by {score}"
+
     def __contains__(self, item: object) -> bool:
         return self._find(item) is not None
 

@@ -82,7 +82,14 @@ class Comparison(Result):
 
     def remarks(self) -> list[str]:
         """Return the notes, and what the paradox is if a rule shows it."""
-        return [*([_PARADOX] if self.table["simpson"].any() else []), *self.notes]
+        differs = self.table["differs"].filter(self.table["simpson"])
+        remarks = [_PARADOX] if len(differs) else []
+        if differs.any():
+            remarks.append(
+                f"For {format_count(int(differs.sum()), self.noun)} of that kind the groups also "
+                "differ, so the link may still hold in one of them."
+            )
+        return [*remarks, *self.notes]
 
     def preview(self, limit: int) -> Preview:
         """Return the first `limit` rules, with the lift of each group or of the one most unlike."""

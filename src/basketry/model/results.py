@@ -229,6 +229,8 @@ class Pairs(Judged):
     def preview(self, limit: int) -> Preview:
         """Return the first `limit` rows."""
         head = self.table.head(limit)
+        if "adjusted_lift" in head.columns and not head["adjusted_lift"].count():
+            head = head.drop("adjusted_lift")
         optional = tuple(n for n in ("adjusted_lift", "expected") if n != self.settings.sort)
         return Preview(Grid.of(head, optional=optional), head.height)
 
