@@ -150,3 +150,19 @@ def test_lists_that_look_like_a_table_are_not_taken_for_baskets(source, layout):
 
 def test_a_masked_cell_is_no_item():
     assert sets(bk.read(np.ma.array([[1, 1], [1, 1]], mask=[[0, 1], [0, 0]]))) == [{0}, {0, 1}]
+
+
+@pytest.mark.parametrize("name", ["ORDER_HEADER_ID", "DocNum", "merchant-order-id"])
+def test_an_order_number_is_preferred_to_the_customer(read_text, name):
+    text = f"{name},customer,item\n" + LINES.replace(",", ",9,")
+    assert sets(read_text(text)) == RIGHT
+
+
+def test_a_column_that_fills_late_gives_no_items(read_text):
+    text = "item1,item2,note\n" + "fig,oat,\nfig,,\n" * 150 + "fig,,paid late\n"
+    assert counts(read_text(text)) == {"fig": 301, "oat": 150}
+
+
+def test_a_key_that_comes_late_in_json_lines_is_read(write):
+    text = '{"order":1,"item":"fig"}\n' * 20_000 + '{"order":2,"item":"oat","qty":-1}\n'
+    assert counts(bk.read(write(text, "data.jsonl"))) == {"fig": 1}

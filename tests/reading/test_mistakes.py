@@ -20,6 +20,8 @@ MORE = "3,fig,1\n" * 20_000
         (LINES, {"layout": "wide"}, "layout must be one of"),
         (LINES, {"separator": "::"}, "one ASCII character"),
         (LINES, {"encoding": "klingon"}, "no encoding"),
+        (LINES, {"encoding": 5}, "no encoding"),
+        (LINES, {"separator": 44}, "one ASCII character"),
         (LINES, {"sheet": "May"}, "not one"),
         (LINES, {"exclude": "*"}, "no baskets.*2 excluded"),
         (LINES, {"where": "qty >"}, "cannot be read"),

@@ -1,6 +1,5 @@
 """What to try when a search finds nothing."""
 
-
 from basketry.errors import TooManyResultsError
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Longs

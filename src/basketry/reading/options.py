@@ -1,6 +1,5 @@
 """The options of `read`, checked once."""
 
-import codecs
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -101,11 +100,13 @@ def check_options(**given: Any) -> Options:
         if name in options and (name, options[name] is False) != ("quantity", True):
             options[name] = _column_name(name, options[name])
     for name in {"separator", "item_separator"} & options.keys():
-        options[name] = _check_separator(name, options[name])
+        options[name] = _check_separator(name, str(options[name]))
     if not (isinstance(skipped := options.get("skip_rows", 0), int) and skipped >= 0):
         raise BasketryError(f"skip_rows must be a whole number, 0 or more, got {skipped!r}.")
     try:
-        "".encode(codecs.lookup(options.get("encoding", "utf-8")).name)
+        if "encoding" in options:
+            options["encoding"] = str(options["encoding"])
+            "".encode(options["encoding"])
     except LookupError:
         raise BasketryError(
             f"There is no encoding called {given['encoding']!r}.",

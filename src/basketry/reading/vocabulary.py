@@ -42,6 +42,7 @@ _PLACE = re.compile(
     rf"(?:store|shop|branch|outlet|till|register|terminal|pos|filiale|kasse|magasin|tienda)"
     rf"(?:{_ID}|name)?"
 )
+_LONGER_BASKET = re.compile(rf"\w*(?:{_BASKET}|doc)(?:header|hdr)?{_ID}")
 _NUMBERED = re.compile(r"(\D*?)[\W_]*(\d+)")
 _ID_SUFFIX = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid))$|[a-z](?:Id|ID)$")
 
@@ -60,6 +61,11 @@ def role_of(name: str) -> str | None:
 def is_id_name(name: str) -> bool:
     """Say whether a column of this name identifies something."""
     return role_of(name) in ("id", "basket", "customer") or bool(_ID_SUFFIX.search(name))
+
+
+def hints_at_basket(name: str) -> bool:
+    """Say whether a name ends as that of an order number does, like "merchant order id"."""
+    return bool(_LONGER_BASKET.fullmatch(_squeeze(name)))
 
 
 def is_place_name(name: str) -> bool:

@@ -102,7 +102,11 @@ def _beside_header(sample: Sample, options: Options) -> dict[str, str]:
     columns = [column for column in sample.profiles if column.name not in options.roles]
     run = set(numbered_run([c.name for c in columns if c.role != "id" or c is not columns[0]]))
     if run:
-        others = [column for column in columns if column.name not in run and column.distinct]
+        others = [
+            c
+            for c in columns
+            if c.name not in run and (c.distinct or not c.name.lower().startswith("unnamed"))
+        ]
     else:
         others = [c for c in columns[:-1] if c.role in _BESIDE_ITEMS and c.distinct]
     row_id = find_id([column for column in others if is_id_name(column.name)] or others)

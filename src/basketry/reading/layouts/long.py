@@ -8,7 +8,7 @@ from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.options import Options
 from basketry.reading.sample import Profile, Sample
 from basketry.reading.sources.grid import Origin
-from basketry.reading.vocabulary import is_place_name
+from basketry.reading.vocabulary import hints_at_basket, is_place_name
 
 _MOST_CHOICES = 8
 _COUNTER = re.compile(r"\D{0,3}0*\d{1,5}")
@@ -125,6 +125,7 @@ def _key_choices(
 
     # A column such as "bill" may hold the amount, which cannot name a basket.
     keys = [n for n in named("basket") if not any(map(_AMOUNT.fullmatch, sample[n].distinct))]
+    keys = keys or [name for name in sample.names if hints_at_basket(name) and name not in items]
     if keys:
         return [(name,) for name in keys]
     ids = [name for name in named("id") if not sample[name].is_unique]

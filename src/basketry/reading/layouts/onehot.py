@@ -121,7 +121,7 @@ def _entries(scan: Scan, labels: pl.Series) -> Entries:
             f"got {values[int(cells.codes[cell])]!r} "
             f"in column {labels[int(places[cell])]!r}, "
             f"data row {np.searchsorted(offsets, cell, 'right'):,}.",
-            "Correct that cell, or set the column aside with context=COLUMN.",
+            'Correct that cell, set the column aside with context=COLUMN, or give layout="table".',
         )
     bought = Cells(offsets, Column(places, labels))
     if (is_absent := cells.flags(amounts.fill_null(0) <= 0)).any():

@@ -34,10 +34,7 @@ def open_json(origin: Origin, parts: list[Part], options: Options, stack: ExitSt
     if _OBJECT_LINES.match(texts[0]):
         # Polars is quick but strict, and does not say in which line it stumbled.
         with suppress(pl.exceptions.PolarsError):
-            frames = [
-                pl.read_ndjson(text, infer_schema_length=_ROWS_FOR_TYPES).lazy() for text in texts
-            ]
-            return FrameGrid(origin, concat_frames(frames))
+            return FrameGrid(origin, concat_frames([_read_objects(text).lazy() for text in texts]))
         rows = [
             _parse(part.name, line, number)
             for part, text in zip(parts, texts, strict=True)
@@ -51,6 +48,14 @@ def open_json(origin: Origin, parts: list[Part], options: Options, stack: ExitSt
         return open_object(documents[0], options, origin)
     rows = [row for each in documents for row in (each if isinstance(each, list) else [each])]
     return open_object(rows, options, origin)
+
+
+def _read_objects(text: bytes) -> pl.DataFrame:
+    """Read an object from each line, taking the columns from all lines only if some may be new."""
+    frame = pl.read_ndjson(text, infer_schema_length=_ROWS_FOR_TYPES)
+    # Polars drops a key that the first lines lack, and looking at them all takes thrice as long.
+    has_every_key = sum(frame.count().row(0)) == text.count(b'":')
+    return frame if has_every_key else pl.read_ndjson(text, infer_schema_length=None)
 
 
 def _read(part: Part) -> bytes:
