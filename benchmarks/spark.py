@@ -31,7 +31,7 @@ from benchmarks import digests
 from benchmarks.plan import Answer
 
 PARTS = ("retail", "generated", "scaling")
-MIN_SUPPORT, MIN_CONFIDENCE = 0.0001, 0.5
+MIN_CONFIDENCE = 0.5
 ORDER_COLUMNS = {"basket": "order", "item": "product"}
 BILLION = 10**9
 #: With this many shards, nearly every item of a basket already goes to a different one.
@@ -135,17 +135,16 @@ class Bench:
             f"| {over}{seconds:.1f} | {over}{seconds / ours.seconds:.1f} |"
         )
 
-    def scale(self, sizes: list[int]) -> None:
+    def scale(self, sizes: list[int], min_support: float) -> None:
         print("\n| Baskets | Order lines | Seconds | µs a basket | Shuffle bytes a basket "
               "| Seconds without Spark |\n|---|---|---|---|---|---|")  # fmt: skip
         runs = []
         for n_baskets in sizes:
             lines, start = shop_lines(n_baskets), time.perf_counter()
             baskets = bk.read(lines, **ORDER_COLUMNS)
-            local = bk.mine_rules(baskets, min_support=MIN_SUPPORT, min_confidence=MIN_CONFIDENCE)
-            alone = f"{time.perf_counter() - start:.2f}"
-            count = local.settings.min_count
+            count = count_for_support(min_support, n_baskets=n_baskets)
             local = bk.mine_rules(baskets, min_count=count, min_confidence=MIN_CONFIDENCE)
+            alone = f"{time.perf_counter() - start:.2f}"
             frame = self.stored(lines)
             runs.append(self.ours(frame, local, **ORDER_COLUMNS))
             print(scaling_row(f"{n_baskets:,}", n_baskets, len(lines), runs[-1], alone), flush=True)
@@ -191,8 +190,9 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--master", default="local-cluster[2,1,3072]", help="a local master")
     parser.add_argument("--baskets", type=int, default=3_000_000, help="the largest generated set")
+    parser.add_argument("--support", type=float, default=0.001, help="for the generated sets")
     parser.add_argument("--repeats", type=int, default=3, help="of basketry; MLlib runs once")
-    parser.add_argument("--timeout", type=float, default=240, help="seconds for a run of MLlib")
+    parser.add_argument("--timeout", type=float, default=300, help="seconds for a run of MLlib")
     asked = parser.parse_args()
     parts = set(asked.parts or PARTS)
     if unknown := parts - set(PARTS):
@@ -207,7 +207,7 @@ def main() -> None:
         open_session(asked.master, **{"spark.executor.memory": "3g"}) as session,
     ):
         bench = Bench(session, Path(folder), asked.repeats, asked.timeout)
-        bench.compare("warm-up", shop_lists(50_000), 20)
+        bench.compare("warm-up", shop_lists(30_000), 30)
         print(f"Spark {session.version} on {asked.master}; confidence {MIN_CONFIDENCE}.")
         if parts - {"scaling"}:
             print("\n| Data | Baskets | Count | Rules | basketry, s | MLlib, s | Times faster |")
@@ -215,10 +215,10 @@ def main() -> None:
         if "retail" in parts:
             print(bench.compare("retail", retail_lists(), 9), flush=True)
         if "generated" in parts:
-            count = count_for_support(MIN_SUPPORT, n_baskets=asked.baskets)
+            count = count_for_support(asked.support, n_baskets=asked.baskets)
             print(bench.compare("generated", shop_lists(asked.baskets), count), flush=True)
         if "scaling" in parts:
-            bench.scale([asked.baskets // 4, asked.baskets // 2, asked.baskets])
+            bench.scale([asked.baskets // 4, asked.baskets // 2, asked.baskets], asked.support)
 
 
 if __name__ == "__main__":

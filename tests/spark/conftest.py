@@ -16,6 +16,9 @@ def spark(tmp_path_factory):
     settings = {
         "spark.sql.shuffle.partitions": "4",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        # Every job here is short, so the JVM's second compiler would only cost time.
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+        "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
         # Small, so that the files of these tests are read in several splits.
         "spark.sql.files.openCostInBytes": "4096",
     }

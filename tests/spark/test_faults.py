@@ -22,6 +22,16 @@ def executors():
     return [p for p in started if p.name() == "java" and "--executor-id" in p.cmdline()]
 
 
+def test_a_local_cluster_listens_on_loopback_only(spark):
+    spark.range(4).count()
+    started = psutil.Process().children(recursive=True)
+    sockets = [each for p in started if p.name() == "java" for each in p.net_connections()]
+    addresses = {
+        each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == "LISTEN"
+    }
+    assert addresses == {"127.0.0.1"}
+
+
 def test_the_cache_is_released_and_the_jobs_are_cancelled_when_the_caller_gives_up(spark):
     def give_up(stage, done):
         if stage == "Searching":

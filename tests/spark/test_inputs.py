@@ -55,6 +55,11 @@ def test_an_empty_array_is_a_basket_and_a_null_one_is_not(spark):
     assert found.table.rows() == [([-2], 2, 0.5), ([7], 1, 0.25), ([-2, 7], 1, 0.25)]
 
 
+def test_baskets_that_are_all_empty_give_an_empty_table(spark):
+    frame = pl.DataFrame({"items": [[], []]}, {"items": pl.List(pl.String)})
+    assert_same(bks.mine_rules(to_spark(spark, frame), items="items"), bk.mine_rules(frame))
+
+
 def test_a_basket_may_be_named_by_several_columns(spark, lines):
     options = {"basket": ["customer", "date"], "item": "product"}
     found = bks.mine_rules(to_spark(spark, lines, 3), **options)
