@@ -14,7 +14,8 @@ from basketry.mining.sources import Source
 from basketry.model.audit import Audit
 from basketry.model.baskets import MAX_BASKETS
 from basketry.model.labels import Labels
-from basketry.reading.cleaning import match_names, merge_spellings
+from basketry.reading.cleaning import match_names
+from basketry.reading.naming import clean_names
 from basketry.reading.options import Options
 from basketry.spark.census import SparkCensus
 from basketry.spark.gathering import Gatherer, Tally
@@ -92,9 +93,9 @@ class SparkSource(Source):
 def _label(names: Names, reader: Reader) -> tuple[pl.DataFrame, list[str]]:
     """Give a `label` to each name that is an item, and note the patterns that exclude none."""
     table, options, is_text = names.table, reader.options, reader.origin.is_text
-    labels = table["name"].cast(pl.Int64 if names.are_integers and len(table) else pl.String)
-    if is_text and labels.dtype == pl.String:
-        labels = merge_spellings(labels, table["count"], keep_case=options.keep_case)
+    are_integers = names.are_integers and len(table) and not is_text
+    labels = table["name"].cast(pl.Int64 if are_integers else pl.String)
+    labels = clean_names(labels, table["count"].to_numpy(), options, is_text)
     flags, unused = match_names(labels, options.exclude, keep_case=options.keep_case or not is_text)
     notes = [f"No item matches {pattern!r}, so it excludes nothing." for pattern in unused]
     return table.with_columns(label=labels).filter(~flags), notes
