@@ -83,13 +83,20 @@ def tally_rows(work: Workspace, depth: int, chosen: Record, span: int) -> int:
     """Tally the first `span` entries over the rows of `chosen`; return how many were met."""
     cells = cells_of(work, depth)
     rows, starts = cells[work.levels[depth].rows :], cells[chosen.start :]
-    n_touched = n_scanned = 0
+    # With many rows, it is cheaper to take every entry as met than to notice each first meeting.
+    meets_all = 2 * chosen.n_rows > span
+    n_touched, n_scanned = span if meets_all else 0, 0
+    for index in range(n_touched):
+        work.touched[index] = index
     for i in range(chosen.n_rows):
         _prefetch_row(rows, starts[i + LOOKAHEAD])
         weight = at(rows, starts[i]) - HEADER
         place = starts[i] + 1
         while at(rows, place) < span:
-            n_touched = add_to_tally(work, n_touched, at(rows, place), weight)
+            if meets_all:
+                work.tally[at(rows, place)] += weight
+            else:
+                n_touched = add_to_tally(work, n_touched, at(rows, place), weight)
             place += 1
         n_scanned += place - starts[i]
     work.levels[depth + 1].n_scanned = n_scanned
