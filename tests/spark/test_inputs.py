@@ -98,6 +98,16 @@ def test_the_command_line_writes_the_same_bytes(spark, cli, lines, tmp_path, com
     arguments = (command, path, "--min-count", 9, "-o", "-")
     found, local = cli(*arguments, "--spark", MASTER), cli(*arguments)
     assert (found.status, found.out) == (0, local.out)
+    assert "Read sales.parquet as order lines (basket: order; item: product" in found.err
+
+
+@pytest.mark.parametrize(
+    ("master", "message"), [("local[two]", "is not a Spark master"), ("local[1]", "is running on")]
+)
+def test_a_master_that_cannot_be_used_is_refused(spark, cli, tmp_path, master, message):
+    ran = cli("rules", tmp_path, "--spark", master)
+    assert ran.status == 2
+    assert message in ran.err
 
 
 def test_a_bad_cell_is_named_without_a_java_stack(spark):

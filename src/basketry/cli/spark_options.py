@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import basketry as bk
+from basketry.cli import console
 from basketry.cli.flags import Flags
 from basketry.cli.reading_options import Source, choices_as_commands
 from basketry.cli.running_options import Running
@@ -29,4 +30,7 @@ class Cluster(Flags):
         options |= source.keywords()
         mine = getattr(import_module("basketry.spark"), call)
         with choices_as_commands():
-            return mine(options.pop("files"), master=self.spark, **options)
+            found = mine(options.pop("files"), master=self.spark, **options)
+        for line in (found.audit.statement, *found.audit.notes):
+            console.note(line)
+        return found

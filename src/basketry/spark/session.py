@@ -1,6 +1,7 @@
 """Finding Spark, or starting it."""
 
 import os
+import re
 import shutil
 import sys
 import warnings
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 _LOOPBACK = "127.0.0.1"
+_MASTER = re.compile(r"local(\[(\*|\d+)(, *\d+)?\])?|local-cluster\[[\d, ]+\]|yarn|\w+://.+")
+_MASTER_HINT = "Write it like local[*], local[4], yarn or spark://HOST:7077."
 _JAVA_HINT = "Install Java 17 or later (apt install default-jre-headless), or set JAVA_HOME."
 
 
@@ -44,6 +47,8 @@ def open_session(master: str | None, **settings: str) -> Iterator["SparkSession"
     from pyspark import SparkContext
     from pyspark.sql import SparkSession
 
+    if master is not None and not _MASTER.fullmatch(master):
+        raise BasketryError(f"{master!r} is not a Spark master.", _MASTER_HINT)
     if running := SparkContext._active_spark_context:
         if master not in (None, running.master):
             raise BasketryError(
@@ -78,12 +83,10 @@ def _start(master: str | None, settings: dict[str, str]) -> "SparkSession":
         with without_pandas_warning():
             return builder.config(map=dict(settings)).getOrCreate()
     except Py4JError as error:
-        raise BasketryError(
-            f"Spark did not start on {master!r}: {first_cause(error)}",
-            "A master is written like local[*], yarn or spark://HOST:7077.",
-        ) from None
+        raise BasketryError(f"Spark did not start on {master!r}: {first_cause(error)}") from None
     except PySparkException as error:
-        raise BasketryError(f"Spark did not start: {first_cause(error)}", _JAVA_HINT) from None
+        hint = "Java has printed the cause above. Spark needs Java 17 or later."
+        raise BasketryError(f"Spark did not start: {first_cause(error)}", hint) from None
 
 
 def _keep_to_this_machine() -> dict[str, str]:
