@@ -46,12 +46,15 @@ def test_the_cache_is_released_and_the_jobs_are_cancelled_when_the_caller_gives_
         time.sleep(0.1)
 
 
-def test_an_executor_that_is_killed_in_mid_job_changes_nothing(spark):
+def test_an_executor_that_is_killed_in_mid_job_changes_nothing(spark, monkeypatch):
+    monkeypatch.setattr("basketry.spark.search.SHARD_ENTRIES", 20_000)
     lines = bk.datasets.shop(20_000).lines.select("order", "product").cast({"product": str})
     status, killed = spark.sparkContext.statusTracker(), []
 
     def kill_one(stage, done):
-        if stage == "Searching" and not killed and status.getActiveStageIds():
+        # The hardest moment: some shards are done, and the others' rows are lost.
+        running = map(status.getStageInfo, status.getActiveStageIds())
+        if stage == "Searching" and not killed and any(s.numCompletedTasks > 2 for s in running):
             killed.append(executors()[0])
             killed[0].kill()
 

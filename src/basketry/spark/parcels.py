@@ -21,6 +21,7 @@ Value = TypeVar("Value")
 #: The most reports that one process is sent.
 _FAN_IN = 8
 _SMALLEST_TASK = 1 << 15
+_MOST_TRIES = 4
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Parcels:
 
     def collect(self, job: Job, stage: str) -> list[Any]:
         """Bring every value to the driver."""
-        table = act(self.frame.sparkSession, self.frame.toArrow, job, stage)
+        table = act(self.frame.sparkSession, self._fetch, job, stage)
         try:
             return list(unpack(table.to_batches()))
         except ImportError as error:
@@ -70,6 +71,20 @@ class Parcels:
                 "Install the driver's version of basketry[spark] on every executor, "
                 "and point PYSPARK_PYTHON at that Python.",
             ) from None
+
+    def _fetch(self) -> Any:
+        """Run the job, and run it again if Spark gave it up after losing an executor.
+
+        A parcel that is made anew holds the same rows, but perhaps in another order. Spark sees
+        other bytes, and will not join the tasks that had finished with the rest. Here it is safe.
+        """
+        for _ in range(_MOST_TRIES - 1):
+            try:
+                return self.frame.select("*").toArrow()
+            except Exception as error:
+                if "indeterminate" not in str(error):
+                    raise
+        return self.frame.select("*").toArrow()
 
     def total(self, add: Callable[[Value, Value], Value], job: Job, stage: str) -> Value | None:
         """Add up the reports, of which each partition makes one at most. None if there are none."""
