@@ -46,21 +46,25 @@ def _link(lattice: Lattice, parent: int, rank: int, parent_size: int) -> None:
     item_id = nodes[child, ITEM]
     inherited = lattice.without[np.uint64(lattice.offsets[parent]) :]
     links = lattice.without[np.uint64(lattice.offsets[child]) :]
+    before = lattice.without[np.uint64(lattice.offsets[child] - (parent_size + 1 if rank else 0)) :]
     links[0] = parent
     for i in range(parent_size):
-        links[i + 1] = _find_near(nodes, inherited[i], item_id, rank)
+        after = before[i + 1] if rank else MISSING
+        links[i + 1] = _find_after(nodes, inherited[i], item_id, after)
 
 
 @step
-def _find_near(nodes: Ints, parent: int, item_id: int, rank: int) -> int:
-    """Find a child, trying first the given rank among its siblings, as is usual in dense data."""
+def _find_after(nodes: Ints, parent: int, item_id: int, after: int) -> int:
+    """Find a child that comes after a given one. In dense data it is the very next."""
     if parent == MISSING:
         return MISSING
     first = parent + nodes[np.uint32(parent), REACH]
-    end = first + nodes[np.uint32(parent), N_CHILDREN]
-    child = first + rank
-    if child < end and nodes[np.uint32(child), ITEM] == item_id:
-        return int(child)
+    low, high = max(first, after + 1), first + nodes[np.uint32(parent), N_CHILDREN]
+    if low == high:
+        return MISSING
     # Ids rise by 1 or more, so the child is no further on than its id.
-    child = seek(nodes, first, min(end, first + item_id + 1), item_id)
-    return child if child < end and nodes[child, ITEM] == item_id else MISSING
+    furthest = min(high - 1, max(low, low + item_id - nodes[np.uint32(low), ITEM]))
+    if nodes[np.uint32(furthest), ITEM] == item_id:
+        return int(furthest)
+    child = seek(nodes, low, furthest, item_id)
+    return child if nodes[np.uint32(child), ITEM] == item_id else MISSING

@@ -11,6 +11,8 @@ because positions are relative, a branch can be copied or moved as one block.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from basketry.kernels.arrays import Ids, Ints, Longs
 from basketry.kernels.jit import step
 
@@ -48,10 +50,8 @@ def seek(nodes: Ints, low: int, high: int, item_id: int) -> int:
     """Return the first of the siblings `low` to `high` whose item is `item_id` or later."""
     while low < high:
         middle = (low + high) >> 1
-        if nodes[middle, ITEM] < item_id:
-            low = middle + 1
-        else:
-            high = middle
+        is_before = nodes[np.uint32(middle), ITEM] < item_id
+        low, high = middle + 1 if is_before else low, high if is_before else middle
     return low
 
 

@@ -1,5 +1,7 @@
 """Columns of item lists, for millions of rows."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -27,10 +29,17 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
     job.map(encode, spans(n_entries, ROWS_PER_TASK), STAGE)
     lists = list_column(sets.offsets, codes)
     # Polars checks each code as it becomes a label, so that is done to whichever lists are fewer.
-    if n_rows <= sets.n_sets:
-        return job.map(lambda picks: labels.decode(_gather(lists, picks)), columns, STAGE)
-    lists = job.run(lambda: labels.decode(lists), STAGE)
-    return job.map(lambda picks: _gather(lists, picks), columns, STAGE)
+    is_decoded = n_rows > sets.n_sets
+    if is_decoded:
+        lists = job.run(partial(labels.decode, lists), STAGE)
+
+    def gather(picks: Ints) -> pl.Series:
+        return _gather(lists, picks) if is_decoded else labels.decode(_gather(lists, picks))
+
+    n_parts = min(job.threads, 1 + len(columns[0]) // ROWS_PER_TASK)
+    tasks = [part for picks in columns for part in np.array_split(picks, n_parts)]
+    parts = job.map(gather, tasks, STAGE)
+    return [pl.concat(parts[column]) for column in spans(len(parts), n_parts)]
 
 
 def _gather(lists: pl.Series, picks: Ints) -> pl.Series:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.jobs import Job, start_job
+from basketry.jobs import Job, spans, start_job
 from basketry.kernels.arrays import Ints, Sets
 from basketry.mining.condensed import flag_generators
 from basketry.mining.guard import MAX_RESULTS, Guard
 from basketry.mining.hints import why_no_itemsets
-from basketry.mining.item_lists import STAGE, item_lists
+from basketry.mining.item_lists import ROWS_PER_TASK, STAGE, item_lists
 from basketry.mining.lattice import sets_of, spell_out
 from basketry.mining.options import check_guard, check_search, one_of, with_count
 from basketry.mining.ranking import best_first
@@ -74,14 +74,17 @@ def mine_itemsets(
         with source.explaining_refusals(settings, job, for_rules=False):
             found, settings = _find(source, settings, guard, job)
             picks = job.run(lambda: _rank(found, settings), STAGE)
-            counts = found.counts[picks].astype(np.int64)
-            columns = {
-                "items": item_lists(found.sets, [picks], source.labels, job)[0],
-                "count": counts,
-                "support": counts / source.n_baskets,
-            }
+            (items,) = item_lists(found.sets, [picks], source.labels, job)
+            counts, supports = np.empty(len(picks), np.int64), np.empty(len(picks))
+
+            def fill(rows: slice) -> None:
+                counts[rows] = found.counts.take(picks[rows])
+                np.divide(counts[rows], source.n_baskets, out=supports[rows])
+
+            job.map(fill, spans(len(picks), ROWS_PER_TASK), STAGE)
+    table = pl.DataFrame({"items": items, "count": counts, "support": supports})
     notes = () if len(picks) else (why_no_itemsets(source.item_counts, settings),)
-    return Itemsets(table=pl.DataFrame(columns), notes=notes, **source.facts(settings))
+    return Itemsets(table=table, notes=notes, **source.facts(settings))
 
 
 def _find(source: Source, settings: Settings, guard: Guard, job: Job) -> tuple[_Found, Settings]:
@@ -120,6 +123,9 @@ def _in_tree(nodes: Ints, settings: Settings, guard: Guard, job: Job) -> _Found:
 
 
 def _fitting(sets: Sets, settings: Settings) -> Ints:
+    if settings.min_size == 1 and not settings.max_size:
+        # Only a tree has the empty set, as its first.
+        return np.arange(int(0 in sets.offsets[1:2]), sets.n_sets, dtype=np.int32)
     sizes = sets.sizes
     fits = sizes >= settings.min_size
     if settings.max_size:

@@ -33,7 +33,7 @@ class Column(NamedTuple):
         """Spread a flag for each value over the cells. Null is false."""
         if not is_flagged.any():
             return np.zeros(len(self.codes), np.bool_)
-        return is_flagged.fill_null(False).to_numpy()[self.codes]
+        return is_flagged.fill_null(False).to_numpy().take(self.codes)
 
     def pruned(self) -> "Column":
         """Return the same cells, with null for each value that is in none of them."""
