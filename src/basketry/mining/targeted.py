@@ -17,6 +17,17 @@ def search_targeted(rows: Searchable, search: Search, targets: Ids, algorithm: s
 
     The sets are found among each target's own baskets, then counted in all the baskets.
     """
+    if len(targets) == 1 and search.max_size >= len(rows.item_counts):
+        # The target is in all its baskets, so their tree has every set both with and without it.
+        (part,) = rows.holding_each(targets, search.job)
+        nodes = part.frequent(search, algorithm)
+    else:
+        nodes = _unite_trees(rows, search, targets, algorithm)
+    rows.count_tree(nodes, search.job)
+    return nodes
+
+
+def _unite_trees(rows: Searchable, search: Search, targets: Ids, algorithm: str) -> Ints:
     job, inner = search.job, search._replace(max_size=search.max_size - 1)
     families: list[Sets] = []
     n_sets = n_entries = 0
@@ -27,9 +38,7 @@ def search_targeted(rows: Searchable, search: Search, targets: Ids, algorithm: s
         families += [companions, job.run(lambda: with_item(companions, target), STAGE)]  # noqa: B023
         n_sets, n_entries = n_sets + companions.n_sets, n_entries + companions.item_ids.size
         search.guard.check(n_sets, "itemsets", n_bytes=200 * n_sets + 24 * n_entries)
-    nodes = job.run(lambda: in_standard_order(tree_holding(families)[0]), STAGE)
-    rows.count_tree(nodes, job)
-    return nodes
+    return job.run(lambda: in_standard_order(tree_holding(families)[0]), STAGE)
 
 
 def choose_targeted_count(rows: Searchable, search: Search, targets: Ids, budget: int) -> int:
