@@ -94,10 +94,11 @@ def clean_names(names: pl.Series, counts: Longs, options: Options, is_text: bool
 
 
 def _doubt_null_words(labels: pl.Series) -> list[str]:
+    found = set(labels.filter(labels.is_in(_NULL_WORDS))) if labels.dtype == pl.String else ()
     return [
         f"{word!r} is read as an item. If it means none, give exclude={word!r}."
         for word in _NULL_WORDS
-        if labels.dtype == pl.String and (labels == word).any()
+        if word in found
     ]
 
 
