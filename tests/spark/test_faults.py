@@ -98,7 +98,7 @@ def test_missing_pyspark_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark", None)
     ran = cli("rules", "sales.parquet", "--spark", "local")
     assert ran.status == 2
-    assert "pip install 'basketry[spark]'" in ran.err
+    assert "pip install '.[spark]'" in ran.err
 
 
 def test_missing_java_says_what_to_install(monkeypatch, tmp_path):

@@ -28,7 +28,7 @@ def require_pyspark() -> None:
     if missing := [name for name in ("pyspark", "pyarrow", "pandas") if not find_spec(name)]:
         raise BasketryError(
             f"Mining on Spark needs {' and '.join(missing)}, which this Python does not have.",
-            "Install the extra: pip install 'basketry[spark]'",
+            "Install the extra, in a clone of basketry: pip install '.[spark]'",
         )
 
 
