@@ -1,44 +1,21 @@
-"""The examples in the README and the docs run, and their links lead somewhere.
-
-On a page, in order: `python` blocks run in one namespace, an `output` block is what the block
-before it printed, and each `$` line of a `console` block is a command that must succeed.
-"""
+"""The examples in the README and the docs run, and their links lead somewhere."""
 
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tests.manual import BLOCK, ROOT, run_examples, text_of
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# The tests of Spark run its page, on their cluster.
+WITH_EXAMPLES = [page for page in PAGES if "```python" in text_of(page) and page.stem != "spark"]
 LINK = re.compile(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)")
 
 
-def text_of(page):
-    return page.read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```python" in text_of(page)], ids=lambda page: page.name
-)
-def test_the_examples_run(page, tmp_path, monkeypatch, capsys, cli, request):
-    if page.name == "spark.md":
-        pytest.skip("tests/spark runs this page on its cluster")
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch, capsys, cli):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "100")
-    namespace, printed = {"__name__": "example"}, ""
-    for language, code in BLOCK.findall(text_of(page)):
-        if language == "python":
-            exec(compile(code, page.name, "exec"), namespace)
-            printed = capsys.readouterr().out
-        elif language == "output":
-            assert printed == code
-        elif language == "console":
-            for command in re.findall(r"^\$ basketry (.*)", code, re.MULTILINE):
-                done = cli(*shlex.split(command))
-                assert done.status == 0, done.err
+    assert len(run_examples(page, capsys, cli)) > 2
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -24,6 +24,10 @@ COMPILING = "Compiling kernels for this machine (once for each feature)"
 _TICK_SECONDS = 0.1
 _MOST_THREADS = 512
 
+# glibc returns each freed block to the system, to be faulted in again page by page, until it has
+# seen one larger block freed. This one is never touched, so it costs nothing.
+np.empty(30 << 20, np.uint8)
+
 
 class Job:
     """The threads, the progress callback and the stop flag of one call to the library."""

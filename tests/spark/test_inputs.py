@@ -9,6 +9,7 @@ import pytest
 import basketry as bk
 import basketry.spark as bks
 from tests import oracle
+from tests.manual import ROOT, run_examples
 from tests.spark.cluster import MASTER, as_arrays, assert_same, to_spark
 
 DIRTY = """Sales of 3 May: till 2
@@ -157,3 +158,8 @@ def test_a_file_that_spark_cannot_read_is_refused(spark, tmp_path, name, message
     (tmp_path / name.replace("b", "a")).write_text("fig,oat\n")
     with pytest.raises(bk.BasketryError, match=message):
         bks.mine_rules(tmp_path / name)
+
+
+def test_the_example_in_the_manual_runs(spark, tmp_path, monkeypatch, capsys, cli):
+    monkeypatch.chdir(tmp_path)
+    assert len(run_examples(ROOT / "docs" / "spark.md", capsys, cli)["itemsets"]) > 100

@@ -57,11 +57,14 @@ def merge_spellings(names: pl.Series, counts: ArrayLike, *, keep_case: bool) -> 
     if keep_case or (text.isascii() and text in (text.lower(), text.upper())):
         return names
     keys = fold_keys(names)
-    if keys.n_unique() == names.n_unique():
+    is_shared = keys.is_duplicated() & keys.is_not_null()
+    if not is_shared.any():
         return names
     spellings = pl.DataFrame({"key": keys, "name": names, "count": np.asarray(counts)})
+    spellings = spellings.filter(is_shared)
     best = commonest(spellings, "key", "name")
-    return keys.replace_strict(best["key"], best["name"], default=None).rename(names.name)
+    chosen = spellings["key"].replace_strict(best["key"], best["name"])
+    return names.clone().scatter(is_shared.arg_true(), chosen)
 
 
 def commonest(counted: pl.DataFrame, key: str, value: str) -> pl.DataFrame:

@@ -31,8 +31,9 @@ class Column(NamedTuple):
 
     def flags(self, is_flagged: pl.Series) -> Flags:
         """Spread a flag for each value over the cells. Null is false."""
-        if not is_flagged.any():
-            return np.zeros(len(self.codes), np.bool_)
+        flagged = is_flagged.arg_true()
+        if len(flagged) <= 1:
+            return self.codes == flagged[0] if len(flagged) else np.zeros(len(self.codes), np.bool_)
         return is_flagged.fill_null(False).to_numpy().take(self.codes)
 
     def pruned(self) -> "Column":

@@ -45,6 +45,13 @@ def _ordered(key: Column) -> Column:
     """Put order 9 before order 10, as long as that tells "7" from "007"."""
     if key.values.dtype == pl.String:
         numbers = key.values.cast(pl.Int64, strict=False)
-        if numbers.cast(pl.String).equals(key.values):
+        if numbers.null_count() == key.values.null_count() and _are_plain(key.values, numbers):
             return key.ordered(numbers)
     return key.ordered()
+
+
+def _are_plain(texts: pl.Series, numbers: pl.Series) -> bool:
+    """Say whether each number is written in the one usual way."""
+    # Only a sign or a zero in front makes another way, and those sort before every other digit.
+    is_odd = texts < "1"
+    return numbers.filter(is_odd).cast(pl.String).equals(texts.filter(is_odd))

@@ -95,7 +95,7 @@ def refuse_values(column: Column, is_wrong: pl.Series, wanted: str, hint: str = 
 
 def refuse_rounded_codes(column: Column, way_out: str) -> None:
     """Refuse codes such as 5.01235E+12, each of which may stand for many barcodes."""
-    if column.values.dtype == pl.String:
+    if column.values.dtype == pl.String and column.values.str.contains("+", literal=True).any():
         hint = f"A spreadsheet has cut its digits off. {way_out}, or export the column as text."
         refuse_values(column, column.values.str.contains(_ROUNDED), "whole codes", hint)
 

@@ -46,7 +46,14 @@ class Dictionary:
 
     def has_quotes(self) -> bool:
         """Say whether any name has a double quote in it."""
-        return bool((self._table.text[: self._table.offsets[self._n_known]] == ord('"')).any())
+        return bool((self._bytes() == ord('"')).any())
+
+    def may_have_blanks(self) -> bool:
+        """Say whether any name has more than visible ASCII in it, as order numbers seldom do."""
+        return bool(self._bytes().view(np.int8).min(initial=127) <= ord(" "))
+
+    def _bytes(self) -> Bytes:
+        return self._table.text[: self._table.offsets[self._n_known]]
 
     def _spans(self) -> Spans:
         offsets = self._table.offsets

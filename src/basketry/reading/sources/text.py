@@ -15,7 +15,7 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ids, offsets_of
 from basketry.kernels.entries import translate
-from basketry.reading.cleaning import trim
+from basketry.reading.cleaning import trim, without_blanks
 from basketry.reading.columns import Column
 from basketry.reading.options import Options, find_column
 from basketry.reading.sources.chunks import CHUNK_BYTES, Chunks
@@ -141,7 +141,7 @@ class TextGrid:
 
     def _text(self, dictionary: Dictionary, pool: Pool | None) -> pl.Series:
         try:
-            text = trim(dictionary.names())
+            text = (trim if dictionary.may_have_blanks() else without_blanks)(dictionary.names())
         except pl.exceptions.PolarsError:
             raise not_text(self.origin.name) from None
         if (pool and pool.bracketed) or not dictionary.has_quotes():
