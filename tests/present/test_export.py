@@ -152,3 +152,12 @@ def test_a_bad_destination_is_refused(rules, tmp_path, name, message):
 def test_only_a_result_can_be_written(rules, tmp_path):
     with pytest.raises(bk.BasketryError, match="takes a result"):
         bk.write(rules.table, tmp_path / "rules.csv")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
+def test_the_threads_and_the_clock_change_no_byte(tmp_path, suffix):
+    baskets, files = bk.read([list(range(14))] * 2), []
+    for threads in (1, 3):
+        rules = bk.mine_rules(baskets, min_count=2, threads=threads)
+        files.append(bk.write(rules, tmp_path / f"{threads}.{suffix}", threads=threads))
+    assert files[0].read_bytes() == files[1].read_bytes()

@@ -13,6 +13,7 @@ from basketry.model.labels import Labels
 
 STAGE = "Building the table"
 ROWS_PER_TASK = 1 << 16
+_ROWS_PER_PAIR = 1 << 20
 
 
 def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:
@@ -36,7 +37,8 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
     def gather(picks: Ints) -> pl.Series:
         return _gather(lists, picks) if is_decoded else labels.decode(_gather(lists, picks))
 
-    n_parts = min(job.threads, 1 + len(columns[0]) // ROWS_PER_TASK)
+    # The parts stay as chunks, which show in the bytes of a file, so threads must not decide them.
+    n_parts = 1 if len(columns[0]) < ROWS_PER_TASK else 2 + 2 * (len(columns[0]) // _ROWS_PER_PAIR)
     tasks = [part for picks in columns for part in np.array_split(picks, n_parts)]
     parts = job.map(gather, tasks, STAGE)
     return [pl.concat(parts[column]) for column in spans(len(parts), n_parts)]

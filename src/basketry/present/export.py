@@ -13,6 +13,8 @@ from basketry.present.destination import TABLE_SUFFIXES, PathLike, check_destina
 from basketry.present.lines import write_csv, write_json_lines
 from basketry.progress import Progress
 
+_GROUP_ROWS = 1 << 17
+
 
 def write(
     result: Result,
@@ -44,7 +46,7 @@ def _write_as(suffix: str, result: Result, baskets: object, draft: Path, job: Jo
             write_csv(result.table, file, job)
         elif suffix == ".parquet":
             # Statistics on the lists of items would take most of the time.
-            save = partial(result.table.write_parquet, statistics=False)
+            save = partial(result.table.write_parquet, statistics=False, row_group_size=_GROUP_ROWS)
             job.run(lambda: save(file, metadata=saved.describe(result)), "Writing")
         elif suffix == ".xlsx":
             from basketry.present.workbook import write_workbook

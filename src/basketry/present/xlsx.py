@@ -5,8 +5,10 @@ an empty last row, whose place is then taken by rows of XML that Polars writes a
 """
 
 import io
+import os
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,6 +29,8 @@ USE_PARQUET = "Write a .parquet file instead, which has no such limit"
 
 _MAX_CHARACTERS = 32_767
 _WIDEST_COLUMN = 70
+# In place of the time of writing, so that the same result gives the same bytes.
+_NO_DATE = datetime(2000, 1, 1)
 _HEADER = {"bold": True, "bg_color": "#1F3A4D", "font_color": "#FFFFFF"}
 #: XML cannot hold most control characters, so Excel spells them by their number.
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {
@@ -47,6 +51,7 @@ def write_sheets(sheets: Sequence[Sheet], file: BinaryIO, job: Job) -> None:
     outline = io.BytesIO()
     bodies: dict[str, pl.DataFrame] = {}
     with Workbook(outline, {"in_memory": True}) as book:
+        book.set_properties({"created": _NO_DATE})
         for number, (title, table, wraps) in enumerate(sheets, 1):
             cells = table.select(_as_cell(name, dtype) for name, dtype in table.schema.items())
             _lay_out(book, title, cells, wraps)
@@ -65,6 +70,7 @@ def write_sheets(sheets: Sequence[Sheet], file: BinaryIO, job: Job) -> None:
                     _fill(parts.read(name), bodies[name], part, job)
                 else:
                     part.write(parts.read(name))
+            os.utime(draft, (_NO_DATE.timestamp(),) * 2)
             archive.write(draft, name)
 
 
