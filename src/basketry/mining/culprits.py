@@ -75,7 +75,7 @@ def name_culprits(baskets: Baskets, settings: Settings) -> str:
     subject = f"baskets {names} share" if len(rows) > 1 else f"basket {names} has"
     return (
         f"The cause: {subject} {n_items:,} items, and every subset of those is frequent. "
-        f"Leave them out, or use min_count={count + 1} or more."
+        f"Leave {'them' if len(rows) > 1 else 'it'} out, or use min_count={count + 1} or more."
     )
 
 
