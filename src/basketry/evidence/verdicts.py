@@ -30,15 +30,20 @@ class Judgement(NamedTuple):
     size_expected: Floats
 
 
+def check_alpha(alpha: object) -> None:
+    """Refuse a risk that is not a fraction between 0 and 1."""
+    if not (isinstance(alpha, float | np.floating) and 0 < alpha < 1):
+        raise BasketryError(
+            f"alpha must be above 0 and below 1, got {alpha!r}.",
+            "It is the accepted risk of confirming any false rule. For 5% write 0.05.",
+        )
+
+
 class Judge:
     """Gives verdicts that depend on the data, the rule and `alpha`, and on no threshold."""
 
     def __init__(self, census: Census, alpha: float = 0.05) -> None:
-        if not (isinstance(alpha, float | np.floating) and 0 < alpha < 1):
-            raise BasketryError(
-                f"alpha must be above 0 and below 1, got {alpha!r}.",
-                "It is the accepted risk of confirming any false rule. For 5% write 0.05.",
-            )
+        check_alpha(alpha)
         self.census = census
         self.alpha = float(alpha)
         skipped = why_skipped(census)

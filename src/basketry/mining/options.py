@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from basketry.errors import BasketryError
+from basketry.evidence.verdicts import check_alpha
 from basketry.measures.catalogue import find_measure
 from basketry.mining.guard import HIGHEST_MAX_RESULTS, Guard
 from basketry.mining.money import VALUE
@@ -67,11 +68,7 @@ def check_scoring(
     verdicts = tuple(one_of("verdict", name, VERDICTS) for name in as_list(verdict))
     if verdicts and not evidence:
         raise BasketryError("Rules have no verdict to filter by when evidence=False.")
-    if not 0 < _number("alpha", alpha) < 1:
-        raise BasketryError(
-            f"alpha must be above 0 and below 1, got {alpha}.",
-            "It is the accepted risk of confirming any false rule. For 5% write 0.05.",
-        )
+    check_alpha(_number("alpha", alpha))
     if min_lift is not None and not 0 <= _number("min_lift", min_lift) < math.inf:
         raise BasketryError(
             f"min_lift must be 0 or more, got {min_lift}.", "A lift of 1 means no link at all."
