@@ -65,18 +65,17 @@ def test_an_executor_that_is_killed_in_mid_job_changes_nothing(spark, monkeypatc
 
 
 def test_an_executor_need_not_be_able_to_write_its_kernel_cache(spark, monkeypatch, tmp_path):
-    def cache_kind(batches, job):
-        from basketry.kernels.frequent import eclat
+    def cache_folder(batches, job):
+        import numba
 
-        yield 0, type(eclat._cache).__name__
+        yield 0, numba.config.CACHE_DIR
 
     # Not even root can make a folder inside a file.
     (tmp_path / "file").touch()
     environment = spark.sparkContext.environment
     monkeypatch.setitem(environment, "NUMBA_CACHE_DIR", str(tmp_path / "file" / "cache"))
-    monkeypatch.setitem(environment, "NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
-    probe = Parcels.of(spark.range(1).coalesce(1), cache_kind)
-    assert probe.collect(bk.jobs.Job(), "Probing") == ["NullCache"]
+    probe = Parcels.of(spark.range(1).coalesce(1), cache_folder)
+    assert probe.collect(bk.jobs.Job(), "Probing") == [environment["NUMBA_CACHE_DIR"]]
     found = bks.mine_itemsets(as_arrays(spark, BASKETS), items="items", min_count=2)
     assert_same(found, bk.mine_itemsets(BASKETS, min_count=2))
 
