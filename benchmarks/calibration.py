@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 import basketry as bk
-from basketry.model.baskets import build_baskets
+from basketry.reading.building import build_baskets
 
 PUBLIC = {"groceries.csv": 10, "store_data.csv": 8}
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.measures.catalogue import MEASURES
-from basketry.model.baskets import build_baskets
+from basketry.reading.building import build_baskets
 from tests.evidence.by_the_book import Book
 from tests.evidence.samples import from_table, mixed_baskets
 

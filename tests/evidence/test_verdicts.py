@@ -59,7 +59,7 @@ def test_both_directions_of_a_pair_agree_to_the_last_bit():
 
 
 def test_a_weight_counts_as_that_many_baskets():
-    from basketry.model.baskets import build_baskets
+    from basketry.reading.building import build_baskets
 
     once = bk.read(mixed_baskets(4, n_baskets=400))
     weights = np.random.default_rng(0).integers(1, 7, once.rows.n_sets)

@@ -8,7 +8,7 @@ import basketry as bk
 from basketry.jobs import Job
 from basketry.kernels.arrays import Sets, offsets_of
 from basketry.mining.counting import count_rules, count_sets
-from basketry.model.baskets import build_baskets
+from basketry.reading.building import build_baskets
 from tests import oracle
 from tests.mining.samples import ALGORITHMS, KINDS, skewed_baskets
 

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 import basketry as bk
-from basketry.model.text import escape_controls
+from basketry.wording.text import escape_controls
 from tests import awkward
 
 ROWS = "#rule-table tbody tr"

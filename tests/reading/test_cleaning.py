@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import basketry as bk
+from basketry.reading.building import take_baskets
 from tests.reading.views import counts, sets
 
 DIRTY = """invoice,item,qty
@@ -122,7 +123,9 @@ def test_where_compares_times_of_day(read_text):
 
 
 def test_a_subset_is_ranked_anew(read_text):
-    baskets = read_text(SALES, price="price", context="store").take(np.array([True, False, False]))
+    baskets = take_baskets(
+        read_text(SALES, price="price", context="store"), np.array([True, False, False])
+    )
     assert (baskets.items, baskets.prices.to_list()) == (["17", "18"], [1200, 3])
     assert (baskets.ids.to_list(), baskets.context.rows()) == (["1"], [("North",)])
 

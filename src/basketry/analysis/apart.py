@@ -18,8 +18,8 @@ from basketry.mining.lattice import spell_out
 from basketry.mining.scoring import CountedRules
 from basketry.mining.trees import adopt, bare_nodes
 from basketry.model.baskets import Baskets
-from basketry.model.text import format_count
 from basketry.model.verdicts import APART, VERDICTS
+from basketry.wording.text import format_count
 
 _CHUNK = 1 << 16
 _BYTES_PER_CANDIDATE = 100

@@ -22,11 +22,12 @@ from basketry.jobs import Job, start_job
 from basketry.kernels.arrays import Ids, Longs, Sets
 from basketry.kernels.offers import NO_OFFER
 from basketry.mining.options import as_list, whole_number
-from basketry.model.baskets import Baskets, build_baskets
+from basketry.model.baskets import Baskets
 from basketry.model.recommendations import BEST_SELLERS, Backtest
 from basketry.model.saved import is_rules
 from basketry.progress import Progress
 from basketry.reading import as_baskets
+from basketry.reading.building import build_baskets
 
 
 def backtest(
@@ -113,7 +114,7 @@ def _the_rest(baskets: Baskets, rows: Sets, weights: Longs, job: Job) -> Baskets
         )
     kept_weights = None if baskets.weights is None else weights[kept]
     rest = build_baskets(*rows.take(kept), baskets.labels.names, kept_weights, job=job)
-    return replace(rest, is_table=baskets.is_table)
+    return replace(rest, audit=baskets.audit)
 
 
 def _hide_items(rows: Sets, weights: Longs, random: np.random.Generator) -> tuple[Sets, Ids, Longs]:

@@ -29,16 +29,17 @@ from basketry.mining.scoring import CountedRules
 from basketry.mining.sources import LocalSource
 from basketry.model.baskets import Baskets
 from basketry.model.comparison import Comparison
-from basketry.model.labels import Label
 from basketry.model.results import Rules
 from basketry.model.saved import as_rules
 from basketry.model.settings import Settings
+from basketry.options.inputs import BasketsLike, Label
 from basketry.progress import Progress
 from basketry.reading import read
+from basketry.wording.audit import describe_varying
 
 
 def compare(
-    baskets: object,
+    baskets: BasketsLike,
     by: str,
     *,
     period: str | None = None,
@@ -102,7 +103,7 @@ def compare(
             counted, facts = _count_given(named, source, settings.alpha, job)
         table = comparison_table(counted, baskets, groups, settings.alpha, top, job)
     # A column of the lines, such as a category, can differ within a basket. The reader says so.
-    facts["notes"] = (*baskets.audit.describe_varying(groups.column), *facts["notes"])
+    facts["notes"] = (*describe_varying(baskets.audit, groups.column), *facts["notes"])
     return Comparison(
         table=table,
         by=groups.title,

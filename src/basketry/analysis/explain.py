@@ -29,7 +29,8 @@ from basketry.mining.targets import find_items
 from basketry.model.baskets import Baskets
 from basketry.model.explanation import Example, Explanation
 from basketry.model.facts import ShorterRule
-from basketry.model.labels import Label, Labels
+from basketry.model.labels import Labels
+from basketry.options.inputs import Label
 from basketry.progress import Progress
 from basketry.reading import as_baskets
 

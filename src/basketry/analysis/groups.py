@@ -13,9 +13,9 @@ from basketry.kernels.arrays import Ints, Longs
 from basketry.mining.options import one_of
 from basketry.model.baskets import Baskets
 from basketry.reading.cleaning import fold_names
+from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column, encode
 from basketry.reading.dates import DATE_ORDERS, parse_dates
-from basketry.reading.options import find_column
 from basketry.reading.values import without_missing
 from basketry.reading.vocabulary import role_of
 

@@ -15,9 +15,9 @@ from basketry.mining.rules import mine_rules
 from basketry.mining.targets import find_items
 from basketry.model.baskets import Baskets
 from basketry.model.impact import BOUGHT_APART, IT_SELLS, ROLES, SELLS_IT, SUBSTITUTE, Impact
-from basketry.model.labels import Label
 from basketry.model.results import Pairs, Rules
 from basketry.model.verdicts import APART, VERDICTS
+from basketry.options.inputs import Label
 from basketry.progress import Progress
 from basketry.reading import as_baskets
 

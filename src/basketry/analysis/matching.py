@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import Ids, Sets, offsets_of
-from basketry.reading.cleaning import fold_keys, trim
+from basketry.model.items import fold_keys
+from basketry.reading.cleaning import trim
 
 
 def match_labels(names: pl.Series, labels: pl.Series) -> Ids:

@@ -168,7 +168,7 @@ def _pair_table(pairs: CountedRules, labels: Labels, settings: Settings, job: Jo
     lattice, (whole, left, right) = pairs.lattice, pairs.nodes
     # Nodes from 1 up are the single items, and `left` is the later of each pair.
     singles = only_items(lattice, np.arange(1 + left.max(initial=0), dtype=np.int32)[1:])
-    codes = np.append(labels.codes[:1], labels.codes[singles])
+    codes = np.append(labels.stored[:1], labels.stored[singles])
     a = np.where(codes.take(left) < codes.take(right), left, right)
     b = left + right - a
     ranked_by = [settings.sort] if settings.sort in MEASURES else []
@@ -177,8 +177,8 @@ def _pair_table(pairs: CountedRules, labels: Labels, settings: Settings, job: Jo
 
     forth = _by_name(rule_numbers(replace(pairs, nodes=RuleNodes(whole, a, b)), job, asked))
     columns = {
-        "a": labels.column_of_codes(codes.take(a)),
-        "b": labels.column_of_codes(codes.take(b)),
+        "a": labels.column_of_stored(codes.take(a)),
+        "b": labels.column_of_stored(codes.take(b)),
         **{name: forth[name] for name in ("count", "expected", "lift")},
         "confidence_ab": forth["confidence"],
         "confidence_ba": pl.Series(forth["count"].to_numpy() / lattice.counts.take(b)),

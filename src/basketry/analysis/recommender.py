@@ -23,14 +23,16 @@ from basketry.mining.options import as_list, whole_number
 from basketry.mining.ranking import best_first
 from basketry.mining.targets import find_items
 from basketry.mining.trees import tree_holding
-from basketry.model.labels import Label, Labels
+from basketry.model.items import fold_keys
+from basketry.model.labels import Labels
 from basketry.model.recommendations import SOURCES, Recommendations
 from basketry.model.results import Rules
 from basketry.model.saved import as_rules
-from basketry.model.text import format_count, format_some
+from basketry.options.inputs import Label
 from basketry.progress import Progress
 from basketry.reading import as_baskets
-from basketry.reading.cleaning import fold_keys, trim
+from basketry.reading.cleaning import trim
+from basketry.wording.text import format_count, format_some
 
 #: The lower end of the 95% interval of the confidence, so a rule on few baskets counts for less.
 SURE_CONFIDENCE = "sure_confidence"

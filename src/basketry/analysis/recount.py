@@ -21,9 +21,9 @@ from basketry.model.baskets import Baskets
 from basketry.model.recount import OUTCOMES, Recount
 from basketry.model.results import Rules
 from basketry.model.saved import as_rules
-from basketry.model.text import format_count, format_some
 from basketry.progress import Progress
 from basketry.reading import as_baskets
+from basketry.wording.text import format_count, format_some
 
 _KEPT = ("count", "confidence", "lift", "verdict")
 

@@ -10,8 +10,8 @@ from textwrap import TextWrapper
 import typer
 
 from basketry.cli.wording import as_flags
-from basketry.model.text import escape_controls, terminal_width
 from basketry.progress import Progress, progress_bar
+from basketry.wording.text import escape_controls, terminal_width
 
 
 @dataclass

@@ -22,13 +22,14 @@ def inspect(
 ) -> None:
     """Show how a file is read, what became of its rows, and what the baskets look like."""
     from basketry.reading.overview import overview
+    from basketry.wording.audit import describe_size
 
     baskets = source.read_quietly(running)
     facts = overview(baskets, top)
     if as_json:
         console.say(json.dumps(facts, indent=2))
         return
-    console.say(console.style(baskets.headline(), bold=True))
+    console.say(console.style(describe_size(baskets), bold=True))
     _say_audit(baskets.audit)
     _say_table("Commonest items", facts["commonest"])
     if not baskets.is_table:
@@ -44,16 +45,17 @@ def inspect(
 
 
 def _say_audit(audit: "Audit") -> None:
-    from basketry.model.text import escape_controls
+    from basketry.wording.audit import describe_audit
+    from basketry.wording.text import escape_controls
 
-    for line in audit.lines():
+    for line in describe_audit(audit):
         console.say(escape_controls(line))
 
 
 def _say_table(title: str, rows: list[dict[str, Any]]) -> None:
     import polars as pl
 
-    from basketry.model.grid import Grid
+    from basketry.wording.grid import Grid
 
     if rows:
         console.say(f"\n{console.style(title, bold=True)}")

@@ -10,12 +10,12 @@ import basketry as bk
 from basketry.cli import console
 from basketry.cli.flags import Flags
 from basketry.cli.running_options import Running
-from basketry.model.text import format_count
 from basketry.present.destination import TABLE_SUFFIXES, check_destination
+from basketry.wording.text import format_count
 
 if TYPE_CHECKING:
-    from basketry.model.grid import Grid
     from basketry.model.results import Result
+    from basketry.wording.grid import Grid
 
 _ROWS = 20
 _ADVICE = "For more, use --show N or -o FILE."

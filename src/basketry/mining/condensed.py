@@ -12,7 +12,7 @@ from basketry.mining.algorithms.depth_first import STAGE, Search
 from basketry.mining.database import Database
 from basketry.mining.guard import check_memory
 from basketry.mining.walker import TopLevel, Walker, batch_roots, indexed_rows
-from basketry.model.columns import list_column
+from basketry.model.labels import list_column
 
 #: The items of some sets end to end, the size of each set, and its count.
 Closed = tuple[Ints, Ints, Ints]

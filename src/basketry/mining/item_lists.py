@@ -8,8 +8,7 @@ import polars as pl
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ints, Sets
 from basketry.mining.guard import check_memory
-from basketry.model.columns import list_column
-from basketry.model.labels import Labels
+from basketry.model.labels import Labels, list_column
 
 STAGE = "Building the table"
 ROWS_PER_TASK = 1 << 16
@@ -18,7 +17,7 @@ _ROWS_PER_PAIR = 1 << 20
 
 def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:
     """Return, for each column of set numbers, those sets as lists of labels."""
-    code_of, n_entries = labels.codes, sets.item_ids.size
+    code_of, n_entries = labels.stored, sets.item_ids.size
     n_rows = sum(map(len, columns))
     row_bytes = 8 + code_of.itemsize * n_entries // max(1, sets.n_sets)
     check_memory((n_rows + sets.n_sets) * row_bytes, "table")

@@ -10,7 +10,7 @@ from basketry.evidence.subrules import sets_at
 from basketry.kernels.arrays import Floats
 from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.model.settings import Settings
-from basketry.model.text import format_count
+from basketry.wording.text import format_count
 
 VALUE = "excess_value"
 

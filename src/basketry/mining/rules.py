@@ -30,10 +30,10 @@ from basketry.mining.scoring import CountedRules
 from basketry.mining.sources import Source, as_source
 from basketry.mining.splitting import split_into_rules
 from basketry.mining.targets import find_items
-from basketry.model.labels import Label
 from basketry.model.results import Rules
 from basketry.model.settings import Settings
 from basketry.model.verdicts import VERDICTS
+from basketry.options.inputs import Label
 from basketry.progress import Progress
 
 

@@ -9,8 +9,10 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Ids
-from basketry.model.labels import Label, Labels
-from basketry.reading.cleaning import fold_keys, match_wildcards
+from basketry.model.items import fold_keys
+from basketry.model.labels import Labels
+from basketry.options.inputs import Label
+from basketry.reading.cleaning import match_wildcards
 
 _MOST_SUGGESTED = 5
 

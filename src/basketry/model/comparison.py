@@ -7,9 +7,9 @@ from typing import ClassVar
 import polars as pl
 
 from basketry.model.folding import fold_mirrors
-from basketry.model.grid import Grid
 from basketry.model.results import Preview, Result
-from basketry.model.text import escape_controls, format_count, format_rules, format_tally
+from basketry.wording.grid import Grid
+from basketry.wording.text import escape_controls, format_count, format_rules, format_tally
 
 #: Each finding, as it follows a number of rules. The first three are Simpson's paradox.
 _PHRASES = {

@@ -7,9 +7,11 @@ from textwrap import fill
 from typing import Any
 
 from basketry.model.facts import RuleFacts
-from basketry.model.grid import Grid, html_block
-from basketry.model.labels import Label
-from basketry.model.text import (
+from basketry.model.verdicts import APART, MEANINGS
+from basketry.model.wording import describe_rule, two_by_two, unit_of
+from basketry.options.inputs import Label
+from basketry.wording.grid import Grid, html_block
+from basketry.wording.text import (
     escape_controls,
     for_json,
     format_amount,
@@ -21,8 +23,6 @@ from basketry.model.text import (
     format_some,
     terminal_width,
 )
-from basketry.model.verdicts import APART, MEANINGS
-from basketry.model.wording import describe_rule, two_by_two, unit_of
 
 _PROSE_WIDTH = 88
 _ITEMS_SHOWN = 12

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from basketry.model.labels import Label
+from basketry.options.inputs import Label
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from basketry.model.text import format_rule
+from basketry.wording.text import format_rule
 
 
 def fold_mirrors(rules: pl.DataFrame, limit: int) -> pl.DataFrame:

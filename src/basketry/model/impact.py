@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from basketry.model.grid import Grid
-from basketry.model.labels import Label
 from basketry.model.results import Preview, Result
-from basketry.model.text import (
+from basketry.options.inputs import Label
+from basketry.wording.grid import Grid
+from basketry.wording.text import (
     format_count,
     format_items,
     format_number,

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import nanoarrow as na
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from basketry.kernels.arrays import Sets
-from basketry.model.columns import list_column
-
-Label = str | int
+from basketry.kernels.arrays import Longs, Sets
+from basketry.model.items import ItemIndex
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +17,16 @@ class Labels:
     """The label of each item id: distinct strings, or distinct 64-bit integers."""
 
     names: pl.Series
+    #: The code that each item has in the data, where its label is a name for that code.
+    codes: pl.Series | None = None
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @cached_property
+    def index(self) -> ItemIndex:
+        """Finds these items by the names that users give."""
+        return ItemIndex(self.names, self.codes)
 
     @cached_property
     def dtype(self) -> pl.DataType:
@@ -28,25 +34,40 @@ class Labels:
         return pl.Enum(self.names.sort()) if self.names.dtype == pl.String else self.names.dtype
 
     @cached_property
-    def codes(self) -> NDArray[np.integer]:
+    def stored(self) -> NDArray[np.integer]:
         """How a table stores each item id."""
         return self.names.cast(self.dtype).to_physical().to_numpy()
 
     def column(self, item_ids: NDArray[np.integer]) -> pl.Series:
         """Return the label of each id."""
-        return self.column_of_codes(self.codes[item_ids])
+        return self.column_of_stored(self.stored[item_ids])
 
-    def column_of_codes(self, codes: NDArray[np.integer]) -> pl.Series:
-        """Return the label of each stored code."""
-        column = pl.Series(self.names.name, codes)
+    def column_of_stored(self, stored: NDArray[np.integer]) -> pl.Series:
+        """Return the label of each stored value."""
+        column = pl.Series(self.names.name, stored)
         return column.cat.to(self.dtype) if self.names.dtype == pl.String else column
 
     def lists(self, sets: Sets) -> pl.Series:
         """Return each set as a list of labels."""
-        return self.decode(list_column(sets.offsets, self.codes[sets.item_ids]))
+        return self.decode(list_column(sets.offsets, self.stored[sets.item_ids]))
 
     def decode(self, lists: pl.Series) -> pl.Series:
-        """Turn lists of `codes` into lists of labels."""
+        """Turn lists of `stored` values into lists of labels."""
         if self.names.dtype != pl.String:
             return lists
         return lists.list.eval(pl.element().cat.to(self.dtype))
+
+
+def list_column(offsets: Longs, values: NDArray[np.integer]) -> pl.Series:
+    """Return the lists that `offsets` cuts `values` into.
+
+    >>> list_column(np.array([0, 2, 3]), np.array([7, 8, 9])).to_list()
+    [[7, 8], [9]]
+    """
+    child = na.c_array_from_buffers(
+        getattr(na, values.dtype.name)(), len(values), [None, values], 0
+    )
+    lists = na.c_array_from_buffers(
+        na.large_list(child.schema), len(offsets) - 1, [None, offsets], 0, children=[child]
+    )
+    return pl.Series(lists)

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import polars as pl
 
-from basketry.model.grid import Grid
 from basketry.model.results import Preview, Result
-from basketry.model.text import format_count, format_rules, format_tally
+from basketry.wording.grid import Grid
+from basketry.wording.text import format_count, format_rules, format_tally
 
 #: Each outcome, as it follows a number of rules.
 _PHRASES = {

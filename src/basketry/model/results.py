@@ -11,16 +11,16 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.model.audit import Audit
 from basketry.model.folding import fold_mirrors
-from basketry.model.grid import Grid, html_block
 from basketry.model.settings import Settings
-from basketry.model.text import (
+from basketry.model.verdicts import describe_funnel, why_none_confirmed
+from basketry.wording.grid import Grid, html_block
+from basketry.wording.text import (
     escape_controls,
     format_count,
     format_items,
     format_share,
     terminal_width,
 )
-from basketry.model.verdicts import describe_funnel, why_none_confirmed
 
 if TYPE_CHECKING:
     import pandas as pd

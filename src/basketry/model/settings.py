@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from basketry.model.labels import Label
+    from basketry.options.inputs import Label
 
 ALGORITHMS = ("auto", "eclat", "fpgrowth", "apriori", "brute")
 KINDS = ("all", "closed", "maximal", "generators")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from basketry.model.text import format_count
+from basketry.wording.text import format_count
 
 #: Strongest first. A table's `verdict` column is an Enum of these.
 VERDICTS = ("confirmed", "basket_size", "redundant", "unproven", "no_lift")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from basketry.model.facts import RuleFacts
-from basketry.model.labels import Label
-from basketry.model.text import format_amount, format_count, format_number, format_share
 from basketry.model.verdicts import APART_CAVEAT
+from basketry.options.inputs import Label
+from basketry.wording.text import format_amount, format_count, format_number, format_share
 
 
 def describe_rule(rule: RuleFacts) -> list[str]:

@@ -13,7 +13,9 @@ from basketry.model.baskets import Baskets
 from basketry.model.facts import RuleFacts, ShorterRule
 from basketry.model.folding import fold_mirrors
 from basketry.model.results import Pairs, Rules
-from basketry.model.text import (
+from basketry.model.wording import describe_rule, name_items
+from basketry.present.selection import most_misleading
+from basketry.wording.text import (
     escape_controls,
     format_amount,
     format_count,
@@ -22,8 +24,6 @@ from basketry.model.text import (
     format_rule,
     format_share,
 )
-from basketry.model.wording import describe_rule, name_items
-from basketry.present.selection import most_misleading
 
 _LINKS = 7
 _CANDIDATES = 300

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import polars as pl
 
 from basketry.jobs import Job, spans
-from basketry.model.text import BLURS, JSON_INFINITIES
+from basketry.wording.text import BLURS, JSON_INFINITIES
 
 #: What a spreadsheet would run as a formula.
 _FORMULA = r"^\s*[=+\-@]"

@@ -15,9 +15,10 @@ from basketry.mining.rules import mine_rules
 from basketry.mining.targets import find_items
 from basketry.model.baskets import Baskets
 from basketry.model.folding import fold_mirrors
-from basketry.model.labels import Label, Labels
+from basketry.model.labels import Labels
 from basketry.model.results import Pairs, Result, Rules
 from basketry.model.saved import as_rules, is_rules
+from basketry.options.inputs import Label
 from basketry.present.charts import items as item_charts
 from basketry.present.charts import rules as rule_charts
 from basketry.present.charts.pair_tables import (

@@ -9,13 +9,13 @@ import polars as pl
 from basketry.analysis.rule_source import check_mined_from
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.model.audit import FATES
 from basketry.model.results import Result, Rules
-from basketry.model.text import format_count
 from basketry.model.wording import describe_rule
 from basketry.present.findings import Findings, pairs_apart
 from basketry.present.xlsx import MAX_ROWS, USE_PARQUET, Sheet, write_sheets
 from basketry.reading import as_baskets
+from basketry.wording.audit import FATES
+from basketry.wording.text import format_count
 
 _SPELLINGS_LISTED = 1_000
 _PAIRS_APART = 20

@@ -21,8 +21,8 @@ from xlsxwriter.utility import xl_col_to_name
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.model.text import is_share
 from basketry.present.lines import as_lines, join_items, write_blocks
+from basketry.wording.columns import SHARE, STANDARD_FORMATS
 
 MAX_ROWS = 1_048_575
 USE_PARQUET = "Write a .parquet file instead, which has no such limit"
@@ -134,7 +134,7 @@ def _style(column: pl.Series) -> dict[str, object]:
         return {}
     if column.dtype.is_integer():
         return {"num_format": "#,##0"}
-    if is_share(column.name):
+    if STANDARD_FORMATS.get(column.name) is SHARE:
         return {"num_format": "0.00%"}
     return {"num_format": "0.00E+00" if column.name.endswith("_p") else "#,##0.00"}
 

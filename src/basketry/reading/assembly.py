@@ -6,6 +6,8 @@ from functools import partial
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.model.baskets import Baskets
+from basketry.options.reading import ReadOptions
+from basketry.reading.column_names import find_column, with_names
 from basketry.reading.details import describe_items
 from basketry.reading.detection import find_layout
 from basketry.reading.doubts import check_outcome, check_scopes
@@ -16,7 +18,6 @@ from basketry.reading.grouping import STAGE
 from basketry.reading.layouts import lines, lists, long, onehot, table
 from basketry.reading.layouts.plan import Plan, find_id, pooled_entries
 from basketry.reading.naming import name_items, name_levels
-from basketry.reading.options import Options, find_column
 from basketry.reading.sources.grid import Grid
 from basketry.reading.values import refuse_rounded_codes
 
@@ -30,10 +31,10 @@ _LAYOUTS_FOR_OPTION = {
 }
 
 
-def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
+def assemble(grid: Grid, options: ReadOptions, job: Job) -> Baskets:
     """Read `grid` as `options` say."""
     origin, names = grid.origin, grid.sample.names
-    options = (replace(options, columns=()) if origin.layout else options).with_names(names)
+    options = with_names(replace(options, columns=()) if origin.layout else options, names)
     layout = origin.layout or find_layout(grid.sample, options, origin)
     plan = make_plan(grid, layout, options)
     per_line = _per_line_columns(layout, names, options)
@@ -81,12 +82,12 @@ def assemble(grid: Grid, options: Options, job: Job) -> Baskets:
         notes=(*scan.notes, *entries.notes, *naming.notes, *baskets.audit.notes, *hints),
     )
     paths = origin.paths + (listing.paths if listing else ())
-    baskets = replace(baskets, audit=audit, paths=paths, is_table=layout == "table")
+    baskets = replace(baskets, audit=audit, paths=paths)
     check_outcome(baskets, plan, options)
     return baskets
 
 
-def make_plan(grid: Grid, layout: str, options: Options) -> Plan:
+def make_plan(grid: Grid, layout: str, options: ReadOptions) -> Plan:
     """Say how to read `grid` in this layout."""
     for option, layouts in _LAYOUTS_FOR_OPTION.items():
         if getattr(options, option) and layout not in layouts:
@@ -100,7 +101,7 @@ def make_plan(grid: Grid, layout: str, options: Options) -> Plan:
     return Plan(entries=pooled_entries, basket=options.basket, id=row_id, keeps_empty=True)
 
 
-def _per_line_columns(layout: str, names: list[str], options: Options) -> dict[str, str]:
+def _per_line_columns(layout: str, names: list[str], options: ReadOptions) -> dict[str, str]:
     """Return the columns of the data that say something of each line's item, by their role."""
     level = options.category if options.level == "category" and options.category else options.level
     asked = {"price": options.price, "category": options.category, "level": level}
@@ -115,7 +116,9 @@ def _per_line_columns(layout: str, names: list[str], options: Options) -> dict[s
     return {role: find_column(name, names) for role, name in given.items()}
 
 
-def _picks(plan: Plan, per_line: dict[str, str], options: Options) -> dict[str, tuple[str, ...]]:
+def _picks(
+    plan: Plan, per_line: dict[str, str], options: ReadOptions
+) -> dict[str, tuple[str, ...]]:
     """Return the columns that are used, by their role."""
     single = {"id": plan.id, "quantity": plan.quantity, "weight": options.weight, **per_line}
     picks = {"basket": plan.basket, **plan.shown, "context": options.context}

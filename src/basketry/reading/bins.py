@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Floats
-from basketry.reading.options import find_column
+from basketry.reading.column_names import find_column
 
 #: A number of quantile bins, or the cuts.
 Rule = int | tuple[float, ...]

@@ -10,9 +10,11 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.reading.cleaning import commonest, fold_keys, merge_spellings
+from basketry.model.items import fold_keys
+from basketry.options.reading import ReadOptions
+from basketry.reading.cleaning import commonest, merge_spellings
+from basketry.reading.column_names import find_column, match_column
 from basketry.reading.columns import Column
-from basketry.reading.options import Options, find_column, match_column
 from basketry.reading.sample import Profile, Sample, mostly
 from basketry.reading.sources.opening import open_source
 from basketry.reading.values import as_labels, require_numbers
@@ -33,10 +35,12 @@ class Listing(NamedTuple):
     notes: tuple[str, ...]
 
 
-def look_up(items: pl.Series, options: Options, own: list[str], folds: bool, job: Job) -> Listing:
+def look_up(
+    items: pl.Series, options: ReadOptions, own: list[str], folds: bool, job: Job
+) -> Listing:
     """Find `items` in the catalogue. The data has the columns `own`, which are not sought here."""
     with ExitStack() as stack:
-        reading = Options(layout="table", header=True, encoding=options.encoding)
+        reading = ReadOptions(layout="table", header=True, encoding=options.encoding)
         grid = open_source(_as_table(options.catalog), reading, stack)
         sample, origin = grid.sample, grid.origin
         flat = [name for name in sample.names if name not in sample.list_columns]
@@ -109,7 +113,7 @@ def _as_table(catalog: Any) -> Any:
     return {"item": list(catalog), "name" if is_names else "category": list(catalog.values())}
 
 
-def _pick_columns(sample: Sample, key: str, options: Options, own: list[str]) -> dict[str, str]:
+def _pick_columns(sample: Sample, key: str, options: ReadOptions, own: list[str]) -> dict[str, str]:
     def given(name: str | None) -> str | None:
         if name is None or name in own:
             return None

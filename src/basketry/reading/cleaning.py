@@ -7,34 +7,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from basketry.reading.options import Pattern
-
-# White space, with the invisible marks that exports leave around a name.
-_BLANKS = (
-    "\0\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
-    "\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u200e\u200f"
-)
+from basketry.model.items import BLANKS, fold_keys
+from basketry.options.reading import Pattern
 
 
 def trim(names: pl.Series) -> pl.Series:
     """Strip the white space around each name. A blank name becomes null."""
-    return without_blanks(names.str.strip_chars(_BLANKS))
+    return without_blanks(names.str.strip_chars(BLANKS))
 
 
 def without_blanks(names: pl.Series) -> pl.Series:
     """Turn each empty name into null."""
     return names.set(is_blank, None) if (is_blank := names == "").any() else names
-
-
-def fold_keys(names: pl.Series) -> pl.Series:
-    """Return a key for each trimmed name that is the same for all its spellings."""
-    if names.str.join("").item().isascii():
-        return names.str.to_lowercase()
-    return (
-        names.str.normalize("NFKC")
-        .str.to_lowercase()
-        .str.replace_many(["ß", "ς"], ["ss", "\u03c3"])
-    )
 
 
 def fold_names(names: pl.Series, counts: ArrayLike, *, keep_case: bool = False) -> pl.Series:

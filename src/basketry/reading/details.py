@@ -8,10 +8,10 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Longs
 from basketry.model.baskets import Baskets
+from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import commonest
 from basketry.reading.columns import Column, encode
 from basketry.reading.naming import Naming, clean_names
-from basketry.reading.options import Options
 from basketry.reading.values import as_labels
 
 
@@ -43,7 +43,11 @@ def basket_weights(column: Column, baskets: Column | None) -> Longs:
 
 
 def describe_items(
-    baskets: Baskets, naming: Naming, on_lines: dict[str, Column], options: Options, is_text: bool
+    baskets: Baskets,
+    naming: Naming,
+    on_lines: dict[str, Column],
+    options: ReadOptions,
+    is_text: bool,
 ) -> Baskets:
     """Add prices and categories: from the columns `on_lines`, or else from the catalogue."""
     n_items, listing = len(baskets.labels), naming.listing

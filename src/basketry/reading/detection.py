@@ -1,13 +1,13 @@
 """The layout of an input, told from its header and its first rows."""
 
 from basketry.errors import AmbiguousInputError
+from basketry.options.reading import ReadOptions
 from basketry.reading.layouts import lines, lists, long, onehot
-from basketry.reading.options import Options
 from basketry.reading.sample import FEWEST_ROWS, Profile, Sample, repeat_in_rows, share_values
 from basketry.reading.sources.grid import Origin
 
 
-def find_layout(sample: Sample, options: Options, origin: Origin) -> str:
+def find_layout(sample: Sample, options: ReadOptions, origin: Origin) -> str:
     """Return the layout that was asked for or that the data shows, or else list the choices."""
     if options.layout:
         return options.layout
@@ -49,7 +49,7 @@ def find_layout(sample: Sample, options: Options, origin: Origin) -> str:
     return "table"
 
 
-def _without_header(sample: Sample, options: Options, origin: Origin) -> str:
+def _without_header(sample: Sample, options: ReadOptions, origin: Origin) -> str:
     if len(sample.names) == 1:
         return "lists" if lists.looks_so(sample, options) else "lines"
     if not sample.is_rectangular or len(sample.rows) < 2:

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
-from basketry.model.audit import FATES
 from basketry.model.baskets import Baskets
+from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.plan import Plan
-from basketry.reading.options import Options
 from basketry.reading.sources.grid import Scan
+from basketry.wording.audit import FATES
 
 _TIME_OF_DAY = r"(?:^|[T ])[0-9]{1,2}:[0-9]{2}.*"
 _FEW_BASKETS = 5
@@ -44,7 +44,7 @@ def _share_split(keys: Column, scope: Column) -> float:
     return int(np.count_nonzero(split.counts())) / max(1, int(np.count_nonzero(keys.counts())))
 
 
-def check_outcome(baskets: Baskets, plan: Plan, options: Options) -> None:
+def check_outcome(baskets: Baskets, plan: Plan, options: ReadOptions) -> None:
     """Refuse a result that has nothing in it, or that shows the guess at the layout to be wrong."""
     audit, n_baskets = baskets.audit, baskets.rows.n_sets
     if not n_baskets:

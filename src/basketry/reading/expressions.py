@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.options.inputs import Expression
 from basketry.reading.cleaning import merge_spellings
+from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column
 from basketry.reading.dates import parse_dates
-from basketry.reading.options import Expression, find_column
 from basketry.reading.sample import DATE, mostly
 from basketry.reading.values import parse_numbers, without_missing
 

@@ -7,10 +7,10 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.model.baskets import MAX_BASKETS
+from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.expressions import Formula
 from basketry.reading.layouts.plan import Plan
-from basketry.reading.options import Options
 from basketry.reading.sources.grid import Scan
 from basketry.reading.values import (
     as_labels,
@@ -23,7 +23,7 @@ from basketry.reading.vocabulary import role_of
 
 
 def filter_rows(
-    scan: Scan, plan: Plan, conditions: list[Formula], options: Options, is_text: bool
+    scan: Scan, plan: Plan, conditions: list[Formula], options: ReadOptions, is_text: bool
 ) -> Scan:
     """Drop the rows that do not count. Keys come back as labels, and amounts as numbers."""
     if is_text:

@@ -8,20 +8,22 @@ import polars as pl
 
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Sets, offsets_of
-from basketry.model.audit import FATES, Audit
-from basketry.model.baskets import Baskets, build_baskets
+from basketry.model.audit import Audit
+from basketry.model.baskets import Baskets
+from basketry.options.reading import ReadOptions
+from basketry.reading.building import build_baskets
 from basketry.reading.columns import Column
 from basketry.reading.details import basket_values, basket_weights
 from basketry.reading.grouping import STAGE, combine_keys, group
 from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.naming import Naming
-from basketry.reading.options import Options
 from basketry.reading.sources.grid import Scan
 from basketry.reading.values import as_labels
+from basketry.wording.audit import FATES, describe_varying
 
 
 def gather(
-    scan: Scan, plan: Plan, entries: Entries, naming: Naming, options: Options, job: Job
+    scan: Scan, plan: Plan, entries: Entries, naming: Naming, options: ReadOptions, job: Job
 ) -> Baskets:
     """Build the baskets. Their audit holds only the counts and the notes of this step."""
     codes, offsets, keys = naming.items.codes, entries.offsets, None
@@ -52,7 +54,7 @@ def gather(
 
 
 def _with_context(
-    baskets: Baskets, scan: Scan, plan: Plan, keys: Column | None, options: Options, job: Job
+    baskets: Baskets, scan: Scan, plan: Plan, keys: Column | None, options: ReadOptions, job: Job
 ) -> Baskets:
     """Add the user's name for each basket, and its `context` columns."""
     ids, context, varying, notes = keys and keys.values, {}, {}, []
@@ -65,7 +67,7 @@ def _with_context(
         if n_mixed:
             varying[name] = n_mixed
     audit = replace(baskets.audit, varying=varying)
-    notes += [note for name in varying for note in audit.describe_varying(name)]
+    notes += [note for name in varying for note in describe_varying(audit, name)]
     return replace(
         baskets,
         ids=ids,

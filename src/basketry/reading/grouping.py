@@ -6,7 +6,7 @@ import polars as pl
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Sets, offsets_of
 from basketry.kernels.entries import count_codes, group_codes
-from basketry.model.ranking import split_rows
+from basketry.reading.building import split_rows
 from basketry.reading.columns import Column, encode
 
 STAGE = "Gathering baskets"

@@ -7,10 +7,10 @@ import polars as pl
 
 from basketry.jobs import Job
 from basketry.kernels.arrays import Longs
+from basketry.options.reading import Pattern, ReadOptions
 from basketry.reading.catalog import Listing, look_up
 from basketry.reading.cleaning import match_names, merge_spellings
 from basketry.reading.columns import Column
-from basketry.reading.options import Options, Pattern
 from basketry.reading.values import as_labels
 
 _NULL_WORDS = ["NA", "N/A", "NULL", "NaN", "#N/A", "\\N", "NONE", "None", "null", "-1"]
@@ -38,7 +38,9 @@ class Naming:
         return [*unmatched, *self.remarks]
 
 
-def name_items(items: Column, options: Options, is_text: bool, own: list[str], job: Job) -> Naming:
+def name_items(
+    items: Column, options: ReadOptions, is_text: bool, own: list[str], job: Job
+) -> Naming:
     """Clean the names, look them up, and leave out the excluded. The data has the columns `own`."""
     items = as_labels(items)
     items = items.holding(items.values.cast(pl.String)) if is_text else items
@@ -72,7 +74,9 @@ def name_items(items: Column, options: Options, is_text: bool, own: list[str], j
     )
 
 
-def name_levels(items: Naming, level: Column, options: Options, is_text: bool, job: Job) -> Naming:
+def name_levels(
+    items: Naming, level: Column, options: ReadOptions, is_text: bool, job: Job
+) -> Naming:
     """Put each entry's cell of `level` in the place of its item."""
     is_gone = items.items.flags(items.items.values.is_null())
     codes = np.where(is_gone, np.uint32(len(level.values)), level.codes)
@@ -87,7 +91,7 @@ def name_levels(items: Naming, level: Column, options: Options, is_text: bool, j
     )
 
 
-def clean_names(names: pl.Series, counts: Longs, options: Options, is_text: bool) -> pl.Series:
+def clean_names(names: pl.Series, counts: Longs, options: ReadOptions, is_text: bool) -> pl.Series:
     """Merge the spellings of names that a person may have typed. Leave others as they are."""
     is_typed = is_text and names.dtype == pl.String
     return merge_spellings(names, counts, keep_case=options.keep_case) if is_typed else names

@@ -10,7 +10,7 @@ import polars as pl
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Longs, Sets, offsets_of
 from basketry.mining.guard import check_memory
-from basketry.model.ranking import rank_items
+from basketry.reading.building import rank_items
 from basketry.reading.grouping import group
 from basketry.spark.rows import Packed, concatenate
 from basketry.spark.scanning import Block

@@ -4,7 +4,6 @@ import io
 import os
 import re
 from contextlib import ExitStack
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -13,9 +12,10 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
+from basketry.options.reading import ReadOptions
 from basketry.reading.assembly import make_plan
+from basketry.reading.column_names import with_names
 from basketry.reading.detection import find_layout
-from basketry.reading.options import Options, check_options
 from basketry.reading.sample import MOST_ROWS
 from basketry.reading.sources.files import format_of
 from basketry.reading.sources.frame import FrameGrid
@@ -28,7 +28,7 @@ from basketry.spark.session import first_cause, open_session, require_pyspark
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-READ_OPTIONS = {"items", *(field.name for field in fields(Options))}
+READ_OPTIONS = {"items", *ReadOptions.declared()} - {"threads", "progress"}
 _SUPPORTED = {"layout", "basket", "item", "quantity", "exclude", "columns", "keep_case"}
 _SUPPORTED |= {"separator", "item_separator", "header", "skip_rows"}
 _LOCAL_HINT = "Do that step in Spark and pass the DataFrame, or mine on one machine."
@@ -43,7 +43,7 @@ class Input(NamedTuple):
     layout: str
 
 
-def check_reading(given: dict[str, Any]) -> Options:
+def check_reading(given: dict[str, Any]) -> ReadOptions:
     """Check the options that say how to read, and refuse by name those that Spark lacks."""
     given = {name: value for name, value in given.items() if value is not None}
     if "items" in given:
@@ -52,11 +52,11 @@ def check_reading(given: dict[str, Any]) -> Options:
         given |= {"item": given.pop("items"), "layout": "lists"}
     if refused := given.keys() - _SUPPORTED:
         raise BasketryError(f"{min(refused)}=... is not supported on Spark.", _LOCAL_HINT)
-    return check_options(**dict.fromkeys(READ_OPTIONS) | given)
+    return ReadOptions(**given)
 
 
 def open_input(
-    data: Any, master: str | None, options: Options, stack: ExitStack, job: Job
+    data: Any, master: str | None, options: ReadOptions, stack: ExitStack, job: Job
 ) -> Input:
     """Open a DataFrame or paths. `stack` stops any session that had to be started."""
     require_pyspark()
@@ -92,7 +92,9 @@ def _address(path: str | os.PathLike[str]) -> str:
     return f"file:{local.as_posix()}"
 
 
-def _open_files(session: "SparkSession", addresses: list[str], options: Options, job: Job) -> Input:
+def _open_files(
+    session: "SparkSession", addresses: list[str], options: ReadOptions, job: Job
+) -> Input:
     from py4j.protocol import Py4JJavaError
     from pyspark.errors import PySparkException
 
@@ -120,10 +122,10 @@ def _open_files(session: "SparkSession", addresses: list[str], options: Options,
         raise BasketryError(f"Spark cannot read {addresses[0]}: {first_cause(error)}") from None
 
 
-def _open_frame(frame: "DataFrame", origin: Origin, options: Options, job: Job) -> Input:
+def _open_frame(frame: "DataFrame", origin: Origin, options: ReadOptions, job: Job) -> Input:
     from pyspark.sql.types import ArrayType
 
-    options = options.with_names(frame.columns)
+    options = with_names(options, frame.columns)
     for name in {options.item, options.quantity, *options.basket}:
         if frame.columns.count(name) > 1:
             raise BasketryError(f"Several columns are called {name!r}.", "Drop or rename the rest.")
@@ -141,7 +143,7 @@ def _open_frame(frame: "DataFrame", origin: Origin, options: Options, job: Job) 
     return Input(numbered.select([f"c{places[name]}" for name in reader.wanted]), reader, layout)
 
 
-def _open_text(lines: "DataFrame", origin: Origin, options: Options, job: Job) -> Input:
+def _open_text(lines: "DataFrame", origin: Origin, options: ReadOptions, job: Job) -> Input:
     lines = lines.selectExpr(
         "binary(value) AS line",
         "xxhash64(_metadata.file_path, _metadata.file_block_start) AS split",
@@ -154,11 +156,11 @@ def _open_text(lines: "DataFrame", origin: Origin, options: Options, job: Job) -
     top = Top(head._replace(rest=b""), sampled[: head.n_lines])
     grid = top.grid(origin.name, b"", options)
     grid.origin = grid.origin._replace(paths=origin.paths)
-    reader, layout = _plan(grid, options.with_names(head.sample.names))
+    reader, layout = _plan(grid, with_names(options, head.sample.names))
     return Input(lines, reader._replace(top=top), layout)
 
 
-def _plan(grid: Grid, options: Options) -> tuple[Reader, str]:
+def _plan(grid: Grid, options: ReadOptions) -> tuple[Reader, str]:
     layout = find_layout(grid.sample, options, grid.origin)
     if layout == "table":
         raise BasketryError(

@@ -12,9 +12,9 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.kernels.arrays import Longs, Sets
+from basketry.options.reading import ReadOptions
 from basketry.reading.filtering import filter_rows
 from basketry.reading.layouts.plan import Plan
-from basketry.reading.options import Options
 from basketry.reading.sources.frame import FrameGrid
 from basketry.reading.sources.grid import Grid, Origin, Pool, Scan
 from basketry.reading.sources.head import Head
@@ -52,7 +52,7 @@ class Top(NamedTuple):
     head: Head
     lines: list[bytes]
 
-    def grid(self, name: str, text: bytes, options: Options) -> TextGrid:
+    def grid(self, name: str, text: bytes, options: ReadOptions) -> TextGrid:
         """Open lines of data from anywhere in the files."""
         part = Part(name, lambda: io.BytesIO(text), len(text))
         return TextGrid(name, (), [part], options, ExitStack(), self.head)
@@ -63,7 +63,7 @@ class Reader(NamedTuple):
 
     origin: Origin
     plan: Plan
-    options: Options
+    options: ReadOptions
     top: Top | None = None
 
     @property

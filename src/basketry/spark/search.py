@@ -18,7 +18,7 @@ from basketry.mining.database import Database
 from basketry.mining.searchable import Searchable
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import graft
-from basketry.model.ranking import rank_items
+from basketry.reading.building import rank_items
 from basketry.spark import walks
 from basketry.spark.gathering import Tally
 from basketry.spark.parcels import Parcels

@@ -14,9 +14,9 @@ from basketry.mining.sources import Source
 from basketry.model.audit import Audit
 from basketry.model.baskets import MAX_BASKETS
 from basketry.model.labels import Labels
+from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import match_names
 from basketry.reading.naming import clean_names
-from basketry.reading.options import Options
 from basketry.spark.census import SparkCensus
 from basketry.spark.gathering import Gatherer, Tally
 from basketry.spark.inputs import Input, open_input
@@ -34,7 +34,9 @@ class SparkSource(Source):
 
     rows: SparkRows
 
-    def __init__(self, data: Any, master: str | None, options: Options, stack: ExitStack) -> None:
+    def __init__(
+        self, data: Any, master: str | None, options: ReadOptions, stack: ExitStack
+    ) -> None:
         self._open, self._stack = partial(open_input, data, master, options, stack), stack
 
     def load(self, job: Job) -> None:

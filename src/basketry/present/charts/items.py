@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import Floats
-from basketry.model.labels import Label
-from basketry.model.text import format_amount, format_number, format_share
+from basketry.options.inputs import Label
 from basketry.present.charts.arrangement import cluster_order, spread_nodes
 from basketry.present.charts.style import (
     BLUE,
@@ -21,6 +20,7 @@ from basketry.present.charts.style import (
     name_axis,
     tooltip,
 )
+from basketry.wording.text import format_amount, format_number, format_share
 
 
 def item_frequency(items: Sequence[Label], counts: Sequence[int], n_baskets: int) -> Chart:

@@ -9,8 +9,8 @@ from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Sets
 from basketry.mining.counting import count_sets
 from basketry.model.baskets import Baskets
-from basketry.model.labels import Label
 from basketry.model.results import Pairs, Rules
+from basketry.options.inputs import Label
 
 
 def pairs_in(result: Rules | Pairs) -> pl.DataFrame:

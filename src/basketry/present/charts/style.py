@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basketry.kernels.arrays import Floats
-from basketry.model.text import escape_controls
+from basketry.wording.text import escape_controls
 
 Spec = dict[str, Any]
 

@@ -12,10 +12,11 @@ from basketry.analysis.explain import find_shorter_rules
 from basketry.jobs import Job
 from basketry.model.baskets import Baskets
 from basketry.model.folding import fold_mirrors
-from basketry.model.text import escape_controls, format_cell, format_rule
 from basketry.model.wording import describe_rule, two_by_two
 from basketry.present.findings import Findings
 from basketry.present.selection import representative_rows
+from basketry.wording.columns import STANDARD_FORMATS, format_cell
+from basketry.wording.text import escape_controls, format_rule
 
 Entry = TypeVar("Entry")
 
@@ -61,7 +62,7 @@ def make_explorer(
             "right": [str(item) for item in facts.consequent],
             "verdict": facts.verdict,
             "values": [_comparable(row[name]) for name in figures],
-            "cells": [format_cell(name, row[name]) for name in figures],
+            "cells": [format_cell(row[name], STANDARD_FORMATS.get(name)) for name in figures],
             "words": escape_controls(" ".join(describe_rule(facts))),
             "counts": [list(map(escape_controls, line)) for line in two_by_two(facts)],
         }

@@ -6,16 +6,16 @@ from typing import Any
 from basketry.analysis.impact import impacts
 from basketry.model.baskets import Baskets
 from basketry.model.impact import BOUGHT_APART, IT_SELLS, SELLS_IT, SUBSTITUTE, Impact
-from basketry.model.labels import Label
 from basketry.model.results import Pairs, Rules
-from basketry.model.text import (
+from basketry.options.inputs import Label
+from basketry.present.report.explorer import within_budget
+from basketry.wording.text import (
     escape_controls,
     format_amount,
     format_items,
     format_number,
     format_share,
 )
-from basketry.present.report.explorer import within_budget
 
 ItemPanel = dict[str, Any]
 

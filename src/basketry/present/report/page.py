@@ -7,11 +7,12 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from basketry.model.text import escape_controls, format_count, format_number, format_share, is_share
 from basketry.model.verdicts import MEANINGS, PHRASES
 from basketry.present.charts.style import COLOURS
 from basketry.present.report.explorer import to_json
 from basketry.present.report.study import Study
+from basketry.wording.columns import SHARE, STANDARD_FORMATS
+from basketry.wording.text import escape_controls, format_count, format_number, format_share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,11 @@ def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
     findings, rules = study.findings, study.findings.rules
     data = {
         "figures": [
-            {"name": name, "heading": name.replace("_", " "), "isShare": is_share(name)}
+            {
+                "name": name,
+                "heading": name.replace("_", " "),
+                "isShare": STANDARD_FORMATS.get(name) is SHARE,
+            }
             for name in study.explorer.figures
         ],
         "verdicts": {

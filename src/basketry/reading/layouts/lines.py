@@ -5,8 +5,8 @@ from itertools import chain, islice
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.options.reading import ReadOptions
 from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries, span_of
-from basketry.reading.options import Options
 from basketry.reading.sample import Profile, Sample, mostly, repeat_in_rows, share_values
 from basketry.reading.sources.grid import Origin, Pool, Scan
 from basketry.reading.values import MISSING
@@ -28,7 +28,7 @@ def is_named_so(sample: Sample) -> bool:
     return bool(run) and role_of(stem_of(run[0]) or "") in ("item", "list")
 
 
-def looks_so(sample: Sample, options: Options) -> bool:
+def looks_so(sample: Sample, options: ReadOptions) -> bool:
     """Say whether the columns under a header are just places for items."""
     if is_named_so(sample) or (
         len(sample.names) == 1 and sample.with_role("list", "basket", "item")
@@ -49,7 +49,7 @@ def looks_so(sample: Sample, options: Options) -> bool:
     )
 
 
-def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
+def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     """Set aside the columns that hold no items."""
     beside = (
         _beside_header(sample, options) if sample.has_header else _leading(sample, options, origin)
@@ -98,7 +98,7 @@ def _padding(sample: Sample) -> set[str]:
     return {str(end) for end in ends} if len(ends) >= 0.2 * len(sample.rows) else set()
 
 
-def _beside_header(sample: Sample, options: Options) -> dict[str, str]:
+def _beside_header(sample: Sample, options: ReadOptions) -> dict[str, str]:
     columns = [column for column in sample.profiles if column.name not in options.roles]
     run = set(numbered_run([c.name for c in columns if c.role != "id" or c is not columns[0]]))
     if run:
@@ -113,7 +113,7 @@ def _beside_header(sample: Sample, options: Options) -> dict[str, str]:
     return {c.name: "id" if c.name == row_id else "it holds no items" for c in others}
 
 
-def _leading(sample: Sample, options: Options, origin: Origin) -> dict[str, str]:
+def _leading(sample: Sample, options: ReadOptions, origin: Origin) -> dict[str, str]:
     """Say what the first cell of each line is, if it is not an item."""
     name, rows = sample.names[0], sample.rows
     if name in options.roles or options.columns or len(sample.names) < 2 or len(rows) < 2:

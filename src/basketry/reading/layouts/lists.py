@@ -8,8 +8,8 @@ from contextlib import suppress
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.options.reading import ReadOptions
 from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries
-from basketry.reading.options import Options
 from basketry.reading.sample import Profile, Sample, mostly
 from basketry.reading.sources.grid import Origin, Pool, Scan
 
@@ -17,12 +17,12 @@ _SEPARATORS = "|;,\t\n"
 _NULLS = ("null", "None", "nan", "NaN")
 
 
-def looks_so(sample: Sample, options: Options) -> bool:
+def looks_so(sample: Sample, options: ReadOptions) -> bool:
     """Say whether a column holds lists."""
     return bool(_list_columns(sample, options))
 
 
-def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
+def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     """Pick the column of lists, and see how its items are parted."""
     free = sample.apart_from(options.roles)
     named = [column.name for column in free if column.role in ("list", "item")]
@@ -59,7 +59,7 @@ def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
     )
 
 
-def _list_columns(sample: Sample, options: Options) -> list[str]:
+def _list_columns(sample: Sample, options: ReadOptions) -> list[str]:
     """Return the columns that hold lists; if some are also named so, only those."""
     columns = [sample[options.item]] if options.item else sample.apart_from(options.roles)
     keys = [sample[name] for name in options.basket] or sample.with_role("basket")
@@ -123,7 +123,7 @@ def _usual_separator(column: Profile) -> str | None:
     return " " if is_codes else None
 
 
-def _choose_separator(column: Profile, sample: Sample, options: Options, origin: Origin) -> str:
+def _choose_separator(column: Profile, sample: Sample, options: ReadOptions, origin: Origin) -> str:
     given = options.item_separator or (options.separator if sample.separator is None else None)
     if found := given or _usual_separator(column):
         return found if given or found == " " or not _is_bracketed(column) else ","

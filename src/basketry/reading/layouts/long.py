@@ -4,8 +4,8 @@ import re
 from itertools import product
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.options.reading import ReadOptions
 from basketry.reading.layouts.plan import Entries, Plan
-from basketry.reading.options import Options
 from basketry.reading.sample import Profile, Sample
 from basketry.reading.sources.grid import Origin
 from basketry.reading.vocabulary import hints_at_basket, is_place_name
@@ -15,13 +15,13 @@ _COUNTER = re.compile(r"\D{0,3}0*\d{1,5}")
 _AMOUNT = re.compile(r"\W?\d+[.,](?:[1-9]\d?|0[1-9])")
 
 
-def is_named_so(sample: Sample, options: Options) -> bool:
+def is_named_so(sample: Sample, options: ReadOptions) -> bool:
     """Say whether the header has both a basket and an item in it."""
     has_key = options.basket or sample.with_role("basket", "customer", "id", "date")
     return bool(_named_items(sample, options) and (has_key or len(sample.names) == 2))
 
 
-def looks_so(sample: Sample, options: Options) -> bool:
+def looks_so(sample: Sample, options: ReadOptions) -> bool:
     """Say whether a column repeats as order numbers do, beside one that could hold items."""
     columns = sample.apart_from(options.roles)
     if options.basket or options.quantity:
@@ -33,7 +33,7 @@ def looks_so(sample: Sample, options: Options) -> bool:
     )
 
 
-def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
+def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     """Pick the basket, item and quantity columns, or list the ways to."""
     if len(sample.names) < 2:
         raise BasketryError(
@@ -84,7 +84,7 @@ def _repeats_like_key(column: Profile, *, is_one_of_two: bool) -> bool:
     return is_one_of_two and column.serial_prefix is not None and len(min(column.distinct)) > 3
 
 
-def _named_items(sample: Sample, options: Options) -> list[str]:
+def _named_items(sample: Sample, options: ReadOptions) -> list[str]:
     named = sample.with_role("item", "list")
     return [
         column.name
@@ -94,14 +94,14 @@ def _named_items(sample: Sample, options: Options) -> list[str]:
     ]
 
 
-def _quantity_choices(sample: Sample, options: Options) -> list[str | None]:
+def _quantity_choices(sample: Sample, options: ReadOptions) -> list[str | None]:
     if options.quantity is not None:
         return [options.quantity or None]
     taken = {*options.roles, options.item}
     return [c.name for c in sample.with_role("quantity") if c.name not in taken] or [None]
 
 
-def _item_choices(sample: Sample, options: Options, quantities: list[str | None]) -> list[str]:
+def _item_choices(sample: Sample, options: ReadOptions, quantities: list[str | None]) -> list[str]:
     if named := _named_items(sample, options):
         return named
     free = sample.apart_from({*options.roles, *quantities})
@@ -118,7 +118,7 @@ def _item_choices(sample: Sample, options: Options, quantities: list[str | None]
 
 
 def _key_choices(
-    sample: Sample, options: Options, items: list[str], quantities: list[str | None]
+    sample: Sample, options: ReadOptions, items: list[str], quantities: list[str | None]
 ) -> list[tuple[str, ...]]:
     def named(role: str) -> list[str]:
         return [column.name for column in sample.with_role(role) if column.name != options.item]
@@ -144,7 +144,7 @@ def _key_choices(
 def _open_question(
     origin: Origin,
     ways: list[tuple[tuple[str, ...], str, str | None]],
-    options: Options,
+    options: ReadOptions,
     asks_quantity: bool,
 ) -> AmbiguousInputError:
     choices: list[dict[str, object]] = [

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.plan import Entries, Plan, find_id, span_of
-from basketry.reading.options import Options
 from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag, mostly
 from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
 from basketry.reading.values import NO, YES, parse_numbers, without_missing
@@ -19,7 +19,7 @@ _NOT_GOODS = ("attribute", "price", "count")
 _FEW_ROWS = 20
 
 
-def looks_so(sample: Sample, options: Options, origin: Origin) -> bool:
+def looks_so(sample: Sample, options: ReadOptions, origin: Origin) -> bool:
     """Say whether the columns are items. Ask if they could as well be attributes."""
     columns = [
         c for c in sample.apart_from(options.roles) if not _is_id(c, sample) and not c.is_dates
@@ -47,7 +47,7 @@ def looks_so(sample: Sample, options: Options, origin: Origin) -> bool:
     )
 
 
-def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
+def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     """Take every column of flags or numbers as an item."""
     free = sample.apart_from(options.roles)
     ids = [column for column in free if _is_id(column, sample)]

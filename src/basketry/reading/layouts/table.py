@@ -5,18 +5,18 @@ import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.kernels.arrays import Longs
+from basketry.options.reading import ReadOptions
 from basketry.reading.bins import Bins, label_numbers, parse_bins
 from basketry.reading.columns import Column, encode
 from basketry.reading.expressions import Formula
 from basketry.reading.layouts.attributes import FEW_VALUES, Attribute
 from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.naming import clean_names
-from basketry.reading.options import Options
 from basketry.reading.sample import Sample
 from basketry.reading.sources.grid import Origin, Scan
 
 
-def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
+def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     """Take the columns that were asked for, or all that have no other part to play."""
     formulas: dict[str, Formula] = {}
     for name, expression in options.derive:
@@ -42,7 +42,7 @@ def plan(sample: Sample, options: Options, origin: Origin) -> Plan:
     )
 
 
-def _ask_about_counts(sample: Sample, options: Options, origin: Origin) -> None:
+def _ask_about_counts(sample: Sample, options: ReadOptions, origin: Origin) -> None:
     """Ask whether a table with one row for each combination is a table of frequencies."""
     counts = [c for c in sample.with_role("count") if c.is_numbers and c.serial_prefix == ""]
     if not counts or options.layout or options.weight or options.derive or options.columns:
@@ -65,7 +65,7 @@ class _Table:
         wanted: list[str],
         formulas: dict[str, Formula],
         bins: Bins,
-        options: Options,
+        options: ReadOptions,
         origin: Origin,
     ) -> None:
         self.wanted, self.formulas, self.bins = wanted, formulas, bins

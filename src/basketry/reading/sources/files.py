@@ -16,7 +16,7 @@ import polars as pl
 from isal import igzip, isal_zlib
 
 from basketry.errors import BasketryError
-from basketry.reading.options import Options
+from basketry.options.reading import ReadOptions
 from basketry.reading.sources.frame import FrameGrid, concat_frames
 from basketry.reading.sources.grid import Grid, Origin
 from basketry.reading.sources.json_files import open_json
@@ -33,7 +33,7 @@ _GZIP_ERRORS: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error)
 _STREAM_BYTES = 2**22
 
 
-def open_files(names: list[str | os.PathLike[str]], options: Options, stack: ExitStack) -> Grid:
+def open_files(names: list[str | os.PathLike[str]], options: ReadOptions, stack: ExitStack) -> Grid:
     """Open the files that `names` give or match. They must all be of one format."""
     if names == ["-"] or names == [Path("-")]:
         stdin = getattr(sys.stdin, "buffer", sys.stdin)
@@ -68,7 +68,7 @@ def format_of(paths: Iterable[Path]) -> str:
     return kinds.pop()
 
 
-def open_stream(name: str, stream: Any, options: Options, stack: ExitStack) -> Grid:
+def open_stream(name: str, stream: Any, options: ReadOptions, stack: ExitStack) -> Grid:
     """Open delimited text, or JSON Lines, from a file that is open already."""
     if isinstance(stream.read(0), str):
         stream, options = io.BytesIO(stream.read().encode()), replace(options, encoding=None)

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from basketry.errors import AmbiguousInputError, BasketryError
-from basketry.reading.options import Options
+from basketry.options.reading import ReadOptions
 from basketry.reading.sample import (
     FEWEST_ROWS,
     MOST_ROWS,
@@ -50,7 +50,7 @@ class Head(NamedTuple):
     rest: bytes
 
 
-def read_head(name: str, stream: BinaryIO, options: Options, usual: str | None = None) -> Head:
+def read_head(name: str, stream: BinaryIO, options: ReadOptions, usual: str | None = None) -> Head:
     """Work out how a file is written. If it shows no separator, it has the `usual` one."""
     first, separator = options.skip_rows or 0, options.separator
     data, raw_lines = _first_lines(name, stream, first)
@@ -142,7 +142,7 @@ def _is_underlined(body: list[list[str]]) -> bool:
     return not set(body[0]).intersection(chain.from_iterable(body[1:])) - {""}
 
 
-def _with_row_names(header: list[str], body: list[list[str]], options: Options) -> list[str]:
+def _with_row_names(header: list[str], body: list[list[str]], options: ReadOptions) -> list[str]:
     """Add a first column where the header has none for the rows' names, as R writes it."""
     is_short = bool(body) and all(len(row) == len(header) + 1 and row[-1] for row in body)
     return ["", *header] if is_short and len(header) > 2 and options.layout != "lines" else header

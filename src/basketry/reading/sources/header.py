@@ -5,7 +5,7 @@ from functools import cache
 from itertools import chain
 
 from basketry.errors import AmbiguousInputError, BasketryError
-from basketry.reading.options import Options
+from basketry.options.reading import ReadOptions
 from basketry.reading.sample import (
     DATE,
     FEWEST_ROWS,
@@ -28,7 +28,7 @@ _TITLE = re.compile(r"\S \S|:|\d{4}")
 
 
 def find_header(
-    name: str, rows: Rows, separator: str, n_above: int, options: Options
+    name: str, rows: Rows, separator: str, n_above: int, options: ReadOptions
 ) -> tuple[int, bool]:
     """Return the row where the table starts, and whether that row is a header."""
     filled = [number for number, row in enumerate(rows) if any(row)]
@@ -55,7 +55,7 @@ def find_header(
     return tops[0], False
 
 
-def _likely_tops(rows: Rows, tops: list[int], options: Options) -> list[int]:
+def _likely_tops(rows: Rows, tops: list[int], options: ReadOptions) -> list[int]:
     """List the rows that could be the header: one with telling names, the first, a fuller one."""
     named = _named_columns(options)
     sizes = [sum(map(bool, rows[top])) for top in tops]
@@ -78,7 +78,7 @@ def _likely_tops(rows: Rows, tops: list[int], options: Options) -> list[int]:
     return list(dict.fromkeys([*told, *fuller[:is_title], tops[0], *fuller[:2]]))
 
 
-def _named_columns(options: Options) -> set[str]:
+def _named_columns(options: ReadOptions) -> set[str]:
     named = [*options.roles, *options.columns, options.item, options.quantity]
     return {name.strip().casefold() for name in named if name}
 
@@ -87,7 +87,7 @@ def _is_column_name(cell: str) -> bool:
     return cell[:1].isalpha() and role_of(cell) is not None
 
 
-def _is_header(first: list[str], body: Rows, separator: str, options: Options) -> bool | None:
+def _is_header(first: list[str], body: Rows, separator: str, options: ReadOptions) -> bool | None:
     """Say whether `first` names the columns of `body`; None if the rows leave it open."""
     cells = [cell for cell in first if cell]
     if _named_columns(options).intersection(map(str.casefold, cells)):

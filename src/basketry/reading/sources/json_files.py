@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from basketry.errors import BasketryError
-from basketry.reading.options import Options
+from basketry.options.reading import ReadOptions
 from basketry.reading.sources.frame import FrameGrid, concat_frames
 from basketry.reading.sources.grid import Grid, Origin
 from basketry.reading.sources.head import not_text
@@ -23,7 +23,7 @@ _ROWS_FOR_TYPES = 10_000
 _OBJECT_LINES = re.compile(rb"\{[^\r\n]*\}\s*[\r\n]\s*\{")
 
 
-def open_json(origin: Origin, parts: list[Part], options: Options, stack: ExitStack) -> Grid:
+def open_json(origin: Origin, parts: list[Part], options: ReadOptions, stack: ExitStack) -> Grid:
     """Open an array on each line as lists, an object on each as a frame, or else one document."""
     texts = [_read(part) for part in parts]
     if _FLAT_ARRAY_LINE.match(texts[0]):

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
-from basketry.reading.options import Options
 from basketry.reading.sources.frame import FrameGrid
 from basketry.reading.sources.grid import Cells, Grid, Origin
 
 
-def is_matrix(source: Any, options: Options) -> bool:
+def is_matrix(source: Any, options: ReadOptions) -> bool:
     """Say whether `source` is a one-hot matrix. Ask if its numbers could as well be items."""
     # A library that the user has not imported cannot have made the source.
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(source):
@@ -28,7 +28,7 @@ def is_matrix(source: Any, options: Options) -> bool:
     return options.layout in (None, "onehot")
 
 
-def open_matrix(matrix: Any, options: Options, origin: Origin) -> Grid:
+def open_matrix(matrix: Any, options: ReadOptions, origin: Origin) -> Grid:
     """Open a matrix, whose items are the numbers of its columns unless `options` name them."""
     n_columns = matrix.shape[1]
     if options.columns and len(options.columns) != n_columns:

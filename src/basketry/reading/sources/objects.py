@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import trim
-from basketry.reading.options import Options
 from basketry.reading.sample import MOST_ROWS, Sample, numbered_names
 from basketry.reading.sources.frame import FrameGrid
 from basketry.reading.sources.grid import Grid, Origin, distinct_names
@@ -23,7 +23,7 @@ from basketry.reading.vocabulary import is_id_name, role_of
 _BY_COLUMN = ("long", "onehot", "table")
 
 
-def open_object(source: Any, options: Options, origin: Origin | None = None) -> Grid:
+def open_object(source: Any, options: ReadOptions, origin: Origin | None = None) -> Grid:
     """Open anything that is not a file."""
     origin = origin or Origin(f"the {type(source).__name__}")
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
@@ -59,14 +59,14 @@ def open_object(source: Any, options: Options, origin: Origin | None = None) -> 
     return _open_rows(rows, options, origin, [])
 
 
-def _is_by_column(source: Mapping[Any, Any], options: Options) -> bool:
+def _is_by_column(source: Mapping[Any, Any], options: ReadOptions) -> bool:
     """Tell a dict of columns from a dict of baskets."""
     if options.item or options.layout in _BY_COLUMN or options.derive:
         return True
     return len(source) < 100 and any(role_of(str(name)) in ("item", "list") for name in source)
 
 
-def _open_rows(rows: list[Any], options: Options, origin: Origin, ids: list[Any]) -> Grid:
+def _open_rows(rows: list[Any], options: ReadOptions, origin: Origin, ids: list[Any]) -> Grid:
     kinds = set(map(type, rows))
     beside = pl.DataFrame({"id": as_series(ids)} if ids else {})
     if kinds and all(issubclass(kind, Mapping) for kind in kinds) and not ids:
@@ -94,7 +94,7 @@ def _open_rows(rows: list[Any], options: Options, origin: Origin, ids: list[Any]
     return FrameGrid(origin._replace(layout="lists"), beside, cells)
 
 
-def _as_columns(rows: list[Any], options: Options) -> pl.DataFrame | None:
+def _as_columns(rows: list[Any], options: ReadOptions) -> pl.DataFrame | None:
     """Make a frame of rows that are records: by the options, their fields, or a header."""
     if not rows or options.layout in ("lines", "lists"):
         return None

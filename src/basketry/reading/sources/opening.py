@@ -4,7 +4,7 @@ import os
 from contextlib import ExitStack
 from typing import Any
 
-from basketry.reading.options import Options
+from basketry.options.reading import ReadOptions
 from basketry.reading.sources.files import open_files, open_stream
 from basketry.reading.sources.grid import Grid
 from basketry.reading.sources.objects import open_object
@@ -12,7 +12,7 @@ from basketry.reading.sources.objects import open_object
 _ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".xlsx", ".jsonl")
 
 
-def open_source(source: Any, options: Options, stack: ExitStack) -> Grid:
+def open_source(source: Any, options: ReadOptions, stack: ExitStack) -> Grid:
     """Open whatever `read` takes. `stack` closes it again."""
     if isinstance(source, str | os.PathLike):
         return open_files([source], options, stack)

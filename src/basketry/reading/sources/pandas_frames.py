@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import offsets_of
-from basketry.reading.options import Options
+from basketry.options.reading import ReadOptions
+from basketry.reading.column_names import with_names
 from basketry.reading.sources.frame import FrameGrid
 from basketry.reading.sources.grid import Cells, Grid, Origin, distinct_names
 from basketry.reading.sources.matrices import positive_cells
@@ -15,7 +16,7 @@ from basketry.reading.sources.python_values import as_series
 from basketry.reading.vocabulary import is_id_name
 
 
-def open_pandas(frame: Any, options: Options, origin: Origin) -> Grid:
+def open_pandas(frame: Any, options: ReadOptions, origin: Origin) -> Grid:
     """Open a frame, with its index as columns if that has a name. A sparse one is one-hot."""
     # `margins=True` gives a pivot table a last row and a last column of totals.
     if frame.size and str(frame.index[-1]) == str(frame.columns[-1]) in ("All", "Total"):
@@ -28,7 +29,7 @@ def open_pandas(frame: Any, options: Options, origin: Origin) -> Grid:
     columns = dict(zip(names, (cells for _, cells in frame.items()), strict=True))
     cells = None
     if options.layout in (None, "onehot") and any(map(_is_sparse, columns.values())):
-        items = options.with_names(names).columns or [
+        items = with_names(options, names).columns or [
             name
             for name, cells in columns.items()
             if cells.dtype.kind in "biuf"

@@ -14,7 +14,7 @@ from basketry.errors import BasketryError
 from basketry.jobs import spans
 from basketry.kernels.arrays import offsets_of
 from basketry.kernels.text import PADDING, Spans
-from basketry.model.columns import list_column
+from basketry.model.labels import list_column
 from basketry.reading.columns import Column, encode
 from basketry.reading.sources.dictionary import Dictionary
 from basketry.reading.sources.grid import Cells

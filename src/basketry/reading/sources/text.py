@@ -15,9 +15,10 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ids, offsets_of
 from basketry.kernels.entries import translate
+from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import trim, without_blanks
+from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column
-from basketry.reading.options import Options, find_column
 from basketry.reading.sources.chunks import CHUNK_BYTES, Chunks
 from basketry.reading.sources.dictionary import Dictionary
 from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
@@ -48,7 +49,7 @@ class TextGrid:
         name: str,
         paths: tuple[Path, ...],
         parts: Sequence[Part],
-        options: Options,
+        options: ReadOptions,
         stack: ExitStack,
         head: Head | None = None,
     ) -> None:

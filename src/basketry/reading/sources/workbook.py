@@ -10,14 +10,15 @@ import fastexcel
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
-from basketry.reading.options import Options, match_column
+from basketry.options.reading import ReadOptions
+from basketry.reading.column_names import match_column
 from basketry.reading.sources.grid import Grid, Origin
 from basketry.reading.sources.text import Part, TextGrid
 
 _NOTE_LINES = 5
 
 
-def open_workbooks(origin: Origin, options: Options, stack: ExitStack) -> Grid:
+def open_workbooks(origin: Origin, options: ReadOptions, stack: ExitStack) -> Grid:
     """Open the sheet that `options` choose, or the only one with anything on it, in each file."""
     try:
         parts = [part for path in origin.paths for part in _sheets(path, options.sheet)]

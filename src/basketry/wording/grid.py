@@ -8,7 +8,8 @@ from typing import Self
 
 import polars as pl
 
-from basketry.model.text import escape_controls, format_cell
+from basketry.wording.columns import STANDARD_FORMATS, Formats, format_cell
+from basketry.wording.text import escape_controls
 
 #: Dresses a padded cell, given its column; the column of a heading is None.
 Paint = Callable[[str | None, str], str]
@@ -31,13 +32,16 @@ class Grid:
     verbatim: bool = False
 
     @classmethod
-    def of(cls, table: pl.DataFrame, *, optional: tuple[str, ...] = ()) -> Self:
+    def of(
+        cls,
+        table: pl.DataFrame,
+        formats: Formats = STANDARD_FORMATS,
+        *,
+        optional: tuple[str, ...] = (),
+    ) -> Self:
         """Format every cell of `table`."""
         return cls(
-            {
-                column.name: [format_cell(column.name, v) for v in column.to_list()]
-                for column in table
-            },
+            {c.name: [format_cell(v, formats.get(c.name)) for v in c.to_list()] for c in table},
             frozenset(name for name, dtype in table.schema.items() if dtype.is_numeric()),
             tuple(name for name in optional if name in table.columns),
         )

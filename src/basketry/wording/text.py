@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,27 @@ JSON_INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 _BLURS = re.compile(BLURS)
 # Control characters, line breaks, and the marks that reverse the direction of the text after them.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_COUNTS = re.compile("count|baskets|^n_")
-_SHARES = re.compile(
-    r"((old|new|saved)_)?(support|confidence|baseline)(_ab|_ba|_before|_after)?"
-    r"|reverse|(\w+_)?(share|rate)"
-)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The words for the data: a shop has baskets, and a table of attributes has rows."""
+
+    is_table: bool
+
+    @property
+    def unit(self) -> str:
+        """The word for one observation."""
+        return "row" if self.is_table else "basket"
+
+    @property
+    def units(self) -> str:
+        """The word for several."""
+        return f"{self.unit}s"
+
+    def count(self, n_baskets: int) -> str:
+        """Write a number of observations."""
+        return format_count(n_baskets, self.unit)
 
 
 def terminal_width() -> int | None:
@@ -134,12 +151,6 @@ def format_amount(number: float) -> str:
     return f"{number:,.1f}".removesuffix(".0")
 
 
-@lru_cache
-def is_share(column: str) -> bool:
-    """Say whether a column of fractions reads best as percentages."""
-    return bool(_SHARES.fullmatch(column))
-
-
 def for_json(value: object) -> Any:
     """Spell an infinite number as text, since JSON has none. An undefined one is None.
 
@@ -155,26 +166,3 @@ def for_json(value: object) -> Any:
             return JSON_INFINITIES.get(value)
         case _:
             return value
-
-
-def format_cell(column: str, value: object) -> str:
-    """Write one value of a table. A missing or undefined value is blank."""
-    match value:
-        case None:
-            return ""
-        case bool():
-            return "yes" if value else "no"
-        case int() if _COUNTS.search(column):
-            return f"{value:,}"
-        case float() if math.isnan(value):
-            return ""
-        case float() if column == "expected" and value >= 1:
-            return f"{value:,.1f}"
-        case float() if column == "excess_value":
-            return f"{value:,.2f}"
-        case float():
-            return format_share(value) if is_share(column) else format_number(value)
-        case list():
-            return format_items(value)
-        case _:
-            return escape_controls(str(value))

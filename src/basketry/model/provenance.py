@@ -1,0 +1,36 @@
+"""Where the data behind a result came from."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from basketry.kernels.arrays import Longs
+from basketry.model.audit import Audit
+from basketry.model.labels import Labels
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Provenance:
+    """What is known of some baskets without them. A saved result keeps all of it but `paths`."""
+
+    n_baskets: int
+    #: Every item, commonest first, with the baskets that hold it and its category if known.
+    labels: Labels
+    item_counts: Longs
+    categories: pl.Series | None = None
+    audit: Audit = field(default_factory=Audit)
+    #: The files that were read. No result is written over them.
+    paths: tuple[Path, ...] = ()
+
+    @cached_property
+    def items(self) -> pl.DataFrame:
+        """A row for each `item` with its `count`, and its `code` and `category` where known."""
+        known = {"code": self.labels.codes, "category": self.categories}
+        columns = {name: values for name, values in known.items() if values is not None}
+        return pl.DataFrame({"item": self.labels.names, "count": self.item_counts, **columns})
+
+    def also_from(self, other: "Provenance") -> "Provenance":
+        """Return the same record, with the files of `other` protected too."""
+        return replace(self, paths=self.paths + other.paths)

@@ -1,0 +1,171 @@
+"""The options that say how to read baskets."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal
+
+from basketry.errors import BasketryError
+from basketry.options.checks import as_tuple, column_name, refusal, zero_or_more
+from basketry.options.declaring import Converted, Options, Several, option
+from basketry.options.inputs import Data, Expression, Label
+from basketry.options.running import RunOptions
+
+Layout = Literal["long", "lines", "lists", "onehot", "table"]
+Pattern = Label | re.Pattern[str]
+Definitions = tuple[tuple[str, Expression], ...]
+SEPARATOR_NAMES = {
+    "comma": ",",
+    "tab": "\t",
+    "\\t": "\t",
+    "semicolon": ";",
+    "bar": "|",
+    "space": " ",
+}
+
+
+def _column_or_off(name: str, value: Any) -> str | Literal[False]:
+    return False if value is False else column_name(name, value)
+
+
+def _separator(name: str, value: Any) -> str:
+    text = str(value)
+    separator = SEPARATOR_NAMES.get(text, text.strip() or text)
+    if len(separator.encode()) != 1 or separator in '"\r\n':
+        hint = "You can also write comma, tab, semicolon, bar or space."
+        raise refusal(name, "one ASCII character", text, hint)
+    return separator
+
+
+def _encoding(name: str, value: Any) -> str:
+    try:
+        "".encode(str(value))
+    except LookupError:
+        raise BasketryError(
+            f"There is no encoding called {value!r}.",
+            "Common ones are utf-8, cp1252 (Windows in the West), latin-1 and utf-16.",
+        ) from None
+    return str(value)
+
+
+def _definitions(name: str, value: Any) -> Definitions:
+    if isinstance(value, Mapping):
+        return tuple(value.items())
+    return tuple(_definition(name, each) for each in as_tuple(value))
+
+
+def _definition(name: str, value: Any) -> tuple[str, Expression]:
+    if isinstance(value, tuple):
+        return value
+    if hasattr(value, "meta"):
+        return value.meta.output_name(), value
+    if parts := re.fullmatch(r"\s*([^:'\"]*[^:'\"\s])\s*:(?!:)(.+)", str(value), re.S):
+        return parts[1], parts[2].strip()
+    hint = 'Write it like "busy: hires >= 300".'
+    raise refusal(name, "a name, a colon and a condition", value, hint)
+
+
+class _FileFormat(Options):
+    topic: ClassVar[str] = "File format"
+
+    keep_case: bool = option(
+        "Tell the names in a text file or a workbook apart by letter case.", default=False
+    )
+    separator: str | None = option(
+        "What parts the cells of a line: a character, tab or space.",
+        default=None,
+        check=_separator,
+        metavar="CHAR",
+    )
+    item_separator: str | None = option(
+        "What parts the items in one cell.", default=None, check=_separator, metavar="CHAR"
+    )
+    header: bool | None = option("Whether the first line names the columns.", default=None)
+    skip_rows: int | None = option(
+        "How many lines come before the table.", default=None, check=zero_or_more
+    )
+    encoding: str | None = option(
+        "The encoding of text that is not UTF-8.", default=None, check=_encoding
+    )
+    sheet: str | int | None = option(
+        "A workbook's sheet: its name, its number from 1, or all.", default=None
+    )
+
+
+class _Attributes(Options):
+    topic: ClassVar[str] = "Tables of attributes"
+
+    derive: Converted[
+        Expression | Sequence[Expression] | Mapping[str, Expression] | None, Definitions
+    ] = option(
+        "Items to add, such as `busy: hires >= 300`.",
+        default=(),
+        check=_definitions,
+        metavar="NAME:SQL",
+        repeats=True,
+    )
+    columns: Several[str] = option(
+        "The columns to use, or the names for the columns of a matrix.",
+        default=(),
+        check=column_name,
+        metavar="COLUMNS",
+    )
+    bins: int | str | Sequence[str] | Mapping[str, int | Sequence[float]] | None = option(
+        "How many ranges numbers are cut into (4), or the cuts, as in `age=30,50`.",
+        default=None,
+        metavar="BINS",
+        repeats=True,
+    )
+
+
+class _Columns(Options):
+    topic: ClassVar[str] = "Reading"
+
+    layout: Layout | None = option(
+        "How the baskets are laid out. Default: told from the data.", default=None
+    )
+    basket: Several[str] = option(
+        "The column, or the columns together, that name the basket.", default=(), check=column_name
+    )
+    item: str | None = option("The column that holds the items.", default=None, check=column_name)
+    quantity: str | Literal[False] | None = option(
+        "The column of quantities, where 0 or less is no purchase. `none` takes every line.",
+        default=None,
+        check=_column_or_off,
+        metavar="COLUMN",
+    )
+    weight: str | None = option(
+        "The column that says how many baskets a row stands for.", default=None, check=column_name
+    )
+    exclude: Several[Pattern] = option(
+        "Items to leave out: names, or patterns such as `gift*`.", default=(), metavar="ITEM"
+    )
+    where: Several[Expression] = option(
+        "A condition that rows must meet.", default=(), metavar="SQL"
+    )
+    price: str | None = option("The column of unit prices.", default=None, check=column_name)
+    category: str | None = option("The column of categories.", default=None, check=column_name)
+    catalog: Data | None = option(
+        "A table with a row for each item, which gives its name and its categories.",
+        default=None,
+        metavar="FILE",
+    )
+    level: str | None = option(
+        "The column of categories to mine in place of the items.", default=None, check=column_name
+    )
+    context: Several[str] = option(
+        "Columns to keep for each basket, to compare by.", default=(), check=column_name
+    )
+
+
+class ReadOptions(RunOptions, _FileFormat, _Attributes, _Columns):
+    """The options of `read`."""
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The columns that were given a role other than holding items, with that role."""
+        single = {"weight": self.weight, "price": self.price, "category": self.category}
+        return {
+            **dict.fromkeys(self.context, "context"),
+            **{name: role for role, name in single.items() if name},
+            **dict.fromkeys(self.basket, "basket"),
+        }

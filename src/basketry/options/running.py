@@ -1,0 +1,19 @@
+"""The options of every call that can take long."""
+
+from typing import ClassVar
+
+from basketry.options.declaring import Options, option
+from basketry.progress import Progress
+
+
+class RunOptions(Options):
+    """How a job runs. No result depends on these."""
+
+    topic: ClassVar[str] = "Running"
+
+    threads: int | None = option("How many threads to use. Default: every core.", default=None)
+    progress: Progress | bool | None = option(
+        "True for a bar, or a function that is called with the stage and the share done.",
+        default=None,
+        flags=(),
+    )

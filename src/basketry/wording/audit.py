@@ -1,0 +1,95 @@
+"""How an input was read, in words."""
+
+from typing import TYPE_CHECKING
+
+from basketry.wording.grid import Grid, html_block
+from basketry.wording.text import Terms, escape_controls, format_count
+
+if TYPE_CHECKING:
+    from basketry.model.audit import Audit
+    from basketry.model.baskets import Baskets
+
+#: What can become of a row or of an item in it, with the words for it.
+FATES = {
+    "kept": "kept",
+    "returns": "returns (a quantity of 0 or less)",
+    "without_item": "without an item",
+    "without_basket": "without a basket",
+    "blank": "blank",
+    "headings": "titles or totals",
+    "filtered": "left out by the condition",
+    "weightless": "with a weight of 0",
+    "excluded": "excluded",
+    "repeats": "repeats within a basket",
+}
+_LAYOUTS = {
+    "long": "order lines",
+    "lines": "a basket a line",
+    "lists": "a list in each cell",
+    "onehot": "a one-hot table",
+    "table": "a table of attributes",
+}
+_SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar", " ": "space"}
+_ITEMS_SHOWN = 5
+
+
+def state_reading(audit: "Audit") -> str:
+    """Say in one line what was read and what was picked."""
+    if not audit.source:
+        return ""
+    picks = [f"{role}: {' + '.join(names)}" for role, names in audit.columns.items()]
+    if audit.separator:
+        picks.append(f"{_SEPARATORS.get(audit.separator, repr(audit.separator))}-separated")
+    if audit.left_out:
+        names = list(audit.left_out)
+        more = f" and {len(names) - 8} more" if len(names) > 8 else ""
+        picks.append(f"left out: {', '.join(names[:8])}{more}")
+    details = f" ({'; '.join(picks)})" if picks else ""
+    return f"Read {audit.source} as {_LAYOUTS[audit.layout]}{details}."
+
+
+def describe_audit(audit: "Audit") -> list[str]:
+    """Tell the whole account, without the notes."""
+    lines = [audit.statement or "These baskets were not read from an input."]
+    for unit, fates in (("rows", audit.rows), ("items in those rows", audit.entries)):
+        if counted := [f"{n:,} {FATES[fate]}" for fate, n in fates.items() if n]:
+            lines.append(f"{sum(fates.values()):,} {unit}: {', '.join(counted)}.")
+    if audit.spellings:
+        example = "{!r} into {!r}".format(*next(iter(audit.spellings.items())))
+        lines.append(f"Spellings merged: {len(audit.spellings):,}, such as {example}.")
+    return lines + [f"Left out {name}: {reason}." for name, reason in audit.left_out.items()]
+
+
+def describe_varying(audit: "Audit", column: str) -> tuple[str, ...]:
+    """Return the note for a `context` column that differs within baskets, if it does."""
+    if column not in audit.varying:
+        return ()
+    return (
+        f"{column} varies within {audit.varying[column]:,} baskets, which get its least value.",
+    )
+
+
+def describe_size(baskets: "Baskets") -> str:
+    """Give the numbers of baskets, items and entries."""
+    entries = f"{baskets.n_entries:,} {'entry' if baskets.n_entries == 1 else 'entries'}"
+    items = format_count(len(baskets.labels), "item")
+    return f"{Terms(baskets.is_table).count(len(baskets))}, {items}, {entries}"
+
+
+def show_baskets(baskets: "Baskets") -> str:
+    """Sum baskets up in a few lines."""
+    leaders = baskets.provenance.items.head(_ITEMS_SHOWN).select("item", "count").iter_rows()
+    commonest = ", ".join(f"{item} ({count:,})" for item, count in leaders)
+    lines = [
+        describe_size(baskets),
+        baskets.audit.statement,
+        commonest and f"Commonest: {commonest}",
+    ]
+    return "\n".join(map(escape_controls, filter(None, lines)))
+
+
+def show_baskets_as_html(baskets: "Baskets") -> str:
+    """Sum baskets up for a notebook."""
+    leaders = baskets.provenance.items.head(_ITEMS_SHOWN).select("item", "count")
+    grid = Grid.of(leaders.with_columns(support=leaders["count"] / len(baskets)))
+    return html_block(describe_size(baskets), baskets.audit.statement, grid)
