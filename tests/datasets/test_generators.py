@@ -1,3 +1,5 @@
+import hashlib
+from collections import Counter
 from itertools import chain, combinations
 
 import polars as pl
@@ -75,3 +77,111 @@ def test_without_noise_a_table_has_one_row_for_each_class_at_most():
     assert table.shape == (500, 30)
     assert table.n_unique() == 3
     assert bk.datasets.attribute_table(500, n_columns=30, noise=1).n_unique() > 490
+
+
+def digest(frame):
+    return hashlib.sha256(frame.write_csv(float_precision=2).encode()).hexdigest()[:12]
+
+
+def test_a_seed_gives_the_same_data_with_every_numpy():
+    assert digest(bk.datasets.shop(300, n_products=400).lines) == "f5fbc2d8bd49"
+    assert digest(bk.datasets.shop(300, **bk.datasets.EVERYTHING).lines) == "c5b579b8ebd5"
+    assert digest(bk.datasets.attribute_table(300)) == "e908247d7e11"
+
+
+@pytest.fixture(scope="module")
+def full():
+    return bk.datasets.shop(**bk.datasets.EVERYTHING)
+
+
+def test_no_product_plays_two_parts(full):
+    groups = [*full.bundles, *full.substitutes, *full.themes.values(), *full.follow_ups]
+    planted = [*chain(*groups, *full.habits.values()), *full.seasons, *full.local, *full.launches]
+    assert len(set(planted)) == len(planted) == 28 + 10 + 20 + 6 + 2 + 6 + 8 + 2
+    assert full.lines["order"].n_unique() == 20_000
+
+
+@pytest.mark.parametrize("option", bk.datasets.EVERYTHING)
+def test_each_addition_works_alone_and_can_be_left_out_alone(option):
+    everything = bk.datasets.EVERYTHING
+    plain, whole = bk.datasets.shop(500), bk.datasets.shop(500, **everything)
+    alone = bk.datasets.shop(500, **{option: everything[option]})
+    without = bk.datasets.shop(500, **{**everything, option: 0})
+    assert not alone.lines.equals(plain.lines)
+    assert not without.lines.equals(whole.lines)
+
+
+@pytest.mark.parametrize("n_baskets", [1, 2, 9])
+def test_everything_fits_in_a_few_baskets(n_baskets):
+    lines = bk.datasets.shop(n_baskets, **bk.datasets.EVERYTHING).lines
+    assert lines["order"].n_unique() == n_baskets
+
+
+def test_customers_with_tastes_keep_buying_their_favourite():
+    shop = bk.datasets.shop(3_000, n_products=600, tastes=20, n_bundles=0, n_substitutes=0)
+    theirs = shop.lines.join(shop.customers, on="customer")
+    assert theirs.filter(pl.col("product").cast(str) == pl.col("favourite")).height > 0.6 * 3_000
+    assert shop.lines.height / 3_000 == pytest.approx(6, rel=0.1)
+
+
+def test_seasons_ranges_and_launches_are_as_stated(full):
+    for product, peak in full.seasons.items():
+        weeks = full.lines.filter(product=product)["date"].dt.week()
+        assert ((weeks - peak + 13) % 52 < 26).mean() > 0.9
+    for product, store in full.local.items():
+        assert set(full.lines.filter(product=product)["store"]) == {store}
+    for product, day in full.launches.items():
+        assert 0 <= (full.lines.filter(product=product)["date"].min().date() - day).days < 14
+
+
+def test_a_habit_is_one_households(full):
+    ((customer, pair),) = full.habits.items()
+    theirs = full.lines.filter(customer=customer)
+    assert theirs.filter(product=pair[0]).height == theirs["order"].n_unique() > 30
+    assert (
+        lift(full.lines, *pair) > 5 > lift(full.lines.filter(pl.col("customer") != customer), *pair)
+    )
+
+
+def test_a_themes_products_all_go_together(full):
+    for theme in full.themes.values():
+        assert all(lift(full.lines, *pair) > 3 for pair in combinations(theme, 2))
+
+
+def test_a_follow_up_comes_on_the_next_visit():
+    shop = bk.datasets.shop(3_000, n_follow_ups=1, strength=1)
+    ((first, later),) = shop.follow_ups
+    visits = shop.lines.group_by("customer", "date").agg("product").sort("date")
+    followed = []
+    for theirs in visits.partition_by("customer"):
+        rows = theirs.select("date", "product").rows()
+        start = next((n for n, row in enumerate(rows[:-1]) if first in row[1]), None)
+        if start is not None and (rows[start + 1][0] - rows[start][0]).days <= 30:
+            followed.append(later in rows[start + 1][1])
+    assert len(followed) > 20
+    assert all(followed)
+
+
+def test_switching_shares_are_those_of_the_buyers_other_brands(full):
+    ((product, shares),) = full.switches.items()
+    would_go = Counter()
+    for theirs in full.lines.filter(category="coffee pods").partition_by("customer"):
+        bought = Counter(theirs["product"])
+        if n_baskets := bought.pop(product, 0):
+            (second,) = bought or [None]
+            would_go[second] += n_baskets
+    assert shares == pytest.approx({name: would_go[name] / would_go.total() for name in shares})
+    assert [*shares.values(), 1 - sum(shares.values())] == pytest.approx([0.55, 0.25, 0.2], abs=0.1)
+
+
+def test_line_totals_hold_discounts(full):
+    paid = full.lines.select(pl.col("line_total") / pl.col("price") / pl.col("quantity"))
+    assert set(paid.to_series().round(1)) == {0.8, 1}
+
+
+def test_one_bundle_holds_in_the_mornings_alone(full):
+    (bundle,) = full.morning_bundles
+    is_morning = pl.col("date").dt.hour() < 12
+    assert full.lines["date"].is_sorted()
+    assert lift(full.lines.filter(is_morning), *bundle) > 10
+    assert lift(full.lines.filter(~is_morning), *bundle) < 4

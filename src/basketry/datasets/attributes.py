@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from basketry.datasets.checks import require_range
+from basketry.datasets.randomness import stream
 
 
 def attribute_table(
@@ -27,7 +28,7 @@ def attribute_table(
     require_range(1, n_rows=n_rows, n_columns=n_columns, n_values=n_values, n_classes=n_classes)
     require_range(0, 1, noise=noise)
     require_range(0, seed=seed)
-    random = np.random.default_rng(seed)
+    random = stream(seed, "attributes")
     values = pl.Series([f"v{value + 1}" for value in range(n_values)])
     classes = random.choice(n_classes, n_rows, p=random.dirichlet(np.full(n_classes, 2)))
 
@@ -37,7 +38,7 @@ def attribute_table(
         fresh = random.choice(n_values, n_rows, p=shares)
         # Columns differ in how noisy they are, as real ones do.
         spread = min(noise, 1 - noise)
-        is_fresh = random.random(n_rows) < random.uniform(noise - spread, noise + spread)
+        is_fresh = random.random_sample(n_rows) < random.uniform(noise - spread, noise + spread)
         return values.gather(np.where(is_fresh, fresh, typical))
 
     return pl.DataFrame({f"attribute_{n + 1}": make_column() for n in range(n_columns)})
