@@ -3,7 +3,7 @@
 from basketry.kernels.arrays import Ints, Longs
 from basketry.kernels.jit import kernel
 from basketry.kernels.machine import poll
-from basketry.kernels.tree import ITEM, MISSING, REACH, find_child
+from basketry.kernels.tree import ITEM, MISSING, TO_CHILDREN, find_child
 
 
 @kernel
@@ -18,7 +18,7 @@ def join_siblings(nodes: Ints, start: int, links: Ints, stop: Longs, out: Ints) 
         if poll(stop, 0):
             break
         node, parent = start + row, links[row, 0]
-        for sibling in range(parent + nodes[parent, REACH], node):
+        for sibling in range(parent + nodes[parent, TO_CHILDREN], node):
             candidate = out[min(n_candidates, len(out) - 1)]
             candidate[0], candidate[1], candidate[2] = nodes[sibling, ITEM], node, sibling
             for i in range(1, links.shape[1]):

@@ -19,8 +19,8 @@ from basketry.kernels.workspace import (
     NONE,
     OVER_LIMIT,
     STOPPED,
-    Orders,
     Record,
+    SearchTask,
     Workspace,
     finish,
     is_over_limit,
@@ -33,15 +33,15 @@ _WAITING, _DONE, _IN_PIVOT = range(3)
 
 
 @kernel
-def lcm(work: Workspace, orders: Orders, out: Ints) -> int:
+def lcm(work: Workspace, task: SearchTask, out: Ints) -> int:
     """Write each set whose rarest item is one of the roots: its items, then minus its count."""
-    return finish(orders, _walk(work, orders, out), orders.report[N_RESULTS])
+    return finish(task, _walk(work, task, out), task.report[N_RESULTS])
 
 
 @step
-def _walk(work: Workspace, orders: Orders, out: Ints) -> int:
+def _walk(work: Workspace, task: SearchTask, out: Ints) -> int:
     top = work.levels[0]
-    top.turn, top.last_turn = orders.first_root, orders.end_root
+    top.turn, top.last_turn = task.first_root, task.end_root
     depth = end = n_sets = 0
     while depth >= 0:
         parent, level = work.levels[depth], work.levels[depth + 1]
@@ -49,9 +49,9 @@ def _walk(work: Workspace, orders: Orders, out: Ints) -> int:
         if index == NONE:
             depth -= 1
             continue
-        if poll(orders.stop, 0):
+        if poll(task.stop, 0):
             return STOPPED
-        if is_over_limit(orders, n_sets):
+        if is_over_limit(task, n_sets):
             return OVER_LIMIT
         open_level(level, parent, table_of(work, parent)[index].count)
         if level.first + parent.n_entries > work.entries.size:
@@ -60,21 +60,21 @@ def _walk(work: Workspace, orders: Orders, out: Ints) -> int:
             return FULL_WORDS
         if parent.n_words and _is_covered(work, depth, index):
             continue
-        status = extend(work, depth, index, parent.n_entries, orders.min_count)
+        status = extend(work, depth, index, parent.n_entries, task.min_count)
         if status != DONE:
             return status
         size, n_waiting = _pass_on_roles(work, depth, index)
-        if size == NONE or size > orders.max_size:
+        if size == NONE or size > task.max_size:
             continue
-        count = level.count if not orders.selective or size == level.n_entries else 0
+        count = level.count if not task.prunes or size == level.n_entries else 0
         if n_waiting:
-            status = store(work, depth, index, parent.n_entries, orders.min_count)
+            status = store(work, depth, index, parent.n_entries, task.min_count)
             if status != DONE:
                 return status
-            if orders.selective and level.n_words:
+            if task.prunes and level.n_words:
                 if level.words_end + 2 * level.n_words > work.words.size:
                     return FULL_WORDS
-                count = _choose_pivot(work, level, orders.min_count)
+                count = _choose_pivot(work, level, task.min_count)
             level.turn = level.n_entries
             depth += 1
         if count:
@@ -82,7 +82,7 @@ def _walk(work: Workspace, orders: Orders, out: Ints) -> int:
                 return FULL_OUTPUT
             end = _write_set(work, level, count, out, end)
             n_sets += 1
-    orders.report[N_WRITTEN], orders.report[N_RESULTS] = end, n_sets
+    task.report[N_WRITTEN], task.report[N_RESULTS] = end, n_sets
     return DONE
 
 

@@ -12,7 +12,7 @@ from basketry.kernels.bitsets import clear, intersect, set_bit
 from basketry.kernels.jit import kernel, step
 from basketry.kernels.machine import poll, popcount, prefetch
 from basketry.kernels.projected_rows import at
-from basketry.kernels.tree import ITEM, N_CHILDREN, REACH
+from basketry.kernels.tree import ITEM, N_CHILDREN, TO_CHILDREN
 
 #: In place of a row of the output: pass through this node, or leave out its whole branch.
 PASS, SKIP = -1, -2
@@ -84,7 +84,7 @@ def count_branches(
 
 @step
 def _enter(nodes: Ints, node: int, depth: int, stack: Longs) -> None:
-    stack[depth, 0] = node + nodes[node, REACH]
+    stack[depth, 0] = node + nodes[node, TO_CHILDREN]
     stack[depth, 1] = stack[depth, 0] + nodes[node, N_CHILDREN]
 
 

@@ -16,8 +16,8 @@ from basketry.kernels.workspace import (
     FULL_CELLS,
     FULL_WORDS,
     N_WRITTEN,
-    Orders,
     Records,
+    SearchTask,
     Workspace,
     add_to_tally,
     cells_of,
@@ -34,9 +34,9 @@ _ROOT = 0
 
 
 @kernel
-def fpgrowth(work: Workspace, orders: Orders, out: Ints) -> int:
+def fpgrowth(work: Workspace, task: SearchTask, out: Ints) -> int:
     """Walk with conditional FP-trees."""
-    return finish(orders, walk(_extend, _store, work, orders, out), orders.report[N_WRITTEN])
+    return finish(task, walk(_extend, _store, work, task, out), task.report[N_WRITTEN])
 
 
 @kernel

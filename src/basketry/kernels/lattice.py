@@ -4,7 +4,7 @@ import numpy as np
 
 from basketry.kernels.arrays import Ints, Longs
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.tree import COUNT, ITEM, MISSING, N_CHILDREN, REACH, Lattice, seek
+from basketry.kernels.tree import COUNT, ITEM, MISSING, N_CHILDREN, TO_CHILDREN, Lattice, seek
 
 
 @kernel
@@ -13,7 +13,7 @@ def lay_out(nodes: Ints, counts: Ints, offsets: Longs) -> None:
     sizes = offsets[1:]
     offsets[0] = sizes[0] = total = 0
     for node in range(len(nodes)):
-        size, first = sizes[node], node + nodes[node, REACH]
+        size, first = sizes[node], node + nodes[node, TO_CHILDREN]
         for child in range(first, first + nodes[node, N_CHILDREN]):
             sizes[child] = size + 1
         counts[node] = nodes[node, COUNT]
@@ -28,7 +28,7 @@ def spell_children(lattice: Lattice, start: int, end: int) -> None:
         if nodes[parent, N_CHILDREN] == 0:
             continue
         inherited = lattice.item_ids[offsets[parent] : offsets[parent + 1]]
-        first = parent + nodes[parent, REACH]
+        first = parent + nodes[parent, TO_CHILDREN]
         for child in range(first, first + nodes[parent, N_CHILDREN]):
             item_ids = lattice.item_ids[np.uint64(offsets[child]) :]
             item_ids[0] = nodes[child, ITEM]
@@ -42,7 +42,7 @@ def spell_children(lattice: Lattice, start: int, end: int) -> None:
 def _link(lattice: Lattice, parent: int, rank: int, parent_size: int) -> None:
     """Link a child. Without one of its parent's items, it is a child of that link of the parent."""
     nodes = lattice.nodes
-    child = np.uint64(parent + nodes[parent, REACH] + rank)
+    child = np.uint64(parent + nodes[parent, TO_CHILDREN] + rank)
     item_id = nodes[child, ITEM]
     inherited = lattice.without[np.uint64(lattice.offsets[parent]) :]
     links = lattice.without[np.uint64(lattice.offsets[child]) :]
@@ -58,7 +58,7 @@ def _find_after(nodes: Ints, parent: int, item_id: int, after: int) -> int:
     """Find a child that comes after a given one. In dense data it is the very next."""
     if parent == MISSING:
         return MISSING
-    first = parent + nodes[np.uint32(parent), REACH]
+    first = parent + nodes[np.uint32(parent), TO_CHILDREN]
     low, high = max(first, after + 1), first + nodes[np.uint32(parent), N_CHILDREN]
     if low == high:
         return MISSING

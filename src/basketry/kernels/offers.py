@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.tree import ITEM, N_CHILDREN, REACH, seek
+from basketry.kernels.tree import ITEM, N_CHILDREN, TO_CHILDREN, seek
 
 NO_OFFER = 2**31 - 1
 
@@ -39,7 +39,7 @@ class OfferSpace(NamedTuple):
 def pass_best_up(nodes: Ints, best_below: Ints) -> None:
     """Turn the best offer at each node into the best at or below it."""
     for node in range(len(nodes) - 1, -1, -1):
-        first = node + nodes[node, REACH]
+        first = node + nodes[node, TO_CHILDREN]
         for child in range(first, first + nodes[node, N_CHILDREN]):
             best_below[node] = min(best_below[node], best_below[child])
 
@@ -69,7 +69,7 @@ def _push_children(
     tree: OfferTree, node: int, basket: Ids, space: OfferSpace, n_waiting: int, to_beat: int
 ) -> int:
     """Stack the children whose item is in the basket, going through the shorter of the two."""
-    first = node + tree.nodes[node, REACH]
+    first = node + tree.nodes[node, TO_CHILDREN]
     end = first + tree.nodes[node, N_CHILDREN]
     if end - first <= 8 * basket.size:
         for child in range(first, end):

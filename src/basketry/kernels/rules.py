@@ -16,6 +16,8 @@ class RuleLimits(NamedTuple):
     min_size: int
     max_antecedent: int
     max_consequent: int
+    #: Whether only the commonest item of a set goes on the right, so that a pair gives one rule.
+    one_way: bool
     #: The least confidence, as a fraction whose terms are at most the number of baskets.
     numerator: int
     denominator: int
@@ -44,7 +46,7 @@ def split_sets(
         if n_rules > limits.max_rules or poll(limits.stop, 0):
             break
         if size - 1 <= limits.max_antecedent:
-            for place in range(offsets[whole], offsets[whole + 1]):
+            for place in range(offsets[whole], offsets[whole] + (1 if limits.one_way else size)):
                 antecedent = lattice.without[np.uint64(place)]
                 consequent = limits.singles[lattice.item_ids[np.uint64(place)]]
                 rule = (whole, antecedent, consequent)

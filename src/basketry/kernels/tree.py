@@ -16,8 +16,8 @@ import numpy as np
 from basketry.kernels.arrays import Ids, Ints, Longs
 from basketry.kernels.jit import step
 
-# The columns of a node. Its first child is `REACH` rows further on.
-ITEM, COUNT, N_CHILDREN, REACH = range(4)
+# The columns of a node. Its first child is `TO_CHILDREN` rows further on.
+ITEM, COUNT, N_CHILDREN, TO_CHILDREN = range(4)
 NODE_WIDTH = 4
 MISSING = -1
 
@@ -60,7 +60,7 @@ def find_child(nodes: Ints, parent: int, item_id: int) -> int:
     """Return the node that adds `item_id`, lower than all its items, to `parent`; or MISSING."""
     if parent == MISSING:
         return MISSING
-    first = parent + nodes[parent, REACH]
+    first = parent + nodes[parent, TO_CHILDREN]
     end = first + nodes[parent, N_CHILDREN]
     child = seek(nodes, first, end, item_id)
     return child if child < end and nodes[child, ITEM] == item_id else MISSING

@@ -3,7 +3,7 @@
 from basketry.kernels.arrays import Ints, Longs, Sets
 from basketry.kernels.jit import kernel
 from basketry.kernels.projected_rows import scatter_hash
-from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, REACH, find_child
+from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, TO_CHILDREN, find_child
 
 
 @kernel
@@ -43,21 +43,21 @@ def find_sets(nodes: Ints, sets: Sets, found: Ints) -> None:
 def standardise(nodes: Ints, min_count: int, stack: Ints, out: Ints) -> int:
     """Copy the nodes that reach `min_count` in the standard order, and return how many.
 
-    Until a copy has its children, its REACH says which node it came from.
+    Until a copy has its children, its TO_CHILDREN says which node it came from.
     """
-    out[0, ITEM], out[0, COUNT], out[0, REACH] = nodes[0, ITEM], nodes[0, COUNT], 0
+    out[0, ITEM], out[0, COUNT], out[0, TO_CHILDREN] = nodes[0, ITEM], nodes[0, COUNT], 0
     stack[0], height, end = 0, 1, 1
     while height:
         height -= 1
         copy = stack[height]
-        node, start = out[copy, REACH], end
-        first = node + nodes[node, REACH]
+        node, start = out[copy, TO_CHILDREN], end
+        first = node + nodes[node, TO_CHILDREN]
         for child in range(first, first + nodes[node, N_CHILDREN]):
             if nodes[child, COUNT] >= min_count:
                 out[end, ITEM], out[end, COUNT] = nodes[child, ITEM], nodes[child, COUNT]
-                out[end, REACH] = child
+                out[end, TO_CHILDREN] = child
                 end += 1
-        out[copy, N_CHILDREN], out[copy, REACH] = end - start, start - copy
+        out[copy, N_CHILDREN], out[copy, TO_CHILDREN] = end - start, start - copy
         for child in range(end - 1, start - 1, -1):
             stack[height] = child
             height += 1

@@ -53,7 +53,7 @@ DROPPED = 2**32 - 1
 
 # How a walk ends. After a FULL_* the driver enlarges that array and runs the walk again.
 DONE, STOPPED, OVER_LIMIT, FULL_ENTRIES, FULL_CELLS, FULL_WORDS, FULL_OUTPUT = range(7)
-# The cells of `Orders.report`.
+# The cells of `SearchTask.report`.
 N_WRITTEN, N_RESULTS, N_CHARGED = range(3)
 _CHARGE_EVERY = 1 << 14
 
@@ -73,15 +73,15 @@ class Workspace(NamedTuple):
     renumbered: Ids
 
 
-class Orders(NamedTuple):
+class SearchTask(NamedTuple):
     """What one walk is to find, and when it must give up."""
 
     first_root: int
     end_root: int
     min_count: int
     max_size: int
-    #: Seek generators rather than all frequent sets, or maximal rather than closed ones.
-    selective: bool
+    #: Whether to skip the branches that hold no generator or, in LCM, no maximal set.
+    prunes: bool
     max_results: int
     #: The results of all threads so far, in cell 0.
     found: Longs
@@ -167,18 +167,18 @@ def renumber(work: Workspace, level: Record, undo: bool) -> None:
 
 
 @step
-def finish(orders: Orders, status: int, n_results: int) -> int:
+def finish(task: SearchTask, status: int, n_results: int) -> int:
     """Settle a walk's account with the other threads. One that will run again has found nothing."""
     n_kept = n_results if status == DONE else 0
-    total = add_shared(orders.found, 0, n_kept - orders.report[N_CHARGED])
-    return OVER_LIMIT if status == DONE and total > orders.max_results else status
+    total = add_shared(task.found, 0, n_kept - task.report[N_CHARGED])
+    return OVER_LIMIT if status == DONE and total > task.max_results else status
 
 
 @step
-def is_over_limit(orders: Orders, n_results: int) -> bool:
+def is_over_limit(task: SearchTask, n_results: int) -> bool:
     """Say whether there are too many results, telling the other threads of these now and then."""
-    unseen = n_results - orders.report[N_CHARGED]
+    unseen = n_results - task.report[N_CHARGED]
     if unseen < _CHARGE_EVERY:
         return False
-    orders.report[N_CHARGED] = n_results
-    return bool(add_shared(orders.found, 0, unseen) > orders.max_results)
+    task.report[N_CHARGED] = n_results
+    return bool(add_shared(task.found, 0, unseen) > task.max_results)

@@ -7,7 +7,7 @@ import numpy as np
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ints, Sets
 from basketry.kernels.lattice import lay_out, spell_children
-from basketry.kernels.tree import N_CHILDREN, REACH, Lattice
+from basketry.kernels.tree import N_CHILDREN, TO_CHILDREN, Lattice
 from basketry.mining.guard import Guard
 
 _NODES_PER_TASK = 1 << 14
@@ -24,7 +24,7 @@ def spell_out(nodes: Ints, guard: Guard, job: Job, *, linked: bool = True) -> La
 
     # Once the roots and their children are spelled, each branch can be done on its own.
     roots = np.arange(1, 1 + nodes[0, N_CHILDREN])
-    starts = np.append(roots + nodes[roots, REACH], len(nodes))
+    starts = np.append(roots + nodes[roots, TO_CHILDREN], len(nodes))
     cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // _NODES_PER_TASK)) + 1).tolist(), len(roots)]
 
     def spell(run: tuple[int, int]) -> None:

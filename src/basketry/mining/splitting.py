@@ -82,6 +82,7 @@ def _limits(
         min_size=min(max(2, settings.min_size), _LONGEST),
         max_antecedent=min(settings.max_antecedent or _LONGEST, _LONGEST),
         max_consequent=min(settings.max_consequent or _LONGEST, _LONGEST),
+        one_way=False,
         numerator=confidence.numerator,
         denominator=confidence.denominator,
         lift_bound=(settings.min_lift or 0) * (1 - _FLOAT_ERROR) / max(1, n_baskets),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.kernels.arrays import Ints, Sets, offsets_of
-from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, NODE_WIDTH, REACH
+from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, NODE_WIDTH, TO_CHILDREN
 from basketry.kernels.trie import find_sets, insert_sets, standardise
 
 
@@ -26,14 +26,14 @@ def graft(parts: Sequence[Branches], *, n_baskets: int) -> Ints:
     """Join runs of branches, given by rising root item, into a tree in the standard order."""
     n_roots = sum(part.n_roots for part in parts)
     empty_set = bare_nodes(1)
-    empty_set[0, [COUNT, N_CHILDREN, REACH]] = n_baskets, n_roots, 1
+    empty_set[0, [COUNT, N_CHILDREN, TO_CHILDREN]] = n_baskets, n_roots, 1
     roots = [part.nodes[: part.n_roots] for part in parts]
     below = [part.nodes[part.n_roots :] for part in parts]
     nodes = np.concatenate([empty_set, *roots, *below])
     start, n_below = 1, 0
     for part in parts:
         end = start + part.n_roots
-        nodes[start:end, REACH] += 1 + n_roots - end + n_below
+        nodes[start:end, TO_CHILDREN] += 1 + n_roots - end + n_below
         start, n_below = end, n_below + len(part.nodes) - part.n_roots
     return nodes
 
@@ -44,7 +44,7 @@ def adopt(nodes: Ints, parents: np.ndarray, first_parent: int, first_child: int)
     n_children = np.bincount(parents - first_parent, minlength=end - first_parent)
     nodes[first_parent:end, N_CHILDREN] = n_children
     starts = first_child + offsets_of(n_children)[:-1]
-    nodes[first_parent:end, REACH] = starts - np.arange(first_parent, end)
+    nodes[first_parent:end, TO_CHILDREN] = starts - np.arange(first_parent, end)
 
 
 def in_standard_order(nodes: Ints, min_count: int = 0) -> Ints:
@@ -71,7 +71,7 @@ def tree_holding(families: Sequence[Sets]) -> tuple[Ints, list[Ints]]:
     n_children = np.bincount(keys[1:n_nodes] >> 32, minlength=n_nodes)
     nodes = bare_nodes(n_nodes)
     nodes[:, ITEM], nodes[:, N_CHILDREN] = keys[order] & 0xFFFFFFFF, n_children[order]
-    nodes[:, REACH] = (1 + offsets_of(n_children)[:-1] - position)[order]
+    nodes[:, TO_CHILDREN] = (1 + offsets_of(n_children)[:-1] - position)[order]
     return nodes, [position[places] for places in found]
 
 

@@ -15,7 +15,7 @@ from basketry.kernels.projected_rows import LOOKAHEAD, MERGE_WORDS, copy_rows, i
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard, check_memory, usable_memory
 
-Walk = Callable[[ws.Workspace, ws.Orders, Ints], int]
+Walk = Callable[[ws.Workspace, ws.SearchTask, Ints], int]
 
 _BATCHES_PER_THREAD = 16
 _FIRST_ROOM = 1 << 18
@@ -79,7 +79,7 @@ class Walker:
         self._promised: dict[tuple[int, str], int] = {}
 
     def run(
-        self, roots: range, min_count: int, max_size: int, selective: bool, room: int | None = None
+        self, roots: range, min_count: int, max_size: int, prunes: bool, room: int | None = None
     ) -> tuple[Ints, bool]:
         """Return what the walk wrote, and whether it is whole: it is, unless it outgrew `room`."""
         own = self._own
@@ -87,10 +87,12 @@ class Walker:
             own.work, own.out, own.room = self._new_workspace(), self._out, _FIRST_ROOM // 4
         while True:
             report = np.zeros(3, np.int64)
-            limits = (int(min_count), int(max_size), selective, self._limit)
+            limits = (int(min_count), int(max_size), prunes, self._limit)
             shared: tuple[Longs, ...] = (self._found, self._job.stop, report)
             out = own.out[:room]
-            status = self._walk(own.work, ws.Orders(roots.start, roots.stop, *limits, *shared), out)
+            status = self._walk(
+                own.work, ws.SearchTask(roots.start, roots.stop, *limits, *shared), out
+            )
             written = out[: report[ws.N_WRITTEN]]
             if status == ws.OVER_LIMIT:
                 raise self._guard.refusal(self._limit, "itemsets")
