@@ -16,6 +16,8 @@ class Audit:
     separator: str | None = None
     #: The columns that were used, by their role: "basket", "item", "quantity" and so on.
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: The roles among those whose column was picked from the data, and not named by the user.
+    picked: tuple[str, ...] = ()
     #: The columns that gave no items, each with the reason.
     left_out: Mapping[str, str] = field(default_factory=dict)
     #: The columns that played no part.
@@ -28,6 +30,8 @@ class Audit:
     spellings: Mapping[str, str] = field(default_factory=dict)
     #: Each `context` column whose value differs within some baskets, with their number.
     varying: Mapping[str, int] = field(default_factory=dict)
+    #: How many baskets have no customer, where there is a column of customers.
+    anonymous: int = 0
     #: Whatever else the user should know about how the input was taken.
     notes: tuple[str, ...] = ()
 

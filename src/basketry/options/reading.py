@@ -11,6 +11,7 @@ from basketry.options.inputs import Data, Expression, Label
 from basketry.options.running import RunOptions
 
 Layout = Literal["long", "lines", "lists", "onehot", "table"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 Pattern = Label | re.Pattern[str]
 Definitions = tuple[tuple[str, Expression], ...]
 SEPARATOR_NAMES = {
@@ -23,8 +24,18 @@ SEPARATOR_NAMES = {
 }
 
 
+def is_off(column: object) -> bool:
+    """Say whether an option that names a column says to use none."""
+    return str(column).lower() in ("false", "none")
+
+
 def _column_or_off(name: str, value: Any) -> str | Literal[False]:
     return False if value is False else column_name(name, value)
+
+
+def _plainly_named(text: str) -> Any:
+    text += " Default: one that is plainly named so. `none` turns it off."
+    return option(text, default=None, check=_column_or_off, metavar="COLUMN")
 
 
 def _separator(name: str, value: Any) -> str:
@@ -86,6 +97,9 @@ class _FileFormat(Options):
     encoding: str | None = option(
         "The encoding of text that is not UTF-8.", default=None, check=_encoding
     )
+    date_order: DateOrder | None = option(
+        "The order of day, month and year, where the dates leave it open.", default=None
+    )
     sheet: str | int | None = option(
         "A workbook's sheet: its name, its number from 1, or all.", default=None
     )
@@ -97,7 +111,7 @@ class _Attributes(Options):
     derive: Converted[
         Expression | Sequence[Expression] | Mapping[str, Expression] | None, Definitions
     ] = option(
-        "Items to add, such as `busy: hires >= 300`.",
+        "Items to add to a table, or context to other layouts, such as `busy: hires >= 300`.",
         default=(),
         check=_definitions,
         metavar="NAME:SQL",
@@ -142,7 +156,21 @@ class _Columns(Options):
     where: Several[Expression] = option(
         "A condition that rows must meet.", default=(), metavar="SQL"
     )
+    name: Several[str] = option(
+        "The column, or the columns together, that name the item codes.",
+        default=(),
+        check=column_name,
+    )
+    customer: str | Literal[False] | None = _plainly_named("The column that says who bought.")
+    time: str | Literal[False] | None = _plainly_named("The column of dates, or of numbered steps.")
+    store: str | Literal[False] | None = _plainly_named("The column that says in which store.")
+    customers: Data | None = option(
+        "A table with a row for each customer, whose columns can be compared by.",
+        default=None,
+        metavar="FILE",
+    )
     price: str | None = option("The column of unit prices.", default=None, check=column_name)
+    revenue: str | None = option("The column of line totals.", default=None, check=column_name)
     category: str | None = option("The column of categories.", default=None, check=column_name)
     catalog: Data | None = option(
         "A table with a row for each item, which gives its name and its categories.",
@@ -164,8 +192,11 @@ class ReadOptions(RunOptions, _FileFormat, _Attributes, _Columns):
     def roles(self) -> dict[str, str]:
         """The columns that were given a role other than holding items, with that role."""
         single = {"weight": self.weight, "price": self.price, "category": self.category}
+        for role in ("revenue", "customer", "time", "store"):
+            single[role] = None if is_off(name := getattr(self, role)) else name
         return {
             **dict.fromkeys(self.context, "context"),
+            **dict.fromkeys(self.name, "name"),
             **{name: role for role, name in single.items() if name},
             **dict.fromkeys(self.basket, "basket"),
         }

@@ -16,6 +16,7 @@ from basketry.options.reading import ReadOptions
 from basketry.options.running import RunOptions
 from basketry.reading.assembly import assemble
 from basketry.reading.sources.opening import open_source
+from basketry.reading.visits import Purpose
 
 
 @takes(ReadOptions)
@@ -29,15 +30,18 @@ def read(source: BasketsLike, options: ReadOptions) -> Baskets:
     ['tea', 'jam']
     """
     with start_job(options.threads, options.progress) as job:
-        return _read(source, options, job)
+        return read_baskets(source, options, job)
 
 
-def as_baskets(source: Any, job: Job) -> Baskets:
+def as_baskets(source: Any, job: Job, purpose: Purpose = "evidence") -> Baskets:
     """Return `source` if it is baskets already, or else read it with no options."""
-    return _read(source, ReadOptions(), job)
+    return read_baskets(source, ReadOptions(), job, purpose)
 
 
-def _read(source: Any, options: ReadOptions, job: Job) -> Baskets:
+def read_baskets(
+    source: Any, options: ReadOptions, job: Job, purpose: Purpose = "evidence"
+) -> Baskets:
+    """Do what `read` does, within a job, and with only the columns that `purpose` needs."""
     if isinstance(source, Baskets):
         if options.given().keys() - RunOptions.declared().keys():
             raise BasketryError(
@@ -47,7 +51,7 @@ def _read(source: Any, options: ReadOptions, job: Job) -> Baskets:
     try:
         with ExitStack() as stack:
             grid = open_source(source, options, stack)
-            work = partial(assemble, grid, options, job)
+            work = partial(assemble, grid, options, job, purpose)
             # Inside a task, the job's other steps run on that one thread.
             return job.run(work, "Reading") if grid.is_small else work()
     except OSError as error:

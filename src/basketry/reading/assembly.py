@@ -5,100 +5,198 @@ from functools import partial
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
+from basketry.messages import FILE, Message, mention, omit, use
 from basketry.model.baskets import Baskets
 from basketry.options.reading import ReadOptions
+from basketry.reading.amounts import find_payments
+from basketry.reading.catalog import CustomerTable
 from basketry.reading.column_names import find_column, with_names
 from basketry.reading.details import describe_items
 from basketry.reading.detection import find_layout
 from basketry.reading.doubts import check_outcome, check_scopes
-from basketry.reading.expressions import Formula
+from basketry.reading.expressions import Formula, parse_definitions, with_derived
 from basketry.reading.filtering import filter_rows
-from basketry.reading.gathering import gather
-from basketry.reading.grouping import STAGE
+from basketry.reading.gathering import describe_baskets, gather
+from basketry.reading.grouping import STAGE, combine_keys
 from basketry.reading.layouts import lines, lists, long, onehot, table
 from basketry.reading.layouts.plan import Plan, find_id, pooled_entries
 from basketry.reading.naming import name_items, name_levels
-from basketry.reading.sources.grid import Grid
+from basketry.reading.sources.grid import Grid, Scan
 from basketry.reading.values import refuse_rounded_codes
+from basketry.reading.visits import Purpose, Visits, pick_visits
 
 _LAYOUTS = {"long": long, "lines": lines, "lists": lists, "onehot": onehot, "table": table}
+_MAY_BE_PICKED = ("basket", "item", "name", "quantity", "customer", "time", "store")
 _LAYOUTS_FOR_OPTION = {
     "item": ("long", "lists"),
     "quantity": ("long",),
+    "revenue": ("long",),
     "columns": ("lines", "onehot", "table"),
-    "derive": ("table",),
     "bins": ("table",),
 }
 
 
-def assemble(grid: Grid, options: ReadOptions, job: Job) -> Baskets:
+def assemble(grid: Grid, options: ReadOptions, job: Job, purpose: Purpose) -> Baskets:
     """Read `grid` as `options` say."""
-    origin, names = grid.origin, grid.sample.names
-    options = with_names(replace(options, columns=()) if origin.layout else options, names)
-    layout = origin.layout or find_layout(grid.sample, options, origin)
-    plan = make_plan(grid, layout, options)
-    per_line = _per_line_columns(layout, names, options)
-    picks = _picks(plan, per_line, options)
-    conditions = [Formula(condition, names, "where") for condition in options.where]
-    beside = [name for role, each in picks.items() if role not in plan.shown for name in each]
-    tested = [name for condition in conditions for name in condition.columns]
-    wanted = list(dict.fromkeys([*plan.columns, *beside, *tested]))
-
-    scan = grid.scan(list(dict.fromkeys([*wanted, *plan.scopes])), plan.pool, job)
-    if not scan.n_rows:
-        raise BasketryError(
-            f"{origin.name} has no rows of data.", "There must be at least one basket."
-        )
-    scan = job.run(lambda: filter_rows(scan, plan, conditions, options, origin.is_text), STAGE)
-    job.run(lambda: check_scopes(scan, plan, origin.name), STAGE)
-    entries = job.run(lambda: plan.entries(scan), STAGE)
-    on_lines = {role: scan.columns[name] for role, name in per_line.items()}
-    own = [*plan.columns[:1], *per_line.values()]
-    naming = name_items(entries.items, options, origin.is_text, own, job)
-    if origin.is_text and layout == "long":
-        refuse_rounded_codes(naming.items, 'Leave them out with exclude="*E+*"')
-    if "level" in on_lines:
-        naming = name_levels(naming, on_lines.pop("level"), options, origin.is_text, job)
-    baskets, listing = gather(scan, plan, entries, naming, options, job), naming.listing
-    if on_lines or listing:
-        describe = partial(describe_items, baskets, naming, on_lines, options, origin.is_text)
-        baskets = job.run(describe, STAGE)
-
-    unused = sorted(set(names).difference(wanted, plan.pool.columns if plan.pool else ()))
-    hints = [
-        f"Column {name!r} is not used. If it counts the baskets of a row, give weight={name!r}."
-        for name in unused
-        if layout != "long" and name.casefold() in ("weight", "count", "freq", "frequency")
-    ]
-    audit = replace(
-        baskets.audit,
-        source=origin.name,
-        layout=layout,
-        separator=origin.separator if len(names) > 1 else None,
-        columns=picks | ({"catalogue": listing.picks} if listing else {}),
-        left_out=plan.left_out | entries.left_out,
-        unused=tuple(unused),
-        spellings=naming.spellings,
-        notes=(*scan.notes, *entries.notes, *naming.notes, *baskets.audit.notes, *hints),
-    )
-    paths = origin.paths + (listing.paths if listing else ())
-    baskets = replace(baskets, audit=audit, paths=paths)
-    check_outcome(baskets, plan, options)
-    return baskets
+    return _Assembly(grid, options, job, purpose).run()
 
 
 def make_plan(grid: Grid, layout: str, options: ReadOptions) -> Plan:
     """Say how to read `grid` in this layout."""
     for option, layouts in _LAYOUTS_FOR_OPTION.items():
         if getattr(options, option) and layout not in layouts:
+            fact = f" is for the layout {' or '.join(layouts)}, not {layout}."
             raise BasketryError(
-                f"The option {option} is for the layout {' or '.join(layouts)}, not {layout}."
+                Message("The option ", mention(option), fact), "Leave out ", omit(option), "."
             )
     if not grid.origin.layout:
         plan: Plan = _LAYOUTS[layout].plan(grid.sample, options, grid.origin)
         return plan
     row_id = None if options.basket else find_id(grid.sample.apart_from(options.roles))
     return Plan(entries=pooled_entries, basket=options.basket, id=row_id, keeps_empty=True)
+
+
+class _Assembly:
+    """One reading of one source."""
+
+    def __init__(self, grid: Grid, options: ReadOptions, job: Job, purpose: Purpose) -> None:
+        """Work out from the first rows which columns are needed, and for what."""
+        self.grid, self.job = grid, job
+        origin, sample = grid.origin, grid.sample
+        self.customers = None if options.customers is None else CustomerTable.open(options, job)
+        elsewhere = [*dict(options.derive), *(self.customers.names if self.customers else ())]
+        options = options.but(columns=()) if origin.layout else options
+        self.asked = options = with_names(options, sample.names, elsewhere)
+        self.is_by_day = purpose == "visits" and not options.basket
+        if self.is_by_day:
+            found = pick_visits(sample, options, purpose, {options.item}).columns
+            customer, time = found["customer"][0], found["time"][0]
+            options = options.but(customer=customer, time=time, basket=(customer, time))
+        self.options = options
+        self.layout = origin.layout or find_layout(sample, options, origin)
+        self.plan = plan = make_plan(grid, self.layout, options)
+        taken = {*plan.columns, *(plan.pool.columns if plan.pool else ())}
+        is_table = self.layout == "table" and purpose == "evidence"
+        self.visits: Visits = pick_visits(sample, options, "items" if is_table else purpose, taken)
+        self.per_line = _per_line_columns(self.layout, sample.names, options)
+        self.conditions = [Formula(each, sample.names, "where", options) for each in options.where]
+        # A table turns its derived columns into items by itself, unless they are context.
+        self.derived = [
+            name for name, _ in options.derive if self.layout != "table" or name in options.context
+        ]
+        self.formulas = parse_definitions(options, sample.names) if self.derived else {}
+
+    def run(self) -> Baskets:
+        grid, options, job, visits = self.grid, self.options, self.job, self.visits
+        origin = grid.origin
+        scan = self._scan()
+        plan = self.plan
+        if self.is_by_day:
+            scan, key_columns = job.run(partial(visits.by_day, scan), STAGE)
+        else:
+            key_columns = [scan.columns[name] for name in plan.basket]
+        keys = job.run(partial(combine_keys, key_columns), STAGE) if key_columns else None
+        del key_columns
+        job.run(partial(check_scopes, scan, keys, plan, origin.name), STAGE)
+        entries = job.run(partial(plan.entries, scan), STAGE)
+        on_lines = {role: scan.columns[name] for role, name in self.per_line.items()}
+        names = [scan.columns[name] for name in self._name_columns()]
+        own = [*plan.columns[:1], *self.per_line.values(), *self._name_columns()]
+        naming = name_items(entries.items, names, options, origin.is_text, own, job)
+        if origin.is_text and self.layout == "long":
+            refuse_rounded_codes(naming.codes, Message("Leave them out with ", use(exclude="*E+*")))
+        payments = find_payments(scan, plan, naming, options)
+        if "level" in on_lines:
+            naming = name_levels(naming, on_lines.pop("level"), options, origin.is_text, job)
+        visits.read(scan, keys, job)
+        context = [name for name in self._picks().get("context", ()) if name in scan.columns]
+        facts = job.run(partial(describe_baskets, scan, plan, keys, context, options), STAGE)
+        facts = facts.with_visits(visits, self.customers, keeps_ids=not self.is_by_day)
+        # Sorting takes the most memory, so the columns that are done with go first.
+        scan.columns.clear()
+        baskets = gather(scan, plan, entries, naming, keys, facts, payments, job)
+        if on_lines or naming.listing:
+            describe = partial(describe_items, baskets, naming, on_lines, payments, options)
+            baskets = job.run(partial(describe, origin.is_text), STAGE)
+
+        listing, picks = naming.listing, self._picks()
+        picks |= {"catalogue": listing.picks} if listing else {}
+        picks |= {"customers": (self.customers.name,)} if self.customers else {}
+        used = {*self._wanted(), *(plan.pool.columns if plan.pool else ())}
+        unused = sorted(set(grid.sample.names) - used)
+        notes = [*scan.notes, *entries.notes, *naming.notes, *visits.notes, *baskets.audit.notes]
+        audit = replace(
+            baskets.audit,
+            source=origin.name,
+            layout=self.layout,
+            separator=origin.separator if len(grid.sample.names) > 1 else None,
+            columns=picks,
+            picked=tuple(n for n in _MAY_BE_PICKED if n in picks and not getattr(self.asked, n)),
+            left_out={
+                name: reason
+                for name, reason in (plan.left_out | entries.left_out).items()
+                if name not in visits.names
+            },
+            unused=tuple(unused),
+            spellings=naming.spellings,
+            notes=(*notes, *(payments.notes if payments else ()), *self._suggest_weights(unused)),
+        )
+        tables = (origin, listing, self.customers)
+        paths = tuple(path for each in tables if each for path in each.paths)
+        baskets = replace(baskets, audit=audit, paths=paths)
+        check_outcome(baskets, plan, options)
+        return baskets
+
+    def _scan(self) -> Scan:
+        """Read the columns that are needed, and keep the rows that count."""
+        origin, plan, options = self.grid.origin, self.plan, self.options
+        scan = self.grid.scan(
+            list(dict.fromkeys([*self._wanted(), *plan.scopes])), plan.pool, self.job
+        )
+        if not scan.n_rows:
+            raise BasketryError(
+                f"{origin.name} has no rows of data.", "There must be at least one basket."
+            )
+        plan = replace(plan, basket=()) if self.is_by_day else plan
+        keep = partial(filter_rows, scan, plan, self.conditions, options, origin.is_text)
+        scan = self.job.run(keep, STAGE)
+        if not self.formulas:
+            return scan
+        folds = origin.is_text and not options.keep_case
+        return self.job.run(partial(with_derived, scan, self.formulas, folds=folds), STAGE)
+
+    def _name_columns(self) -> list[str]:
+        """Return the columns of the data that name the item codes."""
+        given = [name for name in self.options.name if name in self.grid.sample.names]
+        return given if self.layout == "long" else []
+
+    def _picks(self) -> dict[str, tuple[str, ...]]:
+        """Return the columns that are used, by their role."""
+        plan, options = self.plan, self.options
+        single = {"id": plan.id, "quantity": plan.quantity, "weight": options.weight}
+        single |= {"revenue": options.revenue, **self.per_line}
+        picks = {"basket": plan.basket, **plan.shown, "name": tuple(self._name_columns())}
+        picks |= {role: (name,) for role, name in single.items() if name} | self.visits.columns
+        picks["context"] = tuple(dict.fromkeys([*options.context, *self.derived]))
+        return {role: names for role, names in picks.items() if names}
+
+    def _wanted(self) -> list[str]:
+        """Return the columns of the source to read, apart from those that are pooled."""
+        plan, formulas = self.plan, (*self.conditions, *self.formulas.values())
+        picked = [
+            n for role, names in self._picks().items() if role not in plan.shown for n in names
+        ]
+        tested = [name for formula in formulas for name in formula.columns]
+        known = set(self.grid.sample.names)
+        return [name for name in dict.fromkeys([*plan.columns, *picked, *tested]) if name in known]
+
+    def _suggest_weights(self, unused: list[str]) -> list[str]:
+        said = "Column {!r} is not used. If it counts the baskets of a row, give "
+        return [
+            Message(said.format(name), use(weight=name), ".")
+            for name in unused
+            if self.layout != "long" and name.casefold() in ("weight", "count", "freq", "frequency")
+        ]
 
 
 def _per_line_columns(layout: str, names: list[str], options: ReadOptions) -> dict[str, str]:
@@ -108,19 +206,12 @@ def _per_line_columns(layout: str, names: list[str], options: ReadOptions) -> di
     if options.catalog is not None:
         return {role: name for role, name in asked.items() if name in names and layout == "long"}
     given = {role: name for role, name in asked.items() if name}
-    if given and layout != "long":
+    if (given or options.name) and layout != "long":
+        what = next(iter(given), "name")
         raise BasketryError(
-            f"A column of the data can give each item its {next(iter(given))} only in order lines.",
-            "Give a file with a row for each item: catalog=FILE.",
+            f"A column of the data can give each item its {what} only in order lines.",
+            "Give a file with a row for each item: ",
+            use(catalog=FILE),
+            ".",
         )
     return {role: find_column(name, names) for role, name in given.items()}
-
-
-def _picks(
-    plan: Plan, per_line: dict[str, str], options: ReadOptions
-) -> dict[str, tuple[str, ...]]:
-    """Return the columns that are used, by their role."""
-    single = {"id": plan.id, "quantity": plan.quantity, "weight": options.weight, **per_line}
-    picks = {"basket": plan.basket, **plan.shown, "context": options.context}
-    picks |= {role: (name,) for role, name in single.items() if name}
-    return {role: names for role, names in picks.items() if names}

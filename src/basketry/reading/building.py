@@ -12,13 +12,15 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Ids, Longs, Sets, offsets_of
 from basketry.kernels.entries import SLACK, Tally, sort_rows, tally_rows
+from basketry.kernels.order_lines import add_amounts
 from basketry.model.baskets import MAX_BASKETS, MAX_ENTRIES, Baskets
 from basketry.model.labels import Labels
 
 _THREAD_ENTRIES = 2**16
 _TASK_ENTRIES = 2**22
 _STAGE = "Sorting baskets"
-_BY_ROW = ("ids", "context", "customers", "stores", "times")
+#: The fields of `Baskets`, apart from the weights, that have a value for each row.
+BY_ROW = ("ids", "context", "customers", "stores", "times")
 
 
 class Ranked(NamedTuple):
@@ -35,6 +37,7 @@ def build_baskets(
     labels: pl.Series,
     weights: NDArray[np.integer] | None = None,
     *,
+    item_codes: pl.Series | None = None,
     prices: pl.Series | None = None,
     categories: pl.Series | None = None,
     job: Job | None = None,
@@ -42,7 +45,7 @@ def build_baskets(
     """Build baskets from raw rows: row `i` holds `labels[codes[offsets[i]:offsets[i + 1]]]`.
 
     A row may be in any order and may repeat an item. Equal labels are one item, a null label is no
-    item, and a label in no row is dropped. `prices` and `categories` run parallel to `labels`.
+    item, and a label in no row is dropped. The keyword series run parallel to `labels`.
 
     >>> tea_and_jam = pl.Series(["tea", "jam"])
     >>> build_baskets(np.array([0, 3, 4]), np.array([0, 1, 0, 1]), tea_and_jam).items
@@ -67,7 +70,7 @@ def build_baskets(
     shown = code_of[ranked.items]
     return Baskets(
         rows=ranked.rows,
-        labels=Labels(labels[shown]),
+        labels=Labels(labels[shown], None if item_codes is None else item_codes.gather(shown)),
         item_counts=ranked.counts,
         weights=row_weights,
         prices=None if prices is None else prices.gather(shown),
@@ -80,16 +83,27 @@ def take_baskets(
 ) -> Baskets:
     """Return the rows at these positions, or with a true flag, with their items ranked anew."""
     positions = np.arange(baskets.rows.n_sets)[rows]
+    chosen = baskets.rows.take(positions)
     subset = build_baskets(
-        *baskets.rows.take(positions),
+        *chosen,
         baskets.labels.names,
         None if baskets.weights is None else baskets.weights[positions],
+        item_codes=baskets.labels.codes,
         prices=baskets.prices,
         categories=baskets.categories,
         job=job,
     )
-    by_row = ((name, getattr(baskets, name)) for name in _BY_ROW)
+    by_row = ((name, getattr(baskets, name)) for name in BY_ROW)
     taken = {name: values[positions] for name, values in by_row if values is not None}
+    if baskets.amounts is not None:
+        places = Sets(baskets.rows.offsets, np.arange(len(baskets.amounts), dtype=np.uint32))
+        paid, taken["amounts"] = (
+            baskets.amounts[places.take(positions).item_ids],
+            np.zeros(len(chosen.item_ids)),
+        )
+        row_of = np.repeat(np.arange(len(positions), dtype=np.uint32), chosen.sizes)
+        new_ids = subset.labels.index.match(baskets.labels.names)[chosen.item_ids]
+        add_amounts(subset.rows, row_of, new_ids, paid, taken["amounts"])
     return replace(subset, audit=baskets.audit, paths=baskets.paths, **taken)
 
 

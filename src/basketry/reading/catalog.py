@@ -1,4 +1,4 @@
-"""A catalogue, which gives names, categories and prices to the items."""
+"""Tables beside the sales: the catalogue of items, and the table of customers."""
 
 import re
 from collections.abc import Mapping
@@ -6,27 +6,35 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
+from basketry.kernels.arrays import Ints
+from basketry.model.baskets import UNKNOWN
 from basketry.model.items import fold_keys
 from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import commonest, merge_spellings
 from basketry.reading.column_names import find_column, match_column
 from basketry.reading.columns import Column
 from basketry.reading.sample import Profile, Sample, mostly
+from basketry.reading.sources.grid import Origin
 from basketry.reading.sources.opening import open_source
-from basketry.reading.values import as_labels, require_numbers
-from basketry.reading.vocabulary import is_id_name
+from basketry.reading.values import as_labels, customer_labels, require_numbers
+from basketry.reading.vocabulary import is_id_name, role_of
 
 _NAME = re.compile(r"(?i)name|title|label|desc")
+_NO_CATEGORY = re.compile(
+    r"(?i)size|colou?r|unit|brand|supplier|vendor|manufacturer|status|url|note"
+)
 
 
 class Listing(NamedTuple):
     """What the catalogue says of each of some items; null where it does not list one."""
 
-    names: pl.Series | None
+    #: The parts that make up each name.
+    names: list[pl.Series]
     levels: pl.Series | None
     categories: pl.Series | None
     prices: pl.Series | None
@@ -39,12 +47,7 @@ def look_up(
     items: pl.Series, options: ReadOptions, own: list[str], folds: bool, job: Job
 ) -> Listing:
     """Find `items` in the catalogue. The data has the columns `own`, which are not sought here."""
-    with ExitStack() as stack:
-        reading = ReadOptions(layout="table", header=True, encoding=options.encoding)
-        grid = open_source(_as_table(options.catalog), reading, stack)
-        sample, origin = grid.sample, grid.origin
-        flat = [name for name in sample.names if name not in sample.list_columns]
-        columns = grid.scan(flat, None, job).columns
+    origin, sample, columns = _read_table(_as_table(options.catalog), options, job)
 
     def as_keys(labels: pl.Series) -> pl.Series:
         return fold_keys(labels.cast(pl.String)) if folds else labels.cast(pl.String)
@@ -67,11 +70,12 @@ def look_up(
             f"The catalogue {origin.name} lists none of the items.",
             "One of its columns must hold the items as the data has them, under a header.",
         )
-    picks = _pick_columns(sample, key, options, own)
+    picks = _pick_columns(sample, columns, key, options, own)
 
     def fetch(role: str) -> pl.Series | None:
-        if (name := picks.get(role)) is None:
-            return None
+        return fetch_column(picks[role][0], role) if role in picks else None
+
+    def fetch_column(name: str, role: str) -> pl.Series:
         cells = (
             require_numbers(columns[name], "price").cells()
             if role == "price"
@@ -91,17 +95,78 @@ def look_up(
         else []
     )
     return Listing(
-        fetch("name"),
+        [fetch_column(name, "name") for name in picks.get("name", ())],
         fetch("level"),
         fetch("category"),
         fetch("price"),
         (
             f"{origin.name}, by {key}"
-            + "".join(f", {role} from {name}" for role, name in picks.items()),
+            + "".join(f", {role} from {' + '.join(names)}" for role, names in picks.items()),
         ),
         origin.paths,
         tuple(notes),
     )
+
+
+class CustomerTable(NamedTuple):
+    """A table with a row for each customer."""
+
+    name: str
+    paths: tuple[Path, ...]
+    columns: dict[str, Column]
+    #: The columns that the user asked for as context.
+    asked: tuple[str, ...]
+
+    @classmethod
+    def open(cls, options: ReadOptions, job: Job) -> "CustomerTable":
+        """Read the table that the options name."""
+        origin, _, columns = _read_table(options.customers, options, job)
+        asked = (match_column(name, list(columns)) for name in options.context)
+        return cls(origin.name, origin.paths, columns, tuple(filter(None, asked)))
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the columns."""
+        return list(self.columns)
+
+    def describe(self, ids: pl.Series, customers: Ints) -> tuple[dict[str, pl.Series], list[str]]:
+        """Return the table's columns for each basket, whose customer is a place in `ids`."""
+        ids = ids.cast(pl.String)
+        keys = {n: customer_labels(c).cells().cast(pl.String) for n, c in self.columns.items()}
+        n_found = {name: int(ids.is_in(each.implode()).sum()) for name, each in keys.items()}
+        # A count or an age may well match a few ids, so the name of the column comes first.
+        key = max(keys, key=lambda n: (n_found[n] > 0 and role_of(n) == "customer", n_found[n]))
+        if not n_found[key]:
+            raise BasketryError(
+                f"The table {self.name} lists none of the customers.",
+                "One of its columns must hold their ids as the sales have them, under a header.",
+            )
+        names = self.asked or [name for name in self.columns if name != key]
+        cells = [
+            keys[key].alias(key),
+            *(self.columns[name].cells() for name in names if name != key),
+        ]
+        listed = pl.DataFrame(cells).drop_nulls(key).unique()
+        if listed[key].is_duplicated().any():
+            raise BasketryError(
+                f"The table {self.name} has rows that differ for the same {key}.",
+                "Keep one row for each customer.",
+            )
+        found = ids.to_frame(key).join(listed, on=key, how="left", maintain_order="left")
+        rows = pl.Series(np.asarray(customers, np.int64)).replace(UNKNOWN, None)
+        n_missing = len(ids) - n_found[key]
+        notes = [f"Customers not in {self.name}: {n_missing:,} of {len(ids):,}."] * bool(n_missing)
+        return {name: found[name].gather(rows) for name in names}, notes
+
+
+def _read_table(
+    table: Any, options: ReadOptions, job: Job
+) -> tuple[Origin, Sample, dict[str, Column]]:
+    with ExitStack() as stack:
+        reading = ReadOptions(layout="table", header=True, encoding=options.encoding)
+        grid = open_source(table, reading, stack)
+        flat = [name for name in grid.sample.names if name not in grid.sample.list_columns]
+        return grid.origin, grid.sample, grid.scan(flat, None, job).columns
 
 
 def _as_table(catalog: Any) -> Any:
@@ -113,7 +178,11 @@ def _as_table(catalog: Any) -> Any:
     return {"item": list(catalog), "name" if is_names else "category": list(catalog.values())}
 
 
-def _pick_columns(sample: Sample, key: str, options: ReadOptions, own: list[str]) -> dict[str, str]:
+def _pick_columns(
+    sample: Sample, columns: dict[str, Column], key: str, options: ReadOptions, own: list[str]
+) -> dict[str, tuple[str, ...]]:
+    """Return the catalogue's columns by their role."""
+
     def given(name: str | None) -> str | None:
         if name is None or name in own:
             return None
@@ -122,22 +191,36 @@ def _pick_columns(sample: Sample, key: str, options: ReadOptions, own: list[str]
     is_plain_level = options.level == "category" and not match_column("category", sample.names)
     picks = {"category": given(options.category), "price": given(options.price)}
     picks["level"] = None if is_plain_level else given(options.level)
-    free = [
-        c for c in sample.apart_from({key, *picks.values()}) if c.distinct and c.role != "price"
-    ]
-    name = _name_column(sample[key], free)
-    picks["name"] = name.name if name else None
-    if picks["level"]:
-        # Only a level to the right of the one that is mined can be coarser.
-        free = [c for c in free if sample.names.index(c.name) > sample.names.index(picks["level"])]
+    names = tuple(filter(None, map(given, options.name)))
+    taken = {key, *names, *picks.values()}
+    free = [c for c in sample.apart_from(taken) if c.distinct and c.role != "price"]
+    if not options.name and (name := _name_column(sample[key], free)):
+        names = (name.name,)
     groups = [c for c in free if c.role == "category"] or [
-        c for c in free if c.is_words and c is not name and c.role != "item"
+        c for c in free if c.name not in names and _could_be_category(c)
     ]
+    if level := picks["level"]:
+        groups = [c for c in groups if _is_coarser(columns[c.name], columns[level])]
     if options.category is None and groups:
         picks["category"] = groups[0].name
     if is_plain_level and options.level not in own:
         picks["level"] = picks["category"] or given(options.level)
-    return {role: name for role, name in picks.items() if name}
+    return {role: (name,) for role, name in picks.items() if name} | (
+        {"name": names} if names else {}
+    )
+
+
+def _could_be_category(column: Profile) -> bool:
+    is_measure = mostly((cell[0].isdigit() for cell in column.filled), 0.5)
+    is_otherwise = column.role == "item" or _NO_CATEGORY.search(column.name)
+    return column.is_words and not is_measure and not is_otherwise
+
+
+def _is_coarser(column: Column, level: Column) -> bool:
+    """Say whether a column puts the categories of a level into fewer, larger ones."""
+    rows = pl.DataFrame({"level": level.cells(), "group": column.cells()}).drop_nulls()
+    agreeing = rows.group_by("level", "group").len().group_by("level").agg(pl.max("len"))["len"]
+    return rows["group"].n_unique() < len(agreeing) and agreeing.sum() >= 0.8 * len(rows)
 
 
 def _name_column(key: Profile, free: list[Profile]) -> Profile | None:

@@ -2,40 +2,46 @@
 
 import difflib
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Literal
 
 from basketry.errors import UnknownColumnError
-from basketry.options.reading import ReadOptions
+from basketry.options.reading import ReadOptions, is_off
 
+_MAY_BE_OFF = ("quantity", "customer", "time", "store")
 _NAMES_SHOWN = 20
 
 
-def with_names(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
-    """Return the options with each column spelled as it is in `names`."""
+def with_names(
+    options: ReadOptions, names: Sequence[str], elsewhere: Sequence[str] = ()
+) -> ReadOptions:
+    """Return the options with each column spelled as it is in `names`.
+
+    Context may also be one of the columns `elsewhere`.
+    """
 
     def one(name: str | None, *, is_in_catalog: bool = False) -> str | None:
         if name is None or (is_in_catalog and options.catalog is not None):
             return name and (match_column(name, names) or name)
         return find_column(name, names)
 
-    def several(wanted: tuple[str, ...]) -> tuple[str, ...]:
-        parts = [[name] if match_column(name, names) else name.split(",") for name in wanted]
-        return tuple(dict.fromkeys(find_column(n, names) for part in parts for n in part))
+    def several(wanted: tuple[str, ...], among: Sequence[str] = names) -> tuple[str, ...]:
+        parts = [[name] if match_column(name, among) else name.split(",") for name in wanted]
+        return tuple(dict.fromkeys(find_column(n, among) for part in parts for n in part))
 
-    is_off = str(options.quantity).lower() in ("false", "none") and options.quantity not in names
-    return replace(
-        options,
+    def one_or_off(name: str | Literal[False] | None) -> str | Literal[False] | None:
+        return (
+            False if name is not None and is_off(name) and name not in names else one(name or None)
+        )
+
+    return options.but(
         basket=several(options.basket),
-        context=several(options.context),
+        context=several(options.context, [*names, *elsewhere]),
         columns=several(options.columns),
-        item=one(options.item),
-        quantity=False
-        if options.quantity is not None and is_off
-        else one(options.quantity or None),
-        weight=one(options.weight),
-        price=one(options.price, is_in_catalog=True),
-        category=one(options.category, is_in_catalog=True),
+        name=tuple(one(name, is_in_catalog=True) for name in options.name),
         level=options.level and (match_column(options.level, names) or options.level),
+        **{role: one(getattr(options, role)) for role in ("item", "weight", "revenue")},
+        **{role: one(getattr(options, role), is_in_catalog=True) for role in ("price", "category")},
+        **{role: one_or_off(getattr(options, role)) for role in _MAY_BE_OFF},
     )
 
 

@@ -11,7 +11,9 @@ def find_layout(sample: Sample, options: ReadOptions, origin: Origin) -> str:
     """Return the layout that was asked for or that the data shows, or else list the choices."""
     if options.layout:
         return options.layout
-    if options.derive or options.bins is not None:
+    is_for_items = not set(dict(options.derive)).issubset(options.context)
+    is_sales = options.item or (sample.with_role("basket") and sample.with_role("item"))
+    if options.bins is not None or (is_for_items and not is_sales):
         return "table"
     if options.item:
         return "lists" if lists.looks_so(sample, options) else "long"

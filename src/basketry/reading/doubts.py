@@ -4,24 +4,26 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.kernels.arrays import Longs, offsets_of
+from basketry.kernels.order_lines import NO_VALUE
 from basketry.model.baskets import Baskets
 from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
+from basketry.reading.dates import without_clock
+from basketry.reading.grouping import basket_ranges, dense_ranks
 from basketry.reading.layouts.plan import Plan
 from basketry.reading.sources.grid import Scan
 from basketry.wording.audit import FATES
 
-_TIME_OF_DAY = r"(?:^|[T ])[0-9]{1,2}:[0-9]{2}.*"
+_RUN = 10
 _FEW_BASKETS = 5
 
 
-def check_scopes(scan: Scan, plan: Plan, source: str) -> None:
+def check_scopes(scan: Scan, keys: Column | None, plan: Plan, source: str) -> None:
     """Ask about basket numbers that start again in each store, or on each day."""
-    if not plan.scopes or not scan.n_rows:
+    if not plan.scopes or not scan.n_rows or keys is None:
         return
-    keys = scan.columns[plan.basket[0]]
-    scopes = [name for name in plan.scopes if _share_split(keys, scan.columns[name]) >= 0.2]
-    if scopes:
+    if scopes := [name for name in plan.scopes if _start_again(keys, scan.columns[name])]:
         raise AmbiguousInputError(
             f"In {source}, the same {plan.basket[0]} comes with more than one "
             f"{' and '.join(scopes)}, as numbers do that start again.",
@@ -32,16 +34,22 @@ def check_scopes(scan: Scan, plan: Plan, source: str) -> None:
         )
 
 
-def _share_split(keys: Column, scope: Column) -> float:
-    """Return the share of the keys whose rows differ in `scope`, the time of day apart."""
-    places = scope.values.cast(pl.String).str.replace(_TIME_OF_DAY, "").str.to_lowercase()
-    scope = scope.holding(places).ordered()
-    if (is_blank := scope.flags(scope.values.is_null())).any():
-        keys, scope = keys.keep(~is_blank), scope.keep(~is_blank)
-    one_place = np.empty(len(keys.values), np.uint32)
-    one_place[keys.codes] = scope.codes
-    split = keys.keep(one_place[keys.codes] != scope.codes)
-    return int(np.count_nonzero(split.counts())) / max(1, int(np.count_nonzero(keys.counts())))
+def _start_again(keys: Column, scope: Column) -> bool:
+    """Say whether many of the ordered keys, or a whole run of them, have several scopes."""
+
+    def are_split(values: Longs) -> bool:
+        least, most = basket_ranges(scope, values, keys)
+        is_split = (least != most)[least != NO_VALUE]
+        if not is_split.any():
+            return False
+        n_split = offsets_of(is_split)
+        return bool(is_split.mean() >= 0.2 or (n_split[_RUN:] - n_split[:-_RUN] == _RUN).any())
+
+    # Most files pass on their raw codes, which spares reading each value.
+    if not are_split(np.where(scope.values.is_null(), NO_VALUE, np.arange(len(scope.values)))):
+        return False
+    places = scope.values.cast(pl.String).str.to_lowercase()
+    return are_split(dense_ranks(without_clock(places))[0])
 
 
 def check_outcome(baskets: Baskets, plan: Plan, options: ReadOptions) -> None:

@@ -1,29 +1,32 @@
 """The conditions of `where` and `derive`, which Polars parses as SQL."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.options.inputs import Expression
+from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import merge_spellings
 from basketry.reading.column_names import find_column
-from basketry.reading.columns import Column
-from basketry.reading.dates import parse_dates
-from basketry.reading.sample import DATE, mostly
+from basketry.reading.columns import Column, encode
+from basketry.reading.dates import holds_dates, is_clock, parse_times
+from basketry.reading.sources.grid import Scan
 from basketry.reading.values import parse_numbers, without_missing
 
 _SYNTAX = (
     "Put text in single quotes, and a column's name in double quotes if it has spaces or dots."
 )
-_TIME = r"(?i)[t ,]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?[0-9.]* ?([ap]m)?"
 
 
 class Formula:
     """An expression over the columns of a row."""
 
-    def __init__(self, expression: Expression, names: Sequence[str], option: str) -> None:
-        self.text = str(expression)
+    def __init__(
+        self, expression: Expression, names: Sequence[str], option: str, options: ReadOptions
+    ) -> None:
+        self.text, self._date_order = str(expression), options.date_order
         self._title = f"{option} ({expression})"
         try:
             self._expr = (
@@ -47,7 +50,7 @@ class Formula:
         """Return the value for each row. Text is tried as what it spells, then as plain text."""
         used = {root: columns[name] for root, name in self._columns.items()}
         text = {root: _as_text(column, folds) for root, column in used.items()}
-        typed = {root: _as_typed(column) for root, column in text.items()}
+        typed = {root: _as_typed(column, self._date_order) for root, column in text.items()}
         # Polars does not compare a date with a text such as '2024-01-31', so dates go as such text.
         iso = {
             root: column.holding(column.values.dt.to_string(_iso_format(column.values)))
@@ -77,6 +80,22 @@ class Formula:
         return result.fill_null(False)
 
 
+def parse_definitions(options: ReadOptions, names: Sequence[str]) -> dict[str, Formula]:
+    """Return the formula of each derived column, which may use those before it."""
+    formulas: dict[str, Formula] = {}
+    for name, expression in options.derive:
+        formulas[name] = Formula(expression, [*names, *formulas], "derive", options)
+    return formulas
+
+
+def with_derived(scan: Scan, formulas: Mapping[str, Formula], *, folds: bool) -> Scan:
+    """Return the scan with a column for each formula."""
+    columns = dict(scan.columns)
+    for name, formula in formulas.items():
+        columns[name] = encode(formula.evaluate(columns, scan.n_rows, folds=folds))
+    return replace(scan, columns=columns)
+
+
 def _as_text(column: Column, folds: bool) -> Column:
     values = column.values
     if folds and values.dtype == pl.String:
@@ -84,7 +103,7 @@ def _as_text(column: Column, folds: bool) -> Column:
     return column.holding(values.fill_nan(None) if values.dtype.is_float() else values)
 
 
-def _as_typed(column: Column) -> Column:
+def _as_typed(column: Column, date_order: str | None) -> Column:
     if column.values.dtype != pl.String:
         return column
     values = without_missing(column.values)
@@ -95,27 +114,14 @@ def _as_typed(column: Column) -> Column:
         return column.holding(whole if whole.eq_missing(numbers).all() else numbers)
     if (words := values.str.to_lowercase()).is_in(["true", "false"]).all():
         return column.holding(words == "true")
-    if mostly(map(DATE.fullmatch, values.drop_nulls()[:20])):
-        return column.holding(_as_dates(values))
-    return column
+    return column.holding(_as_dates(values, date_order)) if holds_dates(values) else column
 
 
-def _as_dates(values: pl.Series) -> pl.Series:
-    if values.str.contains("^[0-9]{1,2}:").all():
+def _as_dates(values: pl.Series, date_order: str | None) -> pl.Series:
+    if is_clock(values.drop_nulls()[0]):
         return values.str.replace("^([0-9]:)", "0$1")
-    try:
-        days, _ = parse_dates(values)
-    except BasketryError as error:
-        raise BasketryError(_cause(error), "For a condition, write dates as 2024-01-31.") from None
-    time = values.str.extract_groups(_TIME).struct.unnest()
-    if time["1"].is_null().all():
-        return days
-    hours, minutes, seconds = (pl.col(group).cast(pl.Int64).fill_null(0) for group in "123")
-    afternoon = 12 * (pl.col("4").str.to_lowercase() == "pm").cast(pl.Int64)
-    hours = (hours % 12 + afternoon).fill_null(hours)
-    since_midnight = pl.duration(hours=hours, minutes=minutes, seconds=seconds)
-    moments = time.select(pl.lit(days).cast(pl.Datetime) + since_midnight).to_series()
-    return days if moments.dt.truncate("1d").equals(moments) else moments
+    moments, _ = parse_times(values, date_order)
+    return moments.dt.date() if moments.dt.truncate("1d").equals(moments) else moments
 
 
 def _iso_format(dates: pl.Series) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.messages import Message, use
 from basketry.model.baskets import MAX_BASKETS
 from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
@@ -33,10 +34,11 @@ def filter_rows(
         key = as_labels(typed[name])
         typed[name] = key.holding(without_missing(key.values)) if is_text else key
     if plan.quantity:
-        hint = 'Correct that cell, or give quantity="none" to take every line as a purchase.'
+        hint = Message("Correct that cell, or take every line with ", use(quantity="none"), ".")
         typed[plan.quantity] = require_numbers(typed[plan.quantity], "quantity", hint)
-    if options.price in typed:
-        typed[options.price] = require_numbers(typed[options.price], "price")
+    for role, money in (("price", options.price), ("revenue", options.revenue)):
+        if money in typed:
+            typed[money] = require_numbers(typed[money], role)
     if options.weight:
         weights = require_numbers(typed[options.weight], "weight")
         is_count = weights.values.is_between(0, MAX_BASKETS) & (weights.values % 1 == 0)

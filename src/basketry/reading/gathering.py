@@ -1,39 +1,110 @@
 """Named entries become baskets, with a count of what became of each row."""
 
-from dataclasses import replace
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
+from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Sets, offsets_of
+from basketry.kernels.arrays import Flags, Ints, Longs, Sets, offsets_of
+from basketry.kernels.order_lines import NO_VALUE
+from basketry.messages import Message, omit, use
 from basketry.model.audit import Audit
-from basketry.model.baskets import Baskets
+from basketry.model.baskets import UNKNOWN, Baskets
 from basketry.options.reading import ReadOptions
-from basketry.reading.building import build_baskets
+from basketry.reading.amounts import Payments
+from basketry.reading.building import BY_ROW, build_baskets
+from basketry.reading.catalog import CustomerTable
 from basketry.reading.columns import Column
-from basketry.reading.details import basket_values, basket_weights
-from basketry.reading.grouping import STAGE, combine_keys, group
+from basketry.reading.dates import holds_dates, parse_times
+from basketry.reading.grouping import STAGE, basket_ranges, dense_ranks, group
 from basketry.reading.layouts.plan import Entries, Plan
-from basketry.reading.naming import Naming
+from basketry.reading.naming import Naming, clean_names
 from basketry.reading.sources.grid import Scan
-from basketry.reading.values import as_labels
-from basketry.wording.audit import FATES, describe_varying
+from basketry.reading.values import as_labels, without_missing
+from basketry.reading.visits import Visits
+from basketry.wording.audit import FATES, MIXED, describe_varying
+
+
+@dataclass(frozen=True)
+class BasketFacts:
+    """What is known of each basket apart from its items. `Baskets` describes the fields."""
+
+    ids: pl.Series | None
+    weights: Longs | None
+    context: dict[str, pl.Series]
+    varying: dict[str, int]
+    notes: list[str] = field(default_factory=list)
+    customers: Ints | None = None
+    stores: Ints | None = None
+    times: pl.Series | None = None
+
+    def with_visits(
+        self, visits: Visits, table: CustomerTable | None, *, keeps_ids: bool
+    ) -> "BasketFacts":
+        """Add who bought, when and where, and what the table of customers says of them."""
+        described: dict[str, pl.Series] = {}
+        notes: list[str] = []
+        if table and visits.customers is not None and visits.customer_ids is not None:
+            described, notes = table.describe(visits.customer_ids, visits.customers)
+        return replace(
+            self,
+            ids=self.ids if keeps_ids else None,
+            context=described | self.context,
+            notes=self.notes + notes,
+            customers=visits.customers,
+            stores=visits.stores,
+            times=visits.times,
+        )
+
+
+def describe_baskets(
+    scan: Scan, plan: Plan, keys: Column | None, context: list[str], options: ReadOptions
+) -> BasketFacts:
+    """Find each basket's name, weight and `context`, where `keys` says which one a row is in."""
+    ids, notes = keys and keys.values, list[str]()
+    if plan.id:
+        ids = as_labels(scan.columns[plan.id]).cells()
+        if scan.columns[plan.id].counts().max(initial=0) > 1:
+            said = "Each row is a basket. To join those of one id, give "
+            notes.append(Message(said, use(basket=plan.id), "."))
+    found = {name: _context_values(scan.columns[name], keys, options) for name in context}
+    weights = _weights(scan.columns[options.weight], keys) if options.weight else None
+    values = {name: each for name, (each, _) in found.items()}
+    return BasketFacts(
+        ids, weights, values, {name: n for name, (_, n) in found.items() if n}, notes
+    )
 
 
 def gather(
-    scan: Scan, plan: Plan, entries: Entries, naming: Naming, options: ReadOptions, job: Job
+    scan: Scan,
+    plan: Plan,
+    entries: Entries,
+    naming: Naming,
+    keys: Column | None,
+    facts: BasketFacts,
+    payments: Payments | None,
+    job: Job,
 ) -> Baskets:
     """Build the baskets. Their audit holds only the counts and the notes of this step."""
-    codes, offsets, keys = naming.items.codes, entries.offsets, None
-    if plan.basket:
-        keys = job.run(lambda: combine_keys([scan.columns[name] for name in plan.basket]), STAGE)
+    codes, offsets, owners = naming.items.codes, entries.offsets, None
+    if keys is not None:
         owners = keys.codes if offsets is None else np.repeat(keys.codes, np.diff(offsets))
         offsets, codes = group(owners, len(keys.values), codes, job)
     assert offsets is not None
-    weights = basket_weights(scan.columns[options.weight], keys) if options.weight else None
-    baskets = build_baskets(offsets, codes, naming.items.values, weights, job=job)
+    labels = naming.items.values
+    baskets = build_baskets(
+        offsets, codes, labels, facts.weights, item_codes=naming.shown_codes, job=job
+    )
+    amounts = None
+    if payments:
+        if owners is None:
+            owners = np.repeat(np.arange(len(offsets) - 1, dtype=np.uint32), np.diff(offsets))
+        item_ids = naming.item_ids(baskets.labels)
+        amounts = job.run(lambda: payments.per_entry(baskets.rows, owners, item_ids), STAGE)
+
     is_basket = baskets.rows.sizes > 0
     if plan.keeps_empty:
         is_basket = np.ones_like(is_basket) if keys is None else keys.counts() > 0
@@ -48,32 +119,61 @@ def gather(
             rows=_add(scan.dropped, {"kept": n_rows, "without_item": scan.n_rows - n_rows}),
             entries=_add(fates, {"returns": entries.n_returns}),
         )
-    return _only(
-        _with_context(replace(baskets, audit=audit), scan, plan, keys, options, job), is_basket
-    )
-
-
-def _with_context(
-    baskets: Baskets, scan: Scan, plan: Plan, keys: Column | None, options: ReadOptions, job: Job
-) -> Baskets:
-    """Add the user's name for each basket, and its `context` columns."""
-    ids, context, varying, notes = keys and keys.values, {}, {}, []
-    if plan.id:
-        ids = as_labels(scan.columns[plan.id]).cells()
-        if scan.columns[plan.id].counts().max(initial=0) > 1:
-            notes.append(f"Each row is a basket. To join those of one id, give basket={plan.id!r}.")
-    for name in options.context:
-        context[name], n_mixed = job.run(partial(basket_values, scan.columns[name], keys), STAGE)
-        if n_mixed:
-            varying[name] = n_mixed
-    audit = replace(baskets.audit, varying=varying)
-    notes += [note for name in varying for note in describe_varying(audit, name)]
-    return replace(
+    is_anonymous = facts.customers is not None and (facts.customers == UNKNOWN) & is_basket
+    audit = replace(audit, varying=facts.varying, anonymous=int(np.count_nonzero(is_anonymous)))
+    notes = [note for name in facts.varying for note in describe_varying(audit, name)]
+    baskets = replace(
         baskets,
-        ids=ids,
-        context=pl.DataFrame(context) if context else None,
-        audit=replace(audit, notes=tuple(notes)),
+        ids=facts.ids,
+        context=pl.DataFrame(facts.context) if facts.context else None,
+        customers=facts.customers,
+        stores=facts.stores,
+        times=facts.times,
+        amounts=amounts,
+        audit=replace(audit, notes=(*facts.notes, *notes)),
     )
+    return _only(baskets, is_basket)
+
+
+def _context_values(
+    column: Column, keys: Column | None, options: ReadOptions
+) -> tuple[pl.Series, int]:
+    """Return each basket's value, and the number of baskets that have several and so are mixed.
+
+    Of several dates the earliest is taken, since a till stamps each line as it is rung up.
+    """
+    if keys is None:
+        return column.cells(), 0
+    values = column.values
+    ranks, distinct = dense_ranks(values)
+    least, most = basket_ranges(column, ranks, keys)
+    if (least != most).any() and holds_dates(values):
+        with suppress(BasketryError):
+            moments = parse_times(without_missing(values), options.date_order)[0]
+            ranks, distinct = dense_ranks(moments, values)
+            least, _ = basket_ranges(column, ranks, keys)
+        most = least
+    elif (least != most).any() and values.dtype == pl.String:
+        ranks, distinct = dense_ranks(clean_names(values, column.counts(), options, is_text=True))
+        least, most = basket_ranges(column, ranks, keys)
+    found = distinct.gather(pl.Series(least).replace(NO_VALUE, None)).rename(values.name)
+    if not (is_mixed := least != most).any():
+        return found, 0
+    return found.cast(pl.String).set(pl.Series(is_mixed), MIXED), int(is_mixed.sum())
+
+
+def _weights(column: Column, keys: Column | None) -> Longs:
+    """Return how many baskets each row of the result stands for."""
+    least, most = basket_ranges(column, column.values.fill_null(1).to_numpy(writable=True), keys)
+    if n_mixed := np.count_nonzero(least != most):
+        raise BasketryError(
+            f"The weight must be the same on all lines of a basket, and column "
+            f"{column.values.name!r} differs within {n_mixed:,} of them.",
+            "A weight says how many such baskets there were. For pieces sold, leave out ",
+            omit("weight"),
+            ".",
+        )
+    return np.where(least == NO_VALUE, 1, least)
 
 
 def _add(counts: dict[str, int], more: dict[str, int]) -> dict[str, int]:
@@ -84,10 +184,10 @@ def _only(baskets: Baskets, rows: Flags) -> Baskets:
     """Drop rows that hold no items, which leaves the items as they are."""
     if rows.all():
         return baskets
+    kept = np.flatnonzero(rows)
+    by_row = ((name, getattr(baskets, name)) for name in (*BY_ROW, "weights"))
     return replace(
         baskets,
-        rows=Sets(offsets_of(baskets.rows.sizes[rows]), baskets.rows.item_ids),
-        weights=None if baskets.weights is None else baskets.weights[rows],
-        ids=None if baskets.ids is None else baskets.ids.filter(rows),
-        context=None if baskets.context is None else baskets.context.filter(rows),
+        rows=Sets(offsets_of(baskets.rows.sizes[kept]), baskets.rows.item_ids),
+        **{name: values[kept] for name, values in by_row if values is not None},
     )

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ids, Sets, offsets_of
+from basketry.kernels.arrays import Ids, Longs, Sets, offsets_of
 from basketry.kernels.entries import count_codes, group_codes
+from basketry.kernels.order_lines import NO_VALUE, find_ranges
 from basketry.reading.building import split_rows
 from basketry.reading.columns import Column, encode
 
@@ -41,13 +42,42 @@ def combine_keys(keys: list[Column]) -> Column:
     return combined
 
 
+def basket_ranges(column: Column, values: Longs, keys: Column | None) -> tuple[Longs, Longs]:
+    """Return each basket's least and greatest value, where code `c` stands for `values[c]`.
+
+    `keys` says which basket each row is in, and without them each row is one. Rows with
+    `NO_VALUE` are passed over, and a basket that has no others gets that twice.
+    """
+    if keys is None:
+        return (found := values[column.codes]), found
+    least, most = (np.full(len(keys.values), end, np.int64) for end in (-(NO_VALUE + 1), NO_VALUE))
+    find_ranges(keys.codes, column.codes, values, least, most)
+    least[most == NO_VALUE] = NO_VALUE
+    return least, most
+
+
+def dense_ranks(keys: pl.Series, values: pl.Series | None = None) -> tuple[Longs, pl.Series]:
+    """Rank `keys` from 0, with `NO_VALUE` for null. Return the key, or its value, for each rank."""
+    places = Column(np.arange(len(keys), dtype=np.uint32), keys if values is None else values)
+    ranks, distinct = places.ordered(keys)
+    numbers = np.where(keys.is_null().to_numpy(), NO_VALUE, ranks.astype(np.int64))
+    return numbers, distinct[: len(distinct) - keys.has_nulls()]
+
+
+def as_integers(labels: pl.Series, *, padded: bool = False) -> pl.Series:
+    """Return text as integers if it all is, and if "007" may be 7 or none is written so."""
+    if labels.dtype != pl.String:
+        return labels
+    if labels[:100].cast(pl.Int64, strict=False).null_count() == labels[:100].null_count():
+        numbers = labels.cast(pl.Int64, strict=False)
+        if numbers.null_count() == labels.null_count() and (padded or _are_plain(labels, numbers)):
+            return numbers
+    return labels
+
+
 def _ordered(key: Column) -> Column:
-    """Put order 9 before order 10, as long as that tells "7" from "007"."""
-    if key.values.dtype == pl.String:
-        numbers = key.values.cast(pl.Int64, strict=False)
-        if numbers.null_count() == key.values.null_count() and _are_plain(key.values, numbers):
-            return key.ordered(numbers)
-    return key.ordered()
+    """Put order 9 before order 10."""
+    return key.ordered(as_integers(key.values))
 
 
 def _are_plain(texts: pl.Series, numbers: pl.Series) -> bool:

@@ -1,19 +1,26 @@
 """From the names in the data to the labels of the items."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Longs
+from basketry.kernels.arrays import Flags, Longs
+from basketry.messages import Message, use
+from basketry.model.items import ItemIndex
+from basketry.model.labels import Labels
 from basketry.options.reading import Pattern, ReadOptions
 from basketry.reading.catalog import Listing, look_up
-from basketry.reading.cleaning import match_names, merge_spellings
+from basketry.reading.cleaning import commonest, merge_spellings, trim
 from basketry.reading.columns import Column
 from basketry.reading.values import as_labels
 
-_NULL_WORDS = ["NA", "N/A", "NULL", "NaN", "#N/A", "\\N", "NONE", "None", "null", "-1"]
+#: The level of an item that the catalogue puts in no category.
+UNCATEGORISED = "(uncategorised)"
+
+_NULL_WORDS = ["NA", "N/A", "NULL", "NaN", "nan", "#N/A", "\\N", "NONE", "None", "null", "-1"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,10 @@ class Naming:
     """The label of each entry, which is null for one that is blank or excluded."""
 
     items: Column
+    #: The same entries as the data has them, before they were given names or levels.
+    codes: Column
+    #: Whether each label is a name for one code.
+    is_named: bool
     n_blank: int
     n_excluded: int
     spellings: dict[str, str]
@@ -32,45 +43,73 @@ class Naming:
     @property
     def notes(self) -> list[str]:
         """What the user should know."""
-        unmatched = [
-            f"No item matches {each!r}, so it excludes nothing." for each in self.unmatched
-        ]
-        return [*unmatched, *self.remarks]
+        return [*describe_unmatched(self.unmatched), *self.remarks]
+
+    @property
+    def shown_codes(self) -> pl.Series | None:
+        """The code beside each label, if results are to show both."""
+        return self.codes.values if self.is_named else None
+
+    def item_ids(self, labels: Labels) -> Column:
+        """Return the id of each entry among `labels`."""
+        every_id = pl.int_range(len(labels), dtype=pl.UInt32, eager=True)
+        return self.items.holding(
+            self.items.values.replace_strict(
+                labels.names, every_id, default=None, return_dtype=pl.UInt32
+            )
+        )
 
 
 def name_items(
-    items: Column, options: ReadOptions, is_text: bool, own: list[str], job: Job
+    items: Column,
+    names: list[Column],
+    options: ReadOptions,
+    is_text: bool,
+    own: list[str],
+    job: Job,
 ) -> Naming:
-    """Clean the names, look them up, and leave out the excluded. The data has the columns `own`."""
+    """Clean the items, name them from the `names` columns or the catalogue, and exclude some.
+
+    The data has the columns `own`, which are not sought in the catalogue.
+    """
     items = as_labels(items)
     items = items.holding(items.values.cast(pl.String)) if is_text else items
     counts = items.counts()
-    names = items.values if counts.all() else items.values.set(pl.Series(counts == 0), None)
-    labels = clean_names(names, counts, options, is_text)
+    given = items.values if counts.all() else items.values.set(pl.Series(counts == 0), None)
+    labels = codes = clean_names(given, counts, options, is_text)
     changes = (
         ()
-        if labels is names
-        else pl.DataFrame([names, labels.alias("to")]).filter(names != labels).rows()
+        if codes is given
+        else pl.DataFrame([given, codes.alias("to")]).filter(given != codes).rows()
     )
-    known_as, listing, folds = [labels], None, is_text and not options.keep_case
+    parts = [commonest_for(items.holding(codes), each, options, is_text) for each in names]
+    listing = None
     if options.catalog is not None:
-        listing = look_up(labels, options, own, folds, job)
-        if listing.names is not None:
-            known_as.append(listing.names)
-            labels = _tell_apart(labels.cast(pl.String), listing.names)
-        if listing.levels is not None:
-            labels = listing.levels.fill_null(labels.cast(pl.String))
-        known_as.append(labels)
+        listing = look_up(codes, options, own, is_text and not options.keep_case, job)
+        parts += listing.names
+    named = None
+    if parts:
+        named = trim(pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series())
+        labels = _tell_apart(codes.cast(pl.String), named)
+    known_as, has_levels = [codes, labels, named], listing and listing.levels is not None
+    if listing and listing.levels is not None:
+        labels = listing.levels.fill_null(UNCATEGORISED).set(codes.is_null(), None)
     n_blank, n_excluded, unmatched = _total(counts, labels.is_null()), 0, list[Pattern]()
     if options.exclude:
-        every = pl.concat([each.cast(pl.String) for each in known_as])
-        flags, unmatched = match_names(every, options.exclude, keep_case=not folds)
-        is_excluded = pl.Series(np.logical_or.reduce(np.split(flags.to_numpy(), len(known_as))))
-        n_excluded, labels = _total(counts, is_excluded), labels.set(is_excluded, None)
-    remarks = (*(listing.notes if listing else ()), *(_doubt_null_words(labels) if is_text else ()))
-    spellings = dict(sorted(changes))
+        flags, unmatched = find_excluded(options.exclude, labels, *known_as)
+        is_excluded = pl.Series(flags)
+        n_excluded = _total(counts, is_excluded)
+        labels, codes = labels.set(is_excluded, None), codes.set(is_excluded, None)
     return Naming(
-        items.holding(labels), n_blank, n_excluded, spellings, unmatched, remarks, listing
+        items=items.holding(labels),
+        codes=items.holding(codes),
+        is_named=bool(parts) and not has_levels,
+        n_blank=n_blank,
+        n_excluded=n_excluded,
+        spellings=dict(sorted(changes)),
+        unmatched=unmatched,
+        remarks=(*(listing.notes if listing else ()), *_note_null_words(labels, options)),
+        listing=listing,
     )
 
 
@@ -81,7 +120,7 @@ def name_levels(
     is_gone = items.items.flags(items.items.values.is_null())
     codes = np.where(is_gone, np.uint32(len(level.values)), level.codes)
     column = Column(codes, level.values.extend_constant(None, 1))
-    levels = name_items(column, replace(options, catalog=None), is_text, [], job)
+    levels = name_items(column, [], options.but(catalog=None), is_text, [], job)
     return replace(
         levels,
         n_blank=levels.n_blank - items.n_excluded,
@@ -97,10 +136,55 @@ def clean_names(names: pl.Series, counts: Longs, options: ReadOptions, is_text: 
     return merge_spellings(names, counts, keep_case=options.keep_case) if is_typed else names
 
 
-def _doubt_null_words(labels: pl.Series) -> list[str]:
+def commonest_for(items: Column, text: Column, options: ReadOptions, is_text: bool) -> pl.Series:
+    """Return, for each of the values of `items`, the text that most of its lines have."""
+    text = as_labels(text)
+    spellings = clean_names(text.values, text.counts(), options, is_text).cast(pl.String)
+    pairs = pl.DataFrame({"item": items.codes, "text": text.codes}).group_by("item", "text").len()
+    counted = pl.DataFrame(
+        {
+            "item": items.values.gather(pairs["item"]),
+            "text": spellings.gather(pairs["text"]),
+            "count": pairs["len"],
+        }
+    )
+    best = commonest(counted, "item", "text")
+    return items.values.replace_strict(
+        best["item"], best["text"], default=None, return_dtype=pl.String
+    )
+
+
+def find_excluded(
+    patterns: Iterable[Pattern], labels: pl.Series, *other_names: pl.Series | None
+) -> tuple[Flags, list[Pattern]]:
+    """Flag the items that any pattern names, and list the patterns that name none.
+
+    >>> flags, unused = find_excluded(["postage", "*bag", 7], pl.Series(["POSTAGE", "a bag", "x"]))
+    >>> flags.tolist(), unused
+    ([True, True, False], [7])
+    """
+    index, flags, unused = ItemIndex(labels, *other_names), np.zeros(len(labels), np.bool_), []
+    for pattern in patterns:
+        if found := index.candidates(pattern):
+            flags[found] = True
+        else:
+            unused.append(pattern)
+    return flags, unused
+
+
+def describe_unmatched(patterns: Iterable[Pattern]) -> list[str]:
+    """Return a note for each pattern of `exclude` that matched nothing."""
+    return [f"No item matches {pattern!r}, so it excludes nothing." for pattern in patterns]
+
+
+def _note_null_words(labels: pl.Series, options: ReadOptions) -> list[str]:
     found = set(labels.filter(labels.is_in(_NULL_WORDS))) if labels.dtype == pl.String else ()
     return [
-        f"{word!r} is read as an item. If it means none, give exclude={word!r}."
+        Message(
+            f"{word!r} is read as an item. If it means none, give ",
+            use(exclude=[*options.exclude, word] if options.exclude else word),
+            ".",
+        )
         for word in _NULL_WORDS
         if word in found
     ]

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from basketry.reading.dates import is_clock, is_date
 from basketry.reading.values import MISSING, NO, YES
 from basketry.reading.vocabulary import role_of
 
@@ -13,7 +14,6 @@ FEWEST_ROWS, MOST_ROWS = 30, 200
 SAMPLE_CELLS = 1_500
 
 NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,' \xa0]*(?:[eE][-+]?\d+)? ?[$€£%)-]?")
-DATE = re.compile(r"\d{1,4}[-/. ](?:\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{1,4}\b.*|\d{1,2}:\d\d.*")
 ZERO = re.compile(r"-?0*[.,]?0+(?:[eE][-+]?0+)?")
 _ONE = re.compile(r"1(?:[.,]0+)?(?:[eE][-+]?0+)?")
 _SERIAL = re.compile(r"(\D{0,12})(\d+)(?:\.0)?")
@@ -82,7 +82,12 @@ class Profile:
     @cached_property
     def is_dates(self) -> bool:
         """Whether nearly all the values are dates or times."""
-        return mostly(map(DATE.fullmatch, self.filled))
+        return mostly(is_date(cell) or is_clock(cell) for cell in self.filled)
+
+    @property
+    def is_clocks(self) -> bool:
+        """Whether the values are times of day, without their dates."""
+        return bool(self.filled) and is_clock(self.filled[0])
 
     @property
     def is_words(self) -> bool:

@@ -3,13 +3,15 @@
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.messages import Message, Part
 from basketry.reading.cleaning import without_blanks
 from basketry.reading.columns import Column, encode
+from basketry.reading.grouping import as_integers
 
 #: How programs write a missing value. In a column of items these are names like any other.
 MISSING = frozenset(
     {"NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "\\N", "?", "-"}
-    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 )
 YES = frozenset({"true", "t", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero"})
 NO = frozenset({"false", "f", "no", "n", "falsch", "faux", "falso"})
@@ -71,7 +73,7 @@ def _has_thousands_points(values: pl.Series, numbers: pl.Series) -> bool:
     return bool(plain.max(initial=0) > max(100, pointed.max()))
 
 
-def require_numbers(column: Column, role: str, hint: str = "") -> Column:
+def require_numbers(column: Column, role: str, hint: Part = "") -> Column:
     """Read a column of numbers, some of which may be missing, or name a cell that is neither."""
     values = without_missing(column.values)
     numbers = parse_numbers(values)
@@ -81,7 +83,7 @@ def require_numbers(column: Column, role: str, hint: str = "") -> Column:
     return column.holding(numbers)
 
 
-def refuse_values(column: Column, is_wrong: pl.Series, wanted: str, hint: str = "") -> None:
+def refuse_values(column: Column, is_wrong: pl.Series, wanted: str, hint: Part = "") -> None:
     """Raise an error if any cell holds one of the flagged values."""
     if is_wrong.any() and (cells := column.flags(is_wrong)).any():
         row = int(cells.argmax())
@@ -93,11 +95,30 @@ def refuse_values(column: Column, is_wrong: pl.Series, wanted: str, hint: str = 
         )
 
 
-def refuse_rounded_codes(column: Column, way_out: str) -> None:
+def refuse_rounded_codes(column: Column, way_out: Part) -> None:
     """Refuse codes such as 5.01235E+12, each of which may stand for many barcodes."""
-    if column.values.dtype == pl.String and column.values.str.contains("+", literal=True).any():
-        hint = f"A spreadsheet has cut its digits off. {way_out}, or export the column as text."
+    if has_rounded_codes(column):
+        cause = "A spreadsheet has cut its digits off. "
+        hint = Message(cause, way_out, ", or export the column as text.")
         refuse_values(column, column.values.str.contains(_ROUNDED), "whole codes", hint)
+
+
+def has_rounded_codes(column: Column) -> bool:
+    """Say whether any value is a long code that a spreadsheet has turned into a power of ten."""
+    values = column.values
+    could_have = values.dtype == pl.String and values.str.contains("+", literal=True).any()
+    return could_have and values.str.contains(_ROUNDED).any()
+
+
+def customer_labels(column: Column) -> Column:
+    """Spell each customer's id in one way, whichever program wrote it."""
+    column = as_labels(column)
+    ids = without_missing(column.values)
+    if ids.dtype == pl.String:
+        ids = ids.str.strip_suffix(".0")
+        if (is_address := ids.str.contains("@", literal=True)).any():
+            ids = ids.str.to_lowercase().zip_with(is_address.fill_null(False), ids)
+    return column.holding(as_integers(ids))
 
 
 def as_labels(column: Column) -> Column:

@@ -15,6 +15,8 @@ FATES = {
     "returns": "returns (a quantity of 0 or less)",
     "without_item": "without an item",
     "without_basket": "without a basket",
+    "without_customer": "without a customer",
+    "without_time": "without a time",
     "blank": "blank",
     "headings": "titles or totals",
     "filtered": "left out by the condition",
@@ -22,6 +24,8 @@ FATES = {
     "excluded": "excluded",
     "repeats": "repeats within a basket",
 }
+#: The context of a basket whose lines disagree on it.
+MIXED = "(mixed)"
 _LAYOUTS = {
     "long": "order lines",
     "lines": "a basket a line",
@@ -54,6 +58,8 @@ def describe_audit(audit: "Audit") -> list[str]:
     for unit, fates in (("rows", audit.rows), ("items in those rows", audit.entries)):
         if counted := [f"{n:,} {FATES[fate]}" for fate, n in fates.items() if n]:
             lines.append(f"{sum(fates.values()):,} {unit}: {', '.join(counted)}.")
+    if audit.anonymous:
+        lines.append(f"Baskets without a customer: {audit.anonymous:,}.")
     if audit.spellings:
         example = "{!r} into {!r}".format(*next(iter(audit.spellings.items())))
         lines.append(f"Spellings merged: {len(audit.spellings):,}, such as {example}.")
@@ -64,9 +70,7 @@ def describe_varying(audit: "Audit", column: str) -> tuple[str, ...]:
     """Return the note for a `context` column that differs within baskets, if it does."""
     if column not in audit.varying:
         return ()
-    return (
-        f"{column} varies within {audit.varying[column]:,} baskets, which get its least value.",
-    )
+    return (f"{column} varies within {audit.varying[column]:,} baskets, which are put in {MIXED}.",)
 
 
 def describe_size(baskets: "Baskets") -> str:

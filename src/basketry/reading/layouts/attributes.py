@@ -5,7 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from basketry.reading.columns import Column
-from basketry.reading.sample import DATE, mostly
+from basketry.reading.dates import holds_dates
 from basketry.reading.values import parse_numbers, without_missing
 from basketry.reading.vocabulary import is_id_name, role_of
 
@@ -69,7 +69,7 @@ class Attribute:
             is_index = is_many and self._is_unique and counts_rows
             return "it numbers the rows" if is_index else None
         text = self._filled.cast(pl.String)
-        if is_many and (self.values.dtype.is_temporal() or mostly(map(DATE.fullmatch, text[:50]))):
+        if is_many and holds_dates(self._filled):
             return "it holds dates"
         if self._is_unique and self._n_filled >= _FEW_ROWS:
             return "it is an id or free text"

@@ -8,7 +8,7 @@ from basketry.kernels.arrays import Longs
 from basketry.options.reading import ReadOptions
 from basketry.reading.bins import Bins, label_numbers, parse_bins
 from basketry.reading.columns import Column, encode
-from basketry.reading.expressions import Formula
+from basketry.reading.expressions import Formula, parse_definitions
 from basketry.reading.layouts.attributes import FEW_VALUES, Attribute
 from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.naming import clean_names
@@ -18,9 +18,7 @@ from basketry.reading.sources.grid import Origin, Scan
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     """Take the columns that were asked for, or all that have no other part to play."""
-    formulas: dict[str, Formula] = {}
-    for name, expression in options.derive:
-        formulas[name] = Formula(expression, [*sample.names, *formulas], "derive")
+    formulas = parse_definitions(options, sample.names)
     sources = {column: name for name, formula in formulas.items() for column in formula.columns}
     free = [column.name for column in sample.apart_from(options.roles)]
     wanted = [name for name in options.columns or free if name not in formulas]
@@ -80,6 +78,8 @@ class _Table:
         for name, formula in self.formulas.items():
             result = formula.evaluate(known, scan.n_rows, folds=folds)
             known[name] = encode(result)
+            if name in self.options.context:
+                continue
             if result.dtype != pl.Boolean:
                 columns.append(self._attribute(name, known[name], weights))
                 continue

@@ -6,8 +6,8 @@ from itertools import chain
 
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.options.reading import ReadOptions
+from basketry.reading.dates import is_clock, is_date
 from basketry.reading.sample import (
-    DATE,
     FEWEST_ROWS,
     NUMBER,
     Profile,
@@ -83,6 +83,10 @@ def _named_columns(options: ReadOptions) -> set[str]:
     return {name.strip().casefold() for name in named if name}
 
 
+def _is_figure(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) or is_date(cell) or is_clock(cell)
+
+
 def _is_column_name(cell: str) -> bool:
     return cell[:1].isalpha() and role_of(cell) is not None
 
@@ -156,7 +160,7 @@ def _stands_out(first: list[str], columns: list[Profile]) -> bool:
     """Say whether a row is words, over a column of numbers, dates or flags."""
     if len(first) > 2 and all(column.is_flags for column in columns[1:]):
         return not all(map(is_flag, first[1:])) or first[0] == ""
-    if any(NUMBER.fullmatch(cell) or DATE.fullmatch(cell) for cell in first):
+    if any(map(_is_figure, first)):
         return all(column.is_flags for column in columns) and not any(map(is_flag, first))
     return any(
         (column.is_numbers or column.is_dates or (column.is_flags and len(column.distinct) > 1))
@@ -180,7 +184,7 @@ def _stands_apart(is_all_new: bool, columns: list[Profile]) -> bool | None:
 
 def _refuse_second_header(name: str, body: Rows) -> None:
     """Refuse a row of units or of more names between the header and the numbers."""
-    if len(body) < 4 or any(NUMBER.fullmatch(cell) or DATE.fullmatch(cell) for cell in body[0]):
+    if len(body) < 4 or any(map(_is_figure, body[0])):
         return
     columns = Sample(numbered_names(len(body[0])), body[1:20]).profiles
     above = [

@@ -1,0 +1,245 @@
+"""Who bought each basket, when and where: the customer, time and store columns."""
+
+import re
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import BasketryError
+from basketry.jobs import Job
+from basketry.kernels.arrays import Flags, Ints, Longs
+from basketry.kernels.order_lines import NO_VALUE
+from basketry.messages import COLUMN, Message, use
+from basketry.model.baskets import UNKNOWN
+from basketry.model.items import fold_keys
+from basketry.options.reading import ReadOptions
+from basketry.reading.columns import Column
+from basketry.reading.dates import parse_clocks, parse_times
+from basketry.reading.grouping import STAGE, as_integers, basket_ranges, dense_ranks
+from basketry.reading.sample import Sample
+from basketry.reading.sources.grid import Scan
+from basketry.reading.values import as_labels, customer_labels, has_rounded_codes, without_missing
+from basketry.reading.vocabulary import visit_rank
+
+#: What baskets are read for. "items" picks none of these columns, and "evidence" picks those that
+#: are plainly named. "visits" needs a customer and a time, and makes a basket of each customer's
+#: day, unless the user names the basket.
+Purpose = Literal["items", "evidence", "visits"]
+
+ROLES = ("customer", "time", "store")
+
+_PLACEHOLDER = (
+    r"(?i)^(?:-1|0+|(?:guest|walk[-_ ]?in|anonymous|anon|unknown|cash|retail|default|no)"
+    r"(?:[-_ ]?(?:customer|user|sales?|checkout))?|none|non[-_ ]?member|not available"
+    r"|gast|laufkunde|laufkundschaft|barverkauf|anonym|anonyme|invité|client de passage"
+    r"|invitado|an[oóô]nimo|consumidor final|público en general|ospite|passant)$"
+)
+#: An id is a placeholder if it has this share of the baskets, and this many times the next one's.
+_DOMINANT_SHARE, _DOMINANT_RATIO = 0.05, 10
+_FEW = 10
+_WHOLE_NUMBER = re.compile(r"-?[0-9]+(\.0)?")
+#: A picked column is passed over if it differs within this share of the baskets.
+_MOST_MIXED = 0.2
+_DAY = 86_400_000_000
+
+
+@dataclass
+class Visits:
+    """The columns that were given or picked for each role, and then what they held."""
+
+    columns: dict[str, tuple[str, ...]]
+    #: The roles whose column may be passed over, since nothing asked for it.
+    optional: set[str]
+    options: ReadOptions
+    notes: list[str] = field(default_factory=list)
+    customers: Ints | None = None
+    #: The user's id for each code in `customers`. It goes no further than reading.
+    customer_ids: pl.Series | None = None
+    times: pl.Series | None = None
+    stores: Ints | None = None
+
+    @property
+    def names(self) -> set[str]:
+        """The columns that are used."""
+        return {name for names in self.columns.values() for name in names}
+
+    def by_day(self, scan: Scan) -> tuple[Scan, list[Column]]:
+        """Drop the rows with no customer or no time. Return keys for each customer's day."""
+        for role in ("customer", "time"):
+            column = scan.columns[self.columns[role][0]]
+            is_missing = without_missing(column.values).is_null()
+            scan = scan.drop(column.flags(is_missing), f"without_{role}")
+        customers, times = (scan.columns[self.columns[role][0]] for role in ("customer", "time"))
+        moments = self._as_times(times)
+        days = moments.dt.date() if moments.dtype == pl.Datetime else moments
+        return scan, [customer_labels(customers), times.holding(days)]
+
+    def read(self, scan: Scan, keys: Column | None, job: Job) -> None:
+        """Find the value of each basket, where `keys` says which basket each row is in."""
+        readers: dict[str, Callable[..., None]]
+        readers = {"customer": self._customers, "time": self._times, "store": self._stores}
+
+        def read_role(role: str) -> None:
+            try:
+                readers[role](keys, *(scan.columns[name] for name in self.columns[role]))
+            except BasketryError as error:
+                if role not in self.optional:
+                    raise
+                said = f"{self.columns.pop(role)[0]} is not used as the {role}. "
+                self.notes.append(Message(said, error.fact, " " * bool(error.hint), error.hint))
+
+        job.map(read_role, list(self.columns) if scan.n_rows else [], STAGE)
+        self.notes.sort()
+
+    def _customers(self, keys: Column | None, column: Column) -> None:
+        if has_rounded_codes(column):
+            raise BasketryError(
+                f"A spreadsheet has cut digits off the ids in {column.values.name}.",
+                "Export the column as text.",
+            )
+        codes, ids = self._codes("customer", customer_labels(column), keys)
+        counts = np.bincount(codes[codes != UNKNOWN], minlength=len(ids))
+        is_word, is_dominant = _find_placeholders(ids, counts)
+        named = [f"{word!r}" for word in ids.filter(is_word).cast(pl.String)[:5]]
+        if n_dominant := int(is_dominant.sum()):
+            ids_text = "one id" if n_dominant == 1 else f"{n_dominant} ids"
+            named.append(f"{ids_text} with far more baskets than any other")
+        if named:
+            self.notes.append(
+                f"In {column.values.name}, no customer is taken to be meant by "
+                f"{' or '.join(named)} ({counts[is_word | is_dominant].sum():,} baskets)."
+            )
+        self.customers, self.customer_ids = _renumber(codes, ids, ~(is_word | is_dominant))
+
+    def _stores(self, keys: Column | None, column: Column) -> None:
+        column = as_labels(column)
+        names = without_missing(column.values)
+        if names.dtype == pl.String and not self.options.keep_case:
+            names = fold_keys(names)
+        self.stores, _ = self._codes("store", column.holding(as_integers(names)), keys)
+
+    def _codes(self, role: str, column: Column, keys: Column | None) -> tuple[Ints, pl.Series]:
+        """Give the labels codes in their own order. A basket with several has none."""
+        ranks, labels = dense_ranks(column.values)
+        least, most = basket_ranges(column, ranks, keys)
+        self._check(role, least, is_mixed=least != most)
+        codes = np.where((least == most) & (least != NO_VALUE), least, UNKNOWN)
+        return _renumber(codes, labels, np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0)
+
+    def _times(self, keys: Column | None, column: Column, clock: Column | None = None) -> None:
+        moments = self._as_times(column)
+        least, most = basket_ranges(column, _as_numbers(moments), keys)
+        span = _DAY if moments.dtype == pl.Datetime else 1
+        self._check("time", least, is_mixed=most - least >= span)
+        times = pl.Series("time", least).replace(NO_VALUE, None).cast(moments.dtype)
+        if clock is not None and moments.dtype == pl.Datetime:
+            since_midnight, _ = basket_ranges(clock, _as_numbers(parse_clocks(clock.values)), keys)
+            times = times.dt.truncate("1d") + pl.Series(since_midnight.clip(0)).cast(
+                pl.Duration("us")
+            )
+        self.times = times
+
+    def _as_times(self, column: Column) -> pl.Series:
+        """Read the values as moments, or as steps if they are whole numbers and no dates."""
+        values = without_missing(column.values)
+        if _WHOLE_NUMBER.fullmatch(str(values[:50].drop_nulls().first())):
+            # A column of integers lists every number in its range, and some of those are no days.
+            values = column.holding(values).pruned().values
+            steps = as_integers(values.cast(pl.String).str.strip_suffix(".0"), padded=True)
+            if steps.dtype.is_integer() and not steps.is_between(1900_01_01, 2100_01_01).all():
+                return steps
+        return parse_times(values, self.options.date_order)[0]
+
+    def _check(self, role: str, least: Longs, *, is_mixed: Flags) -> None:
+        """Refuse a column that is empty, or a picked one that does not describe whole baskets."""
+        name = self.columns[role][0]
+        n_known, n_mixed = np.count_nonzero(least != NO_VALUE), np.count_nonzero(is_mixed)
+        if not n_known:
+            raise BasketryError(f"Column {name!r} is empty.")
+        fact = f"Column {name!r} differs within {n_mixed:,} of the baskets"
+        if role in self.optional and n_mixed > _MOST_MIXED * n_known:
+            raise BasketryError(f"{fact}.")
+        if n_mixed:
+            outcome = "their earliest time" if role == "time" else f"no {role}"
+            self.notes.append(f"{fact}, which get {outcome}.")
+
+
+def pick_visits(
+    sample: Sample, options: ReadOptions, purpose: Purpose, taken: Container[object]
+) -> Visits:
+    """Take the columns that the user named, and pick the others from those that are not `taken`."""
+    needed = {"customer", "time"} if purpose == "visits" else set()
+    needed |= {"customer"} if options.customers is not None else set()
+    columns, optional = {}, set()
+    for role in ROLES:
+        name = getattr(options, role)
+        if name is None and (purpose != "items" or role in needed):
+            name = _pick(sample, role, taken)
+            optional |= {role} - needed
+        if name:
+            columns[role] = _with_clock(sample, name, taken) if role == "time" else (name,)
+    if missing := [role for role in ROLES if role in needed and role not in columns]:
+        raise BasketryError(
+            f"This needs a column that gives the {' and one that gives the '.join(missing)}, "
+            f"and none is plainly named so among {', '.join(sample.names[:20]) or 'no columns'}.",
+            "Say which with ",
+            use(**dict.fromkeys(missing, COLUMN)),
+            ".",
+        )
+    return Visits(columns, optional, options)
+
+
+def _pick(
+    sample: Sample, role: str, taken: Container[object], *, is_clock: bool = False
+) -> str | None:
+    """Return the most plainly named column for a role, and of equals the first with values."""
+    ranked = [
+        (not column.filled, rank, place, column.name)
+        for place, column in enumerate(sample.profiles if sample.has_header else ())
+        if (rank := visit_rank(role, column.name)) is not None and column.name not in taken
+        if (role != "time" or column.is_clocks == is_clock)
+        and (
+            role != "customer" or not (column.is_flags and not column.is_numbers and column.filled)
+        )
+    ]
+    return min(ranked)[-1] if ranked else None
+
+
+def _with_clock(sample: Sample, name: str, taken: Container[object]) -> tuple[str, ...]:
+    """Put a column of days together with one of times of day, if there are both."""
+    if sample[name].is_clocks:
+        day = _pick(sample, "time", taken)
+        return (day, name) if day else (name,)
+    has_clock = any(":" in cell and "00:00:00" not in cell for cell in sample[name].filled)
+    clock = None if has_clock else _pick(sample, "time", taken, is_clock=True)
+    return (name, clock) if clock else (name,)
+
+
+def _find_placeholders(ids: pl.Series, counts: Longs) -> tuple[Flags, Flags]:
+    """Flag the ids that are a word for no customer, and others with too many baskets for one."""
+    if ids.dtype == pl.String:
+        is_word = ids.str.contains(_PLACEHOLDER).to_numpy(writable=True)
+    else:
+        is_word = ids.is_in([0, -1]).to_numpy(writable=True)
+        # Where ids count up from 0, that one is a customer unless it stands out.
+        if len(ids) > 1 and ids[:2].to_list() == [0, 1]:
+            is_word[0] = counts[0] > max(_FEW, 2 * counts[1:].max())
+    real = np.where(is_word, 0, counts)
+    most = np.sort(real[real > 0])[::-1]
+    leading, following = most[:-_FEW], most[1 : 1 - _FEW]
+    stand_out = (leading >= _DOMINANT_RATIO * following) & (leading >= _DOMINANT_SHARE * most.sum())
+    stand_out &= leading >= 5 * _FEW
+    return is_word, real >= leading[stand_out].min(initial=most.sum() + 1)
+
+
+def _renumber(codes: Ints | Longs, labels: pl.Series, is_kept: Flags) -> tuple[Ints, pl.Series]:
+    """Give codes from 0 to the labels that are kept, and make the others unknown."""
+    new_codes = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, UNKNOWN), UNKNOWN)
+    return new_codes.astype(np.int32)[codes], labels.filter(is_kept)
+
+
+def _as_numbers(times: pl.Series) -> Longs:
+    return times.to_physical().fill_null(NO_VALUE).to_numpy(writable=True)
