@@ -3,25 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from basketry.errors import BasketryError as BasketryError
-
 if TYPE_CHECKING:
     from basketry import datasets as datasets
     from basketry.analysis.backtest import backtest as backtest
-    from basketry.analysis.compare import compare as compare
+    from basketry.analysis.comparing.compare import compare as compare
     from basketry.analysis.explain import explain as explain
     from basketry.analysis.impact import impact as impact
-    from basketry.analysis.pairs import mine_pairs as mine_pairs
     from basketry.analysis.recommend import recommend as recommend
     from basketry.analysis.recommender import Recommender as Recommender
     from basketry.analysis.recount import recount as recount
+    from basketry.errors import AmbiguousInputError as AmbiguousInputError
+    from basketry.errors import BasketryError as BasketryError
+    from basketry.errors import TooManyResultsError as TooManyResultsError
+    from basketry.errors import UnknownColumnError as UnknownColumnError
     from basketry.mining.itemsets import mine_itemsets as mine_itemsets
-    from basketry.mining.rules import mine_rules as mine_rules
+    from basketry.mining.rules.mine import mine_pairs as mine_pairs
+    from basketry.mining.rules.mine import mine_rules as mine_rules
+    from basketry.model.audit import Audit as Audit
     from basketry.model.baskets import Baskets as Baskets
+    from basketry.model.comparison import Comparison as Comparison
+    from basketry.model.comparison import GroupCounts as GroupCounts
+    from basketry.model.explanation import Explanation as Explanation
+    from basketry.model.impact import Impact as Impact
+    from basketry.model.recommendations import Backtest as Backtest
+    from basketry.model.recommendations import Recommendations as Recommendations
+    from basketry.model.recount import Recount as Recount
     from basketry.model.results import Itemsets as Itemsets
     from basketry.model.results import Pairs as Pairs
+    from basketry.model.results import Result as Result
     from basketry.model.results import Rules as Rules
     from basketry.model.saved import read_rules as read_rules
+    from basketry.model.settings import Settings as Settings
+    from basketry.options.inputs import BasketsLike as BasketsLike
+    from basketry.options.inputs import RulesLike as RulesLike
     from basketry.present import plot as plot
     from basketry.present.export import write as write
     from basketry.present.report import report as report
@@ -32,18 +46,34 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import basketry` and `--help` need neither Numba nor Polars.
 _MODULES = {"datasets": "datasets", "plot": "present.plot"}
 _HOMES = {
+    "AmbiguousInputError": "errors",
+    "Audit": "model.audit",
+    "Backtest": "model.recommendations",
+    "BasketryError": "errors",
     "Baskets": "model.baskets",
+    "BasketsLike": "options.inputs",
+    "Comparison": "model.comparison",
+    "Explanation": "model.explanation",
+    "GroupCounts": "model.comparison",
+    "Impact": "model.impact",
     "Itemsets": "model.results",
     "Pairs": "model.results",
+    "Recommendations": "model.recommendations",
     "Recommender": "analysis.recommender",
+    "Recount": "model.recount",
+    "Result": "model.results",
     "Rules": "model.results",
+    "RulesLike": "options.inputs",
+    "Settings": "model.settings",
+    "TooManyResultsError": "errors",
+    "UnknownColumnError": "errors",
     "backtest": "analysis.backtest",
-    "compare": "analysis.compare",
+    "compare": "analysis.comparing.compare",
     "explain": "analysis.explain",
     "impact": "analysis.impact",
     "mine_itemsets": "mining.itemsets",
-    "mine_pairs": "analysis.pairs",
-    "mine_rules": "mining.rules",
+    "mine_pairs": "mining.rules.mine",
+    "mine_rules": "mining.rules.mine",
     "read": "reading",
     "read_rules": "model.saved",
     "recommend": "analysis.recommend",
@@ -52,7 +82,7 @@ _HOMES = {
     "write": "present.export",
 }
 
-__all__ = ["BasketryError", *_MODULES, *_HOMES]
+__all__ = [*_MODULES, *_HOMES]
 
 
 def __dir__() -> list[str]:

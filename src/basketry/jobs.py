@@ -7,13 +7,11 @@ import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
-from numbers import Integral
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 import numpy as np
 
-from basketry.errors import BasketryError
 from basketry.kernels.jit import is_compiling
 from basketry.progress import Progress, progress_bar
 
@@ -24,20 +22,11 @@ COMPILING = "Compiling kernels for this machine (once for each feature)"
 _TICK_SECONDS = 0.1
 _MOST_THREADS = 512
 
-# glibc returns each freed block to the system, to be faulted in again page by page, until it has
-# seen one larger block freed. This one is never touched, so it costs nothing.
-np.empty(30 << 20, np.uint8)
-
 
 class Job:
     """The threads, the progress callback and the stop flag of one call to the library."""
 
     def __init__(self, threads: int | None = None, progress: Progress | None = None) -> None:
-        if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
-            raise BasketryError(
-                f"threads must be a whole number, 1 or more, got {threads!r}.",
-                "Leave it out to use every core.",
-            )
         self.threads = min(int(threads or _count_cores()), _MOST_THREADS)
         self.progress = progress
         #: Kernels that can run long `poll` this cell, and return once it is set.

@@ -66,6 +66,11 @@ def omit(*names: str) -> Remedy:
     return Remedy(dict.fromkeys(names, OMITTED))
 
 
+def change(name: str) -> Remedy:
+    """Advise another value for an option, which is shown by name. The sentence says which way."""
+    return Remedy({name: UNSTATED})
+
+
 def one_of(ways: Iterable[Part]) -> Alternatives:
     """List ways out."""
     return Alternatives(tuple(Message(way) for way in ways))

@@ -8,7 +8,7 @@ import pytest
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 import basketry as bk
-from basketry.analysis import comparison_table
+from basketry.analysis.comparing import tables
 
 
 def sales(**tables):
@@ -126,7 +126,7 @@ def test_per_group_agrees_with_sets(shop):
 def test_batches_threads_and_given_rules_change_nothing(shop, monkeypatch):
     whole = bk.compare(shop, "week", min_count=30).table
     given = bk.compare(shop, "week", rules=bk.mine_rules(shop, min_count=30)).table
-    monkeypatch.setattr(comparison_table, "_CELLS_PER_BATCH", 40_000)
+    monkeypatch.setattr(tables, "_CELLS_PER_BATCH", 40_000)
     assert bk.compare(shop, "week", min_count=30, threads=1).table.equals(whole)
     assert given.equals(whole)
 

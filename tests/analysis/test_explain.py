@@ -13,9 +13,8 @@ from basketry.evidence.intervals import lift_interval
 from basketry.jobs import Job
 from basketry.kernels.arrays import Sets, offsets_of
 from basketry.measures.cells import Cells
-from basketry.mining.targets import find_items
-from basketry.model.facts import RuleFacts
-from basketry.model.wording import describe_rule
+from basketry.model.explanation import RuleFacts
+from basketry.wording.verdicts import describe_rule
 from tests.evidence.by_the_book import Book, fisher
 from tests.evidence.samples import from_table, mixed_baskets
 
@@ -23,7 +22,7 @@ DIAPERS = from_table(100, 20, 25, 10, "diapers", "beer")
 
 
 def as_sets(baskets, column):
-    sides = [find_items(baskets.labels, side) for side in column.to_list()]
+    sides = [baskets.labels.index.find(side) for side in column.to_list()]
     return Sets(offsets_of(np.array([len(side) for side in sides])), np.concatenate(sides))
 
 

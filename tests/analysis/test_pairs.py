@@ -132,7 +132,7 @@ def test_only_a_pair_in_one_category_is_called_substitutes():
 
 
 def test_apart_refuses_options_that_contradict_it():
-    with pytest.raises(bk.BasketryError, match="takes no min_confidence"):
+    with pytest.raises(bk.BasketryError, match="takes no min_lift"):
         bk.mine_pairs([["a", "b"]], apart=True, min_lift=2)
 
 

@@ -237,7 +237,7 @@ def rules_of(itemsets, support, *arguments, **options):
     ("call", "message"),
     [
         (lambda: ours.apriori(onehot(1), 0), "above 0 and at most 1"),
-        (lambda: ours.apriori(onehot(1), 5), "write 0.05"),
+        (lambda: ours.apriori(onehot(1), 5), "min_support=0.05"),
         (lambda: ours.apriori(onehot(1), max_len=-1), "max_len"),
         (lambda: ours.apriori(onehot(1) * 2), "Found value 2"),
         (lambda: ours.apriori((onehot(1) * 2).astype(pd.SparseDtype(int, 0))), "Found value 2"),

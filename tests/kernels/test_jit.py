@@ -9,10 +9,10 @@ import pytest
 import basketry as bk
 from basketry.jobs import Job
 from basketry.kernels.jit import KERNELS
-from basketry.mining.algorithms.depth_first import Search
-from basketry.mining.algorithms.eclat import search_eclat
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard
+from basketry.mining.search import Search
+from basketry.mining.search.depth_first import search_eclat
 from tests.mining.samples import ALGORITHMS, KINDS, skewed_baskets
 
 

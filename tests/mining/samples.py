@@ -1,10 +1,13 @@
 """Baskets for tests: drawn by Hypothesis, or large enough to reach every form of level."""
 
+from typing import get_args
+
 import numpy as np
 from hypothesis import strategies as st
 
-from basketry.model.settings import ALGORITHMS as ALGORITHMS
-from basketry.model.settings import KINDS as KINDS
+from basketry.options.mining import Algorithm, Kind
+
+ALGORITHMS, KINDS = get_args(Algorithm), get_args(Kind)
 
 ITEMS = list("abcdefgh")
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import basketry as bk
-from basketry.mining import splitting, walker
+from basketry.mining.rules import splitting
+from basketry.mining.search import walker
 from tests import oracle
 from tests.mining.samples import ALGORITHMS, KINDS, skewed_baskets, small_baskets
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.mining import search
+from basketry.mining import frequent
 from basketry.mining.thresholds import ratio_of_counts
 from tests import oracle
 from tests.mining.samples import ALGORITHMS, skewed_baskets
@@ -16,7 +16,7 @@ SHOP = [["Whole Milk", "rye bread", "tea [green]"], ["Whole Milk", "white bread"
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"min_support": 2}, "For 2% write 0.02; for 2 baskets use min_count=2"),
+        ({"min_support": 2}, "For 2% use min_support=0.02; for 2 baskets use min_count=2"),
         ({"min_support": 500}, "min_count=500"),
         ({"min_support": 0}, "min_count"),
         ({"min_support": float("nan")}, "min_count"),
@@ -24,7 +24,7 @@ SHOP = [["Whole Milk", "rye bread", "tea [green]"], ["Whole Milk", "white bread"
         ({"min_count": 0.1}, "min_support=0.1"),
         ({"min_count": 0}, "1 or more"),
         ({"min_count": 2, "min_support": 0.1}, "one threshold"),
-        ({"min_confidence": 80}, "write 0.8"),
+        ({"min_confidence": 80}, "min_confidence=0.8"),
         ({"min_lift": -1}, "0 or more"),
         ({"min_size": 4, "max_size": 3}, "nothing fits"),
         ({"max_size": 1}, "both sides"),
@@ -75,7 +75,7 @@ def test_the_default_count_has_a_floor(n_baskets, expected):
 @pytest.mark.parametrize("budget", [5, 40, 700])
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_the_default_count_is_the_lowest_within_the_budget(monkeypatch, budget, algorithm):
-    monkeypatch.setattr(search, "DEFAULT_ITEMSETS", budget)
+    monkeypatch.setattr(frequent, "DEFAULT_ITEMSETS", budget)
     lists = skewed_baskets(7, 2000, 14, 8)
     everything = oracle.itemsets(lists, 5)
     expected = sorted(everything.values())[-budget - 1] + 1

@@ -41,13 +41,13 @@ def test_names_stay_text_in_a_terminal_and_in_a_notebook(mine):
 
 @pytest.mark.parametrize("width", [70, 80, 120])
 def test_long_names_wrap_and_are_never_cut(width):
-    text = bk.mine_rules(awkward.baskets()).preview(20).grid.text(width)
+    text = bk.mine_rules(awkward.baskets()).view.preview(20).grid.text(width)
     assert max(map(cell_len, text.split("\n"))) <= width
     assert text.count("W") == 200
 
 
 def test_columns_line_up_beside_wide_characters():
-    lines = bk.mine_itemsets(awkward.baskets()).preview(20).grid.text().split("\n")
+    lines = bk.mine_itemsets(awkward.baskets()).view.preview(20).grid.text().split("\n")
     assert len(set(map(cell_len, lines))) == 1
 
 

@@ -16,7 +16,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         (lambda rules: bk.write(rules, None), "name of a file"),
         (bk.read_rules, "name of a file"),
         (lambda rules: bk.report(SALES, rules), "name of a file"),
-        (lambda _: bk.report(SALES, rules=bk.mine_pairs(SALES)), "must be Rules"),
+        (lambda _: bk.report(SALES, rules=bk.mine_itemsets(SALES)), "must be Rules"),
         (lambda _: bk.report(SALES, price="price"), "go to bk.read"),
         (lambda _: bk.recommend(SALES, "gin", n=3), "no option 'n'"),
         (lambda _: bk.backtest(SALES, n=3), "no option 'n'"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import basketry as bk
 import basketry.spark as bks
-from basketry.mining import search as local_search
+from basketry.mining import frequent
 from basketry.spark import census, parcels, search, source
 from tests import oracle
 from tests.mining.samples import KINDS, skewed_baskets, small_baskets
@@ -77,7 +77,7 @@ def test_rules_and_verdicts_are_the_local_ones(skewed, options):
 @pytest.mark.parametrize("options", [{}, {"antecedent": 2}], ids=str)
 def test_the_default_threshold_is_the_local_one(monkeypatch, skewed, options):
     frame, baskets = skewed
-    monkeypatch.setattr(local_search, "DEFAULT_ITEMSETS", 400)
+    monkeypatch.setattr(frequent, "DEFAULT_ITEMSETS", 400)
     found = bks.mine_rules(frame, items="items", **options)
     assert found.settings.min_count > 5
     assert_same(found, bk.mine_rules(baskets, **options))
@@ -85,7 +85,7 @@ def test_the_default_threshold_is_the_local_one(monkeypatch, skewed, options):
 
 def test_many_parts_shards_and_passes_change_nothing(monkeypatch, skewed):
     frame, baskets = skewed
-    monkeypatch.setattr(local_search, "DEFAULT_ITEMSETS", 2000)
+    monkeypatch.setattr(frequent, "DEFAULT_ITEMSETS", 2000)
     monkeypatch.setattr(source, "PART_ENTRIES", 4000)
     monkeypatch.setattr(search, "SHARD_ENTRIES", 10_000)
     monkeypatch.setattr(parcels, "_FAN_IN", 3)

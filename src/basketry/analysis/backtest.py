@@ -1,6 +1,5 @@
 """Testing recommendations on baskets that the rules have not seen."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,45 +7,29 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.analysis.matching import match_labels
-from basketry.analysis.recommender import (
-    DEFAULT_SCORE,
-    DEFAULT_SIZE,
-    DEFAULT_TOP,
-    Recommender,
-    check_score,
-)
-from basketry.analysis.rule_source import rules_of
+from basketry.analysis.given_rules import rules_of
+from basketry.analysis.recommender import Recommender
 from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
 from basketry.kernels.arrays import Ids, Longs, Sets
 from basketry.kernels.offers import NO_OFFER
-from basketry.mining.options import as_list, whole_number
+from basketry.messages import FILE, change, use
 from basketry.model.baskets import Baskets
 from basketry.model.recommendations import BEST_SELLERS, Backtest
 from basketry.model.saved import is_rules
-from basketry.progress import Progress
+from basketry.options.calls import takes
+from basketry.options.inputs import BasketsLike, RulesLike
+from basketry.options.recommending import SURE_CONFIDENCE, BacktestOptions
 from basketry.reading import as_baskets
 from basketry.reading.building import build_baskets
 
 
-def backtest(
-    source: object,
-    baskets: object = None,
-    *,
-    top: int = DEFAULT_TOP,
-    score: str | Iterable[str] = DEFAULT_SCORE,
-    fallback: bool = True,
-    holdout: float = 0.2,
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | bool | None = None,
-    **mining: Any,
-) -> Backtest:
+@takes(BacktestOptions)
+def backtest(source: BasketsLike | RulesLike, options: BacktestOptions) -> Backtest:
     """Hide an item of each held-out basket, and see if it is among the `top` offered for the rest.
 
-    Given only sales, a random share `holdout` is held out, and rules are mined from the others with
-    the options in `mining`. Given `baskets` too, such as a later month, those are held out, and
+    Given only sales, a random share `holdout` is held out, and rules are mined from the others.
+    Given `baskets` too, such as a later month, those are held out, and
     `source` may be rules. The table has a row for each `score`, then one for best-sellers.
 
     >>> sales = [["gin", "tonic"]] * 20 + [["map", "tent"]] * 80
@@ -54,45 +37,40 @@ def backtest(
     >>> result.hit_rate, result.best_seller_hit_rate
     (1.0, 0.0)
     """
-    top, scores = whole_number("top", top), [*map(check_score, as_list(score) or [DEFAULT_SCORE])]
-    if not (isinstance(holdout, float) and 0 < holdout < 1):
-        raise BasketryError(f"holdout must be above 0 and below 1, got {holdout!r}.")
-    if not (isinstance(seed, int) and seed >= 0):
-        raise BasketryError(f"seed must be a whole number, 0 or more, got {seed!r}.")
+    baskets, top, scores = options.baskets, options.top, options.score or (SURE_CONFIDENCE,)
     if baskets is None and is_rules(source):
         raise BasketryError(
             "A backtest needs baskets that the rules were not mined from.",
-            "Give the sales in place of the rules, or later baskets with baskets=FILE.",
+            *(
+                "Give the sales in place of the rules, or later baskets with ",
+                use(baskets=FILE),
+                ".",
+            ),
         )
-    random = np.random.default_rng(seed)
-    with start_job(threads, progress) as job:
+    random = np.random.default_rng(options.seed)
+    with start_job(options.threads, options.progress) as job:
         tested = as_baskets(source if baskets is None else baskets, job)
         rows, weights = job.run(lambda: _in_fixed_order(tested), "Holding baskets out")
         if baskets is None:
-            held = random.binomial(weights, holdout)
+            held = random.binomial(weights, options.holdout)
             source, weights = _the_rest(tested, rows, weights - held, job), held
         shown, hidden, weights = _hide_items(rows, weights, random)
-        rules = rules_of(
-            source, mining, max_size=DEFAULT_SIZE, threads=threads, progress=job.progress
-        )
+        rules = rules_of(source, options, job, top=None)
         places = {}
         for name in [*scores, BEST_SELLERS]:
-            options: dict[str, Any] = {"score": name, "fallback": fallback}
-            used, options = (rules.head(0), {}) if name == BEST_SELLERS else (rules, options)
-            index = job.run(partial(Recommender, used, **options), "Indexing the rules")
-            id_of = match_labels(tested.labels.names, index.labels.names)
+            how: dict[str, Any] = {"score": name, "fallback": options.fallback}
+            used, how = (rules.head(0), {}) if name == BEST_SELLERS else (rules, how)
+            index = job.run(partial(Recommender, used, **how), "Indexing the rules")
+            id_of = index.labels.index.match(tested.labels.names)
             offers = index.search(Sets(shown.offsets, id_of[shown.item_ids]), top, job)
             places[name] = _places_of(id_of[hidden], offers, index.offered)
     return Backtest(
         table=pl.DataFrame([_figures(name, found, weights) for name, found in places.items()]),
         top=top,
         n_rules=len(rules),
-        n_baskets=rules.n_baskets,
-        n_items=rules.n_items,
         settings=replace(rules.settings, top=None),
         notes=_judge_gain(places[scores[0]] > 0, places[BEST_SELLERS] > 0, weights),
-        paths=rules.paths + tested.paths,
-        audit=tested.audit,
+        provenance=rules.provenance.also_from(tested.provenance),
     )
 
 
@@ -110,7 +88,7 @@ def _the_rest(baskets: Baskets, rows: Sets, weights: Longs, job: Job) -> Baskets
     kept = np.flatnonzero(weights)
     if not kept.size:
         raise BasketryError(
-            "No basket is left to mine rules from.", "Give a smaller holdout=SHARE."
+            "No basket is left to mine rules from.", "Give a smaller ", change("holdout"), "."
         )
     kept_weights = None if baskets.weights is None else weights[kept]
     rest = build_baskets(*rows.take(kept), baskets.labels.names, kept_weights, job=job)

@@ -1,14 +1,13 @@
 """The evidence for rules that a user names, with no search."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from basketry.analysis.matching import number_sides
+from basketry.analysis.given_rules import number_sides
 from basketry.errors import BasketryError
 from basketry.evidence.findings import Findings, closest_shorter, examine
 from basketry.evidence.intervals import confidence_interval, lift_interval
@@ -22,16 +21,14 @@ from basketry.measures.cells import Cells
 from basketry.measures.formulas import log_fisher_p
 from basketry.mining.census import census_of
 from basketry.mining.counting import count_rules
-from basketry.mining.options import as_list
-from basketry.mining.rule_table import rule_table
-from basketry.mining.scoring import CountedRules
-from basketry.mining.targets import find_items
+from basketry.mining.rules.counted import CountedRules
+from basketry.mining.rules.table import rule_table
 from basketry.model.baskets import Baskets
-from basketry.model.explanation import Example, Explanation
-from basketry.model.facts import ShorterRule
+from basketry.model.explanation import Example, Explanation, ShorterRule
 from basketry.model.labels import Labels
-from basketry.options.inputs import Label
-from basketry.progress import Progress
+from basketry.options.analysis import ExplainOptions
+from basketry.options.calls import takes
+from basketry.options.inputs import BasketsLike
 from basketry.reading import as_baskets
 
 #: A rule rests on sets whose items add up to the square of its length.
@@ -39,15 +36,8 @@ MAX_ITEMS = 200
 _N_EXAMPLES = 3
 
 
-def explain(
-    baskets: object,
-    antecedent: Label | Iterable[Label],
-    consequent: Label | Iterable[Label],
-    *,
-    alpha: float = 0.05,
-    threads: int | None = None,
-    progress: Progress | bool | None = None,
-) -> Explanation:
+@takes(ExplainOptions)
+def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
     """Count one rule, frequent or not, and say what it shows.
 
     Each side is an item, or several that must all be in a basket. The verdict is the one that
@@ -58,11 +48,11 @@ def explain(
     >>> rule.cells, rule.confidence, rule.lift, rule.verdict
     ((3, 1, 1, 5), 0.75, 1.875, 'unproven')
     """
-    with start_job(threads, progress) as job:
+    with start_job(options.threads, options.progress) as job:
         baskets = as_baskets(baskets, job)
-        sides = _find_sides(baskets.labels, antecedent, consequent)
+        sides = _find_sides(baskets.labels, options)
         antecedents, consequents = (Sets(np.array([0, len(side)]), side) for side in sides)
-        [rule] = explain_rules(baskets, antecedents, consequents, job, alpha=alpha)
+        [rule] = explain_rules(baskets, antecedents, consequents, job, alpha=options.alpha)
         examples = job.run(
             lambda: _find_examples(baskets, np.concatenate(sides)), "Finding baskets"
         )
@@ -101,15 +91,15 @@ def find_shorter_rules(rules: pl.DataFrame, baskets: Baskets, job: Job) -> dict[
     rows = (rules["verdict"] == "redundant").arg_true()
     if rows.is_empty():
         return {}
-    left, right, _ = number_sides(rules[rows], baskets.labels.names)
+    left, right, _ = number_sides(rules[rows], baskets.labels)
     lattice, nodes = count_rules(baskets, left, right, job)
     spelled = _spell_shorter(lattice, closest_shorter(lattice, nodes), baskets.labels, job)
     return {rows[position]: rule for position, rule in spelled.items()}
 
 
-def _find_sides(labels: Labels, antecedent: object, consequent: object) -> tuple[Ids, Ids]:
+def _find_sides(labels: Labels, options: ExplainOptions) -> tuple[Ids, Ids]:
     left, right = (
-        find_items(labels, as_list(side), patterns=False) for side in (antecedent, consequent)
+        labels.index.find(side, patterns=False) for side in (options.antecedent, options.consequent)
     )
     if not left.size or not right.size:
         raise BasketryError(

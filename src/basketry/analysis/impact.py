@@ -6,76 +6,48 @@ from typing import Any
 
 import polars as pl
 
-from basketry.analysis.pairs import mine_pairs
-from basketry.errors import BasketryError
 from basketry.jobs import start_job
-from basketry.mining.money import VALUE
-from basketry.mining.options import as_list, optional_count
-from basketry.mining.rules import mine_rules
-from basketry.mining.targets import find_items
+from basketry.mining.backend import LocalBackend
+from basketry.mining.rules.mine import find_pairs, find_rules
 from basketry.model.baskets import Baskets
 from basketry.model.impact import BOUGHT_APART, IT_SELLS, ROLES, SELLS_IT, SUBSTITUTE, Impact
 from basketry.model.results import Pairs, Rules
-from basketry.model.verdicts import APART, VERDICTS
-from basketry.options.inputs import Label
-from basketry.progress import Progress
+from basketry.options.analysis import ImpactOptions
+from basketry.options.calls import takes
+from basketry.options.inputs import BasketsLike, Label
+from basketry.options.mining import APART, VALUE, VERDICTS, PairOptions, RuleOptions
 from basketry.reading import as_baskets
+from basketry.wording.impact import NO_CATEGORIES, NO_CAUSE
 
 _ROLE, _VERDICT = pl.Enum(ROLES), pl.Enum([*VERDICTS, APART])
 _EXCESS = (pl.col("count") - pl.col("expected")).alias("excess")
-_NO_CAUSE = "These are associations. They do not show what a promotion or a delisting would do."
-_NO_CATEGORIES = (
-    "Without categories, no item that is bought apart can be told to stand in for this one. "
-    "Give category=COLUMN or catalog=FILE."
-)
 
 
-def impact(
-    baskets: object,
-    of: Label,
-    *,
-    min_support: float | None = None,
-    min_count: int | None = None,
-    max_antecedent: int | None = 2,
-    top: int | None = None,
-    sort: str | None = "evidence",
-    alpha: float = 0.05,
-    threads: int | None = None,
-    progress: Progress | bool | None = None,
-) -> Impact:
+@takes(ImpactOptions)
+def impact(baskets: BasketsLike, options: ImpactOptions) -> Impact:
     """Say what sells an item, what it sells, and what is bought in its place.
 
     The table has every other item with a lift above 1, the confirmed rules from up to
-    `max_antecedent` items, and the items bought apart. `top` keeps that many rows of each role.
-    The other options are those of `mine_rules`.
+    `max_antecedent` items, and the items bought apart.
 
     >>> baskets = [["gin", "tonic"]] * 30 + [["tonic"]] * 10 + [["map"]] * 60
     >>> impact(baskets, "gin").it_sells.select("consequent", "excess", "verdict").rows()
     [(['tonic'], 18.0, 'confirmed')]
     """
-    top = optional_count("top", top)
-    if len(names := as_list(of)) != 1:
-        raise BasketryError(f"impact is of one item, got {len(names)}.", "Ask about each in turn.")
-    with start_job(threads, progress) as job:
-        baskets = as_baskets(baskets, job)
-        item = baskets.labels.names[int(find_items(baskets.labels, names, patterns=False)[0])]
-        shared: dict[str, Any] = {"alpha": alpha, "threads": threads, "progress": job.progress}
-        shared["sort"] = sort
-        inward = mine_rules(
-            baskets,
-            consequent=item,
-            min_support=min_support,
-            min_count=min_count,
-            max_antecedent=max_antecedent,
-            **shared,
+    with start_job(options.threads, options.progress) as job:
+        backend = LocalBackend(as_baskets(baskets, job))
+        labels = backend.provenance.labels
+        item = labels.names[int(labels.index.find([options.of], patterns=False)[0])]
+        mining = RuleOptions.sharing(options, top=None)
+        inward = find_rules(backend, mining.but(consequent=item), job)
+        settings = replace(inward.settings, consequent=(), top=options.top)
+        mining = mining.but(min_support=None, min_count=settings.min_count, max_size=2)
+        outward = find_rules(backend, mining.but(antecedent=item), job)
+        apart = find_pairs(
+            backend, PairOptions(apart=True, alpha=options.alpha, sort=options.sort), job
         )
-        settings = replace(inward.settings, consequent=(), top=top)
-        outward = mine_rules(
-            baskets, antecedent=item, min_count=settings.min_count, max_size=2, **shared
-        )
-        apart = mine_pairs(baskets, apart=True, **shared)
     rules = replace(inward, table=pl.concat([inward.table, outward.table]), settings=settings)
-    return impacts(rules, [item], baskets=baskets, apart=apart, top=top)[item]
+    return impacts(rules, [item], baskets=backend.baskets, apart=apart, top=options.top)[item]
 
 
 def impacts(
@@ -93,7 +65,7 @@ def impacts(
     counts = dict(rules.item_counts.iter_rows())
     wanted = list(dict.fromkeys(items))
     links = _links_together(rules.table, wanted)
-    notes = [*rules.notes, _NO_CAUSE]
+    notes = [*rules.notes, NO_CAUSE]
     if apart is not None and baskets is not None:
         links = pl.concat([links, _links_apart(apart.table, wanted, baskets)], how="diagonal")
     links = links.sort("role", maintain_order=True)
@@ -111,12 +83,9 @@ def impacts(
             item=item,
             count=counts[item],
             has_apart=apart is not None,
-            n_baskets=rules.n_baskets,
-            n_items=rules.n_items,
+            provenance=rules.provenance,
             settings=rules.settings,
-            notes=(*notes, *([_NO_CATEGORIES] if item in in_doubt else [])),
-            paths=rules.paths,
-            audit=rules.audit,
+            notes=(*notes, *([NO_CATEGORIES] if item in in_doubt else [])),
         )
         for item in wanted
     }

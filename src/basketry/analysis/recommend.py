@@ -6,40 +6,28 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from basketry.analysis.backtest import backtest as run_backtest
-from basketry.analysis.recommender import (
-    DEFAULT_SCORE,
-    DEFAULT_SIZE,
-    DEFAULT_TOP,
-    Recommender,
-    check_score,
-)
-from basketry.analysis.rule_source import rules_of
+from basketry.analysis.given_rules import rules_of
+from basketry.analysis.recommender import Recommender
 from basketry.errors import BasketryError
-from basketry.mining.options import whole_number
+from basketry.jobs import start_job
+from basketry.messages import FILE, ITEM, Message, mention, omit, use
 from basketry.model.recommendations import Backtest, Recommendations
 from basketry.model.results import Rules
-from basketry.progress import Progress
+from basketry.options.calls import takes
+from basketry.options.inputs import BasketsLike, RulesLike
+from basketry.options.recommending import BacktestOptions, RecommendOptions, Score
 
 #: The indexes of each `Rules` that is alive, by its identity.
 _indexes: dict[int, dict[tuple[str, bool], Recommender]] = {}
 
 
+@takes(RecommendOptions)
 def recommend(
-    rules: object,
-    have: Any = None,
-    *,
-    baskets: object = None,
-    top: int = DEFAULT_TOP,
-    score: str = DEFAULT_SCORE,
-    fallback: bool = True,
-    backtest: bool = False,
-    threads: int | None = None,
-    progress: Progress | bool | None = None,
-    **mining: Any,
+    rules: BasketsLike | RulesLike, options: RecommendOptions
 ) -> Recommendations | Backtest:
     """Offer the `top` items that a basket lacks, each once, with the rule behind it.
 
-    `rules` are `Rules`, a file of saved rules, or sales to mine with the options in `mining`.
+    `rules` are `Rules`, a file of saved rules, or sales to mine.
     Give the items of one basket as `have`, or many `baskets`. The index of `Rules` is kept for as
     long as they are, so only the first call pays for it. `backtest=True` calls `backtest` instead.
 
@@ -47,31 +35,39 @@ def recommend(
     >>> recommend(sales, have=["flour", "salt"]).table.select("item", "source").rows()
     [('yeast', 'rule'), ('milk', 'best_seller')]
     """
-    running: dict[str, Any] = {"threads": threads, "progress": progress}
+    have: Any = options.have
+    baskets: Any = options.baskets
     if have is not None and baskets is not None:
-        raise BasketryError("Give have=ITEM for one basket or baskets=FILE for many, not both.")
+        both = mention("have"), " for one basket or ", mention("baskets"), " for many, not both."
+        raise BasketryError(Message("Give ", *both))
     if have is not None and not isinstance(have, str):
         have = list(have) if isinstance(have, Iterator) else have
         if not _is_one_basket(have):
             have, baskets = None, have
-    if backtest:
+    if options.backtest:
         if have is not None:
-            raise BasketryError("A backtest picks its own baskets, so it takes no have=ITEM.")
-        return run_backtest(
-            rules, baskets, top=top, score=score, fallback=fallback, **running, **mining
-        )
+            fact = Message("A backtest picks its own baskets, so it takes no ", omit("have"), ".")
+            raise BasketryError(fact)
+        return run_backtest(rules, **BacktestOptions.sharing(options, baskets=baskets).given())
+    if unused := sorted(options.given().keys() & {"holdout", "seed"}):
+        fact = Message(mention(unused[0]), " is for a backtest.")
+        raise BasketryError(fact, "Add ", use(backtest=True), ".")
     if have is None and baskets is None:
         raise BasketryError(
             "There is no basket to recommend for.",
-            "Give have=ITEM for one basket, baskets=FILE for many, or backtest=True.",
+            *("Give ", use(have=ITEM), " for one basket, ", use(baskets=FILE), " for many, or "),
+            *(use(backtest=True), "."),
         )
-    top, score = whole_number("top", top), check_score(score)
-    index = _index_of(rules_of(rules, mining, max_size=DEFAULT_SIZE, **running), score, fallback)
+    with start_job(options.threads, options.progress) as job:
+        found = rules_of(rules, options, job, top=None)
+    index = _index_of(found, options.score, options.fallback)
     if isinstance(have, str) and have not in index and os.path.isfile(have):  # noqa: PTH113
         have, baskets = None, have
     if have is None:
-        return index.for_baskets(baskets, top, **running)
-    return index.for_basket(have, top)
+        return index.for_baskets(
+            baskets, options.top, threads=options.threads, progress=options.progress
+        )
+    return index.for_basket(have, options.top)
 
 
 def _is_one_basket(have: object) -> bool:
@@ -81,7 +77,7 @@ def _is_one_basket(have: object) -> bool:
     return isinstance(have, int | range)
 
 
-def _index_of(rules: Rules, score: str, fallback: bool) -> Recommender:
+def _index_of(rules: Rules, score: Score, fallback: bool) -> Recommender:
     if id(rules) not in _indexes:
         weakref.finalize(rules, _indexes.pop, id(rules), None)
     known = _indexes.setdefault(id(rules), {})

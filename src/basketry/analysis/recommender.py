@@ -1,16 +1,15 @@
 """Rules, indexed by their antecedents, to answer baskets."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import reduce
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from basketry.analysis.matching import match_labels, number_sides
+from basketry.analysis.given_rules import number_sides
 from basketry.errors import BasketryError
 from basketry.evidence.intervals import confidence_interval
 from basketry.jobs import Job, spans, start_job
@@ -19,27 +18,19 @@ from basketry.kernels.offers import NO_OFFER, OfferSpace, OfferTree, find_offers
 from basketry.measures.catalogue import find_measure
 from basketry.measures.cells import Cells
 from basketry.mining.guard import check_memory
-from basketry.mining.options import as_list, whole_number
-from basketry.mining.ranking import best_first
-from basketry.mining.targets import find_items
+from basketry.mining.tables import best_first
 from basketry.mining.trees import tree_holding
-from basketry.model.items import fold_keys
 from basketry.model.labels import Labels
 from basketry.model.recommendations import SOURCES, Recommendations
 from basketry.model.results import Rules
 from basketry.model.saved import as_rules
-from basketry.options.inputs import Label
+from basketry.options.checks import as_tuple, whole_number
+from basketry.options.inputs import BasketsLike, Label, RulesLike
+from basketry.options.recommending import DEFAULT_TOP, SURE_CONFIDENCE, Score, check_score
 from basketry.progress import Progress
 from basketry.reading import as_baskets
-from basketry.reading.cleaning import trim
-from basketry.wording.text import format_count, format_some
-
-#: The lower end of the 95% interval of the confidence, so a rule on few baskets counts for less.
-SURE_CONFIDENCE = "sure_confidence"
-DEFAULT_SCORE, DEFAULT_TOP = SURE_CONFIDENCE, 5
-
-#: Longer rules cost more and recommend no better.
-DEFAULT_SIZE = 3
+from basketry.wording.recommendations import describe_unknown
+from basketry.wording.text import format_count
 
 _STAGE = "Recommending"
 _BASKETS_PER_TASK = 1 << 12
@@ -61,24 +52,28 @@ class Recommender:
 
     def __init__(
         self,
-        rules: Rules | str | os.PathLike[str],
+        rules: RulesLike,
         *,
-        score: str = DEFAULT_SCORE,
+        score: Score = SURE_CONFIDENCE,
         fallback: bool = True,
     ) -> None:
-        rules, score = as_rules(rules), check_score(score)
+        rules, scored_by = as_rules(rules, both_ways=True), check_score("score", score)
         sellers = rules.item_counts
-        left, right, others = number_sides(rules.table, sellers["item"])
+        left, right, others = number_sides(rules.table, rules.provenance.labels)
         names = others.cast(pl.Int64 if others.dtype.is_integer() else pl.String)
-        self.labels = Labels(pl.concat([sellers["item"].cast(names.dtype), names]).rename("item"))
+        codes = rules.provenance.labels.codes
+        self.labels = Labels(
+            pl.concat([sellers["item"].cast(names.dtype), names]).rename("item"),
+            None if codes is None else codes.extend_constant(None, len(names)),
+        )
 
         seller_ids = np.arange(sellers.height if fallback else 0, dtype=np.uint32)
         if rules.settings.consequent and seller_ids.size:
-            seller_ids = find_items(self.labels, rules.settings.consequent)
+            seller_ids = self.labels.index.find(rules.settings.consequent)
         sales = sellers["count"].gather(seller_ids)
         # A best-seller is a rule with nothing on its left, so it is scored like any other.
         cells = _cells(rules, sales)
-        scores, n_rules = _score(cells, score), len(rules)
+        scores, n_rules = _score(cells, scored_by), len(rules)
         is_usable = cells.cross > 0
         is_usable[n_rules:] = True
         ranked = best_first(scores)
@@ -101,13 +96,11 @@ class Recommender:
             zip(self.labels.names.cast(pl.String), range(len(self.labels)), strict=True)
         )
         self._facts: dict[str, Any] = {
-            "n_baskets": rules.n_baskets,
-            "n_items": rules.n_items,
             "settings": replace(rules.settings, top=None),
-            "score": score,
+            "score": scored_by,
             "n_rules": len(rules),
         }
-        self._paths = rules.paths
+        self._provenance = rules.provenance
 
     def __repr__(self) -> str:
         n_rules, score = self._facts["n_rules"], self._facts["score"]
@@ -118,7 +111,7 @@ class Recommender:
 
     def for_basket(self, have: Label | Iterable[Label], top: int = DEFAULT_TOP) -> Recommendations:
         """Return the `top` items to offer to a basket that has these."""
-        found = {name: self._find(name) for name in as_list(have)}
+        found = {name: self._find(name) for name in as_tuple(have)}
         item_ids = np.array([*{*found.values()} - {None}], np.uint32)
         offers = self._search(Sets(np.array([0, len(item_ids)]), item_ids), self._places(top))[0]
         # Slices, unlike a gather, wake no other thread, which is slow on a busy machine.
@@ -126,12 +119,12 @@ class Recommender:
         table = reduce(pl.DataFrame.vstack, rows) if rows else self._offers.clear()
         table.insert_column(0, pl.Series("rank", np.arange(1, len(rows) + 1)))
         unknown = [str(name) for name, item_id in found.items() if item_id is None]
-        notes = _describe_unknown(pl.Series(unknown)) if unknown else ()
-        return Recommendations(table=table, notes=notes, paths=self._paths, **self._facts)
+        notes = describe_unknown(pl.Series(unknown)) if unknown else ()
+        return Recommendations(table=table, notes=notes, provenance=self._provenance, **self._facts)
 
     def for_baskets(
         self,
-        baskets: object,
+        baskets: BasketsLike,
         top: int = DEFAULT_TOP,
         *,
         threads: int | None = None,
@@ -140,7 +133,7 @@ class Recommender:
         """Return the `top` items for each basket, which is named by its id or its number from 1."""
         with start_job(threads, progress) as job:
             baskets = as_baskets(baskets, job)
-            id_of = match_labels(baskets.labels.names, self.labels.names)
+            id_of = self.labels.index.match(baskets.labels.names)
             rows = Sets(baskets.rows.offsets, id_of[baskets.rows.item_ids])
             offers = self.search(rows, top, job)
             row, place = np.nonzero(offers != NO_OFFER)
@@ -149,9 +142,8 @@ class Recommender:
             table = job.run(lambda: self._offers[picks], "Building the table")
         return Recommendations(
             table=pl.DataFrame({"basket": names, "rank": place + 1}).hstack(table),
-            notes=_describe_unknown(baskets.labels.names.filter(id_of == len(self.labels))),
-            paths=self._paths + baskets.paths,
-            audit=baskets.audit,
+            notes=describe_unknown(baskets.labels.names.filter(id_of == len(self.labels))),
+            provenance=self._provenance.also_from(baskets.provenance),
             **self._facts,
         )
 
@@ -186,25 +178,8 @@ class Recommender:
             raise BasketryError(f"An item must be text or a whole number, got {name!r}.")
         if (item_id := self._id_of.get(str(name))) is not None:
             return item_id
-        return self._id_of_folded.get(fold_keys(trim(pl.Series([str(name)]))).item())
-
-    @cached_property
-    def _id_of_folded(self) -> dict[str, int]:
-        keys = fold_keys(trim(self.labels.names.cast(pl.String))).to_frame("key")
-        return dict(keys.with_row_index().unique("key", keep="none").select("key", "index").rows())
-
-
-def check_score(score: str) -> str:
-    """Return the one name of a score."""
-    if str(score).lower().replace("-", "_") == SURE_CONFIDENCE:
-        return SURE_CONFIDENCE
-    measure = find_measure(score)
-    if not measure.from_cells or measure.lower_is_better:
-        raise BasketryError(
-            f"score must be a measure of the 2x2 table for which higher is better, got {score!r}.",
-            f"Try {SURE_CONFIDENCE}, confidence or lift.",
-        )
-    return measure.name
+        found = self.labels.index.candidates(str(name), patterns=False)
+        return found[0] if len(found) == 1 else None
 
 
 def _cells(rules: Rules, sales: pl.Series) -> Cells:
@@ -246,11 +221,3 @@ def _reasons(rules: Rules, sales: pl.Series) -> pl.DataFrame:
     from_rules = rules.table.with_columns(source=by_rule).select("source", *names)
     from_sales = pl.DataFrame({"baseline": sales.cast(pl.Int64).to_numpy() / rules.n_baskets})
     return pl.concat([from_rules, from_sales.with_columns(source=by_sales)], how="diagonal")
-
-
-def _describe_unknown(items: pl.Series) -> tuple[str, ...]:
-    said = (
-        f"Ignored {format_count(len(items), 'unknown item')}, in none of the baskets that the "
-        f"rules came from: {format_some(items)}."
-    )
-    return (said,) if len(items) else ()

@@ -13,24 +13,23 @@ import typer
 
 import basketry as bk
 from basketry.cli import console
-from basketry.cli.flags import as_command
-from basketry.cli.help import Command, Program
+from basketry.cli.flags import Command, Program, as_command
 from basketry.errors import BasketryError
 
-#: Each is the function of that name in the module of that name. The help keeps this order.
-COMMANDS = (
-    "demo",
-    "inspect",
-    "rules",
-    "itemsets",
-    "pairs",
-    "explain",
-    "impact",
-    "compare",
-    "recount",
-    "recommend",
-    "report",
-)
+#: Each is the function of that name in this module of `commands`. The help keeps this order.
+COMMANDS = {
+    "demo": "report",
+    "inspect": "inspect",
+    "rules": "mining",
+    "itemsets": "mining",
+    "pairs": "mining",
+    "explain": "analysis",
+    "impact": "analysis",
+    "compare": "analysis",
+    "recount": "analysis",
+    "recommend": "recommend",
+    "report": "report",
+}
 
 _FAILURE, _MISTAKE, _INTERRUPTED = 1, 2, 130
 
@@ -42,6 +41,9 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Loading Numba and Polars makes a great many objects and no garbage worth the search.
     gc.set_threshold(1_000_000)
+    # glibc returns each freed block to the system, to be faulted in again page by page, until it
+    # has seen one larger block freed. This one is never touched, so it costs nothing.
+    bytes(30 << 20)
     status = run(sys.argv[1:])
     if status == _INTERRUPTED:
         # An orderly exit would wait for threads that are still inside Polars or the compiler.
@@ -58,7 +60,7 @@ def run(arguments: Sequence[str]) -> int:
         with console.session(arguments):
             _build_app(arguments)(list(arguments), prog_name="basketry")
     except BasketryError as error:
-        console.complain(str(error))
+        console.complain(error.message)
         return _MISTAKE
     except (MemoryError, OSError) as error:
         console.complain(str(error) or "Out of memory.")
@@ -81,7 +83,7 @@ def _build_app(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_basketry)
     # Only the command that will run is built, which saves a noticeable part of a short job.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        function = getattr(import_module(f"{__name__}.{name}"), name)
+        function = getattr(import_module(f"{__name__}.commands.{COMMANDS[name]}"), name)
         app.command(name, cls=Command)(as_command(function))
     return app
 

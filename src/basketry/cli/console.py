@@ -2,14 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from textwrap import TextWrapper
 
 import typer
 
-from basketry.cli.wording import as_flags
+from basketry.messages import Dialect, worded
 from basketry.progress import Progress, progress_bar
 from basketry.wording.text import escape_controls, terminal_width
 
@@ -19,7 +19,7 @@ class _State:
     """What one command line has said so far."""
 
     arguments: Sequence[str] = ()
-    keywords: frozenset[str] = frozenset()
+    dialect: Dialect = field(default_factory=Dialect)
     has_announced_compiling: bool = False
     bar: Progress | None = None
     bar_scope: ExitStack = field(default_factory=ExitStack)
@@ -42,9 +42,14 @@ def session(arguments: Sequence[str]) -> Iterator[None]:
         _wipe_bar()
 
 
-def learn_keywords(keywords: Iterable[str]) -> None:
-    """Record the library keywords that the running command has flags for."""
-    _state.keywords = frozenset(keywords)
+def speak(dialect: Dialect) -> None:
+    """Word the library's advice in this way from now on."""
+    _state.dialect = dialect
+
+
+def dialect() -> Dialect:
+    """Return how the running command spells options."""
+    return _state.dialect
 
 
 def typed_arguments() -> Sequence[str]:
@@ -52,13 +57,8 @@ def typed_arguments() -> Sequence[str]:
     return _state.arguments
 
 
-def reword(message: str) -> str:
-    """Return a message of the library's with its keywords as this command's flags."""
-    return as_flags(message, _state.keywords, _state.arguments)
-
-
 def say(text: str = "") -> None:
-    """Print part of the result. Users' text in it must have been through `model.text`."""
+    """Print part of the result. Users' text in it must have been through `wording.text`."""
     _wipe_bar()
     typer.echo(text)
 
@@ -74,7 +74,7 @@ def wrap(text: str) -> str:
 
 
 def note(message: str) -> None:
-    """Print a sentence on standard error, with the library's keywords as flags."""
+    """Print a sentence on standard error, with the options that it names as flags."""
     _wipe_bar()
     text = _for_terminal(message)
     typer.echo(wrap(text) if sys.stderr.isatty() else text, err=True)
@@ -110,5 +110,5 @@ def _wipe_bar() -> None:
 
 
 def _for_terminal(message: str) -> str:
-    lines = reword(message).split("\n")
+    lines = worded(message, _state.dialect).split("\n")
     return "\n".join(map(escape_controls, lines))

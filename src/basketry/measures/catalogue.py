@@ -8,7 +8,7 @@ in place of c, given N, a and b: it is hypergeometric.
 import re
 from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from basketry.errors import BasketryError
 
@@ -16,12 +16,26 @@ if TYPE_CHECKING:
     from basketry.kernels.arrays import Floats
     from basketry.measures.cells import Cells
 
+# fmt: off
+MeasureName = Literal[
+    "support", "confidence", "baseline", "expected", "lift", "added_value", "all_confidence",
+    "causal_confidence", "causal_support", "certainty", "chi_squared", "collective_strength",
+    "confidence_difference", "confirmed_confidence", "conviction", "cosine", "counterexample",
+    "coverage", "fisher_p", "gini", "goodman_kruskal", "hyper_confidence", "hyper_lift",
+    "imbalance", "implication_index", "importance", "improvement", "j_measure", "jaccard", "kappa",
+    "klosgen", "kulczynski", "laplace", "least_contradiction", "lerman", "leverage", "linkage",
+    "max_confidence", "mutual_information", "odds_ratio", "phi", "ralambondrainy", "relative_risk",
+    "representativity", "rule_power_factor", "sebag", "standardized_lift", "varying_liaison",
+    "yule_q", "yule_y", "zhang",
+]
+# fmt: on
+
 
 @dataclass(frozen=True)
 class Measure:
     """A number that scores a rule."""
 
-    name: str
+    name: MeasureName
     formula: str
     range: str
     #: The paper that Hahsler's survey of measures credits, or else the library followed.
@@ -141,7 +155,7 @@ _CATALOGUE = (
 )
 # fmt: on
 
-MEASURES = {measure.name: measure for measure in _CATALOGUE}
+MEASURES: dict[str, Measure] = {measure.name: measure for measure in _CATALOGUE}
 
 
 def _fold(name: str) -> str:

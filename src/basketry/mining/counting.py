@@ -8,8 +8,7 @@ from basketry.kernels.counting import N_SHIFTS, PASS, Scratch, Visits, count_bra
 from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, Lattice, RuleNodes
 from basketry.mining.database import Database
 from basketry.mining.guard import MEMORY_ONLY
-from basketry.mining.lattice import spell_out
-from basketry.mining.trees import in_standard_order, nodes_of, tree_holding
+from basketry.mining.trees import build_lattice, in_standard_order, nodes_of, tree_holding
 from basketry.model.baskets import Baskets
 
 _STAGE = "Counting"
@@ -146,7 +145,7 @@ def count_rules(
     nodes, wholes = job.run(plant, _STAGE)
     count_tree(Database.of(baskets), nodes, job)
     found = job.map(lambda sets: nodes_of(nodes, sets), [wholes, antecedents, consequents], _STAGE)
-    return spell_out(nodes, MEMORY_ONLY, job), RuleNodes(*found)
+    return build_lattice(nodes, MEMORY_ONLY, job), RuleNodes(*found)
 
 
 def unite(left: Sets, right: Sets) -> Sets:

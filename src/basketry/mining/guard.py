@@ -7,8 +7,9 @@ from pathlib import Path
 import psutil
 
 from basketry.errors import TooManyResultsError
+from basketry.messages import Message, mention
+from basketry.options.mining import MAX_RESULTS, Limits
 
-MAX_RESULTS = 50_000_000
 #: Nodes are numbered in 32 bits.
 HIGHEST_MAX_RESULTS = 2_000_000_000
 # Room is left for sorting, for export and for other programs.
@@ -27,6 +28,11 @@ class Guard:
 
     max_results: int = MAX_RESULTS
 
+    @classmethod
+    def of(cls, options: Limits) -> "Guard":
+        """Return the guard that a user asked for."""
+        return cls(min(options.max_results, HIGHEST_MAX_RESULTS))
+
     def limit(self, bytes_each: int) -> int:
         """Return how many results of that size are allowed now."""
         return min(self.max_results, usable_memory() // bytes_each)
@@ -39,10 +45,11 @@ class Guard:
 
     def refusal(self, limit: int, what: str) -> TooManyResultsError:
         """Return the error for passing a `limit` that this guard gave."""
-        reason = "the limit set by max_results"
+        fact = f"Stopped: there are more than {limit:,} {what}, "
         if limit < self.max_results:
-            reason = "all that the free memory can hold"
-        return TooManyResultsError(f"Stopped: there are more than {limit:,} {what}, {reason}.")
+            return TooManyResultsError(f"{fact}all that the free memory can hold.", what=what)
+        fact = Message(fact, "the limit set by ", mention("max_results"), ".")
+        return TooManyResultsError(fact, what=what, limit=limit)
 
 
 MEMORY_ONLY = Guard(HIGHEST_MAX_RESULTS)
@@ -53,7 +60,8 @@ def check_memory(n_bytes: int, what: str) -> None:
     if n_bytes > _NEVER_SHORT and n_bytes > usable_memory():
         raise TooManyResultsError(
             f"Stopped: the {what} would need about {n_bytes / 1e9:,.2f} GB of memory, "
-            f"and {free_memory() / 1e9:,.2f} GB is free."
+            f"and {free_memory() / 1e9:,.2f} GB is free.",
+            what=what,
         )
 
 

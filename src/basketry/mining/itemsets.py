@@ -8,18 +8,23 @@ import polars as pl
 
 from basketry.jobs import Job, spans, start_job
 from basketry.kernels.arrays import Ints, Sets
-from basketry.mining.condensed import flag_generators
-from basketry.mining.guard import MAX_RESULTS, Guard
-from basketry.mining.hints import why_no_itemsets
-from basketry.mining.item_lists import ROWS_PER_TASK, STAGE, item_lists
-from basketry.mining.lattice import sets_of, spell_out
-from basketry.mining.options import check_guard, check_search, one_of, with_count
-from basketry.mining.ranking import best_first
-from basketry.mining.search import search_for
-from basketry.mining.sources import Source, as_source
+from basketry.mining.backend import Backend, LocalBackend
+from basketry.mining.frequent import (
+    choose_tree,
+    explaining_refusals,
+    plan_search,
+)
+from basketry.mining.search import Search
+from basketry.mining.search.condensed import flag_generators
+from basketry.mining.tables import ROWS_PER_TASK, STAGE, best_first, item_lists
+from basketry.mining.trees import build_lattice, sets_of
 from basketry.model.results import Itemsets
 from basketry.model.settings import Settings
-from basketry.progress import Progress
+from basketry.options.calls import takes
+from basketry.options.inputs import BasketsLike
+from basketry.options.mining import ItemsetOptions
+from basketry.reading import as_baskets
+from basketry.wording.search import why_no_itemsets
 
 
 class _Found(NamedTuple):
@@ -30,95 +35,68 @@ class _Found(NamedTuple):
     picks: Ints
 
 
-def mine_itemsets(
-    baskets: object,
-    *,
-    min_support: float | None = None,
-    min_count: int | None = None,
-    min_size: int = 1,
-    max_size: int | None = None,
-    kind: str = "all",
-    algorithm: str = "auto",
-    top: int | None = None,
-    sort: str | None = "count",
-    max_results: int = MAX_RESULTS,
-    threads: int | None = None,
-    progress: Progress | bool | None = None,
-) -> Itemsets:
+@takes(ItemsetOptions)
+def mine_itemsets(baskets: BasketsLike, options: ItemsetOptions) -> Itemsets:
     """Find the sets of items that share at least `min_count` baskets, or `min_support` of them.
 
-    With no threshold, the count is the lowest that yields at most 100,000 itemsets. `kind` is
-    "all", "closed", "maximal" or "generators". `sort` is "count", "size", or None for the order of
-    the search, and `top` keeps that many of the first rows. A job with more than `max_results`
-    itemsets is refused.
+    With no threshold, the count is the lowest that yields at most 100,000 itemsets.
 
     >>> found = mine_itemsets([["fig", "oat"], ["fig", "oat"], ["fig"]], min_count=2)
     >>> found.table.select("items", "count").rows()
     [(['fig'], 3), (['oat'], 2), (['fig', 'oat'], 2)]
     """
-    settings = check_search(
-        min_support=min_support,
-        min_count=min_count,
-        min_size=min_size,
-        max_size=max_size,
-        kind=kind,
-        algorithm=algorithm,
-        top=top,
-    )
-    sort = one_of("sort", sort, ("count", "support", "size", "none"))
-    settings = replace(settings, max_consequent=None, sort=None if sort == "none" else sort)
-    guard = check_guard(max_results)
-    with start_job(threads, progress) as job:
-        source = as_source(baskets, job)
-        settings = with_count(settings, n_baskets=source.n_baskets)
-        with source.explaining_refusals(settings, job, for_rules=False):
-            found, settings = _find(source, settings, guard, job)
-            picks = job.run(lambda: _rank(found, settings), STAGE)
-            (items,) = item_lists(found.sets, [picks], source.labels, job)
-            counts, supports = np.empty(len(picks), np.int64), np.empty(len(picks))
-
-            def fill(rows: slice) -> None:
-                counts[rows] = found.counts.take(picks[rows])
-                np.divide(counts[rows], source.n_baskets, out=supports[rows])
-
-            job.map(fill, spans(len(picks), ROWS_PER_TASK), STAGE)
-    table = pl.DataFrame({"items": items, "count": counts, "support": supports})
-    notes = () if len(picks) else (why_no_itemsets(source.item_counts, settings),)
-    return Itemsets(table=table, notes=notes, **source.facts(settings))
+    with start_job(options.threads, options.progress) as job:
+        return find_itemsets(LocalBackend(as_baskets(baskets, job, "items")), options, job)
 
 
-def _find(source: Source, settings: Settings, guard: Guard, job: Job) -> tuple[_Found, Settings]:
+def find_itemsets(backend: Backend, options: ItemsetOptions, job: Job) -> Itemsets:
+    """Do what `mine_itemsets` does, on any backend."""
+    search, settings = plan_search(backend, options, job)
+    search = search._replace(generators=options.kind == "generators")
+    with explaining_refusals(backend, settings, job):
+        found, settings = _find(backend, search, replace(settings, max_consequent=None))
+        table = _itemset_table(found, job.run(lambda: _rank(found, settings), STAGE), backend, job)
+    commonest = int(backend.item_counts.max(initial=0))
+    notes = () if table.height else (why_no_itemsets(backend.terms, settings, commonest),)
+    return Itemsets(table=table, settings=settings, provenance=backend.provenance, notes=notes)
+
+
+def _find(backend: Backend, search: Search, settings: Settings) -> tuple[_Found, Settings]:
     if settings.kind in ("closed", "maximal"):
         if settings.threshold_chosen:
-            _, settings = source.search(replace(settings, algorithm="eclat"), guard, job)
-        search = search_for(settings, guard, job)
-        sets, counts = source.rows.closed(search, maximal=settings.kind == "maximal")
+            _, min_count = choose_tree(backend, search._replace(algorithm="eclat"))
+            search = search._replace(min_count=min_count)
+            settings = replace(settings, min_count=min_count)
+        sets, counts = backend.closed(search, maximal=settings.kind == "maximal")
         return _Found(sets, counts, _fitting(sets, settings)), replace(settings, algorithm="lcm")
-    min_count = _count_for_top(source, settings, guard, job)
-    nodes, used = source.search(replace(settings, min_count=min_count), guard, job)
-    settings = used if settings.threshold_chosen else replace(settings, algorithm=used.algorithm)
-    return _in_tree(nodes, settings, guard, job), settings
+    if settings.threshold_chosen:
+        nodes, min_count = choose_tree(backend, search)
+        settings = replace(settings, min_count=min_count)
+    else:
+        nodes = backend.frequent(
+            search._replace(min_count=_count_for_top(backend, search, settings))
+        )
+    return _in_tree(nodes, search, settings), settings
 
 
-def _count_for_top(source: Source, settings: Settings, guard: Guard, job: Job) -> int:
+def _count_for_top(backend: Backend, search: Search, settings: Settings) -> int:
     """Return the count to search at: for the `top` by count, just low enough to find them."""
-    is_by_count = settings.sort in ("count", "support") and settings.kind == "all"
-    if settings.top and is_by_count and not settings.threshold_chosen:
-        search, budget = search_for(settings, guard, job), 2 * settings.top + 1000
-        while budget < guard.max_results // 16:
-            nodes, min_count = source.rows.commonest(search, budget)
-            n_found = len(_in_tree(nodes, settings, guard, job).picks)
+    if settings.top and settings.sort in ("count", "support") and settings.kind == "all":
+        budget = 2 * settings.top + 1000
+        while budget < search.guard.max_results // 16:
+            nodes, min_count = backend.commonest(search, budget)
+            n_found = len(_in_tree(nodes, search, settings).picks)
             if n_found >= settings.top or min_count == search.min_count:
                 return min_count
             budget *= 8
-    return settings.min_count
+    return search.min_count
 
 
-def _in_tree(nodes: Ints, settings: Settings, guard: Guard, job: Job) -> _Found:
-    lattice = spell_out(nodes, guard, job, linked=settings.kind == "generators")
+def _in_tree(nodes: Ints, search: Search, settings: Settings) -> _Found:
+    lattice = build_lattice(nodes, search.guard, search.job, linked=search.generators)
     picks = _fitting(sets_of(lattice), settings)
-    if settings.kind == "generators":
-        picks = picks[job.run(lambda: flag_generators(lattice), STAGE)[picks]]
+    if search.generators:
+        picks = picks[search.job.run(lambda: flag_generators(lattice), STAGE)[picks]]
     return _Found(sets_of(lattice), lattice.counts, picks)
 
 
@@ -140,3 +118,15 @@ def _rank(found: _Found, settings: Settings) -> Ints:
     if settings.sort == "size":
         picks = picks[best_first(found.sets.sizes[picks].astype(np.float64))]
     return picks[: settings.top]
+
+
+def _itemset_table(found: _Found, picks: Ints, backend: Backend, job: Job) -> pl.DataFrame:
+    (items,) = item_lists(found.sets, [picks], backend.provenance.labels, job)
+    counts, supports = np.empty(len(picks), np.int64), np.empty(len(picks))
+
+    def fill(rows: slice) -> None:
+        counts[rows] = found.counts.take(picks[rows])
+        np.divide(counts[rows], backend.provenance.n_baskets, out=supports[rows])
+
+    job.map(fill, spans(len(picks), ROWS_PER_TASK), STAGE)
+    return pl.DataFrame({"items": items, "count": counts, "support": supports})

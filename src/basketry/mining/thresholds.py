@@ -7,6 +7,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from basketry.options.mining import Threshold
+
 #: With no threshold given, the count is the lowest that yields at most this many itemsets.
 DEFAULT_ITEMSETS = 100_000
 
@@ -25,9 +27,11 @@ def count_for_support(min_support: float, *, n_baskets: int) -> int:
     return max(1, math.ceil(as_typed(min_support) * n_baskets))
 
 
-def lowest_default_count(n_baskets: int) -> int:
-    """Return the count below which the default threshold never goes."""
-    return 2 if n_baskets < 200 else 5
+def least_count(threshold: Threshold, *, n_baskets: int) -> int:
+    """Return the count that a user asked for or, if none, the lowest that may be chosen."""
+    if threshold.min_support is not None:
+        return count_for_support(threshold.min_support, n_baskets=n_baskets)
+    return threshold.min_count or (2 if n_baskets < 200 else 5)
 
 
 def ratio_of_counts(least: Fraction, *, n_baskets: int) -> Fraction:

@@ -1,32 +1,67 @@
 """Everything that is known about one rule."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from textwrap import fill
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
 
-from basketry.model.facts import RuleFacts
-from basketry.model.verdicts import APART, MEANINGS
-from basketry.model.wording import describe_rule, two_by_two, unit_of
 from basketry.options.inputs import Label
-from basketry.wording.grid import Grid, html_block
-from basketry.wording.text import (
-    escape_controls,
-    for_json,
-    format_amount,
-    format_count,
-    format_items,
-    format_number,
-    format_rule,
-    format_share,
-    format_some,
-    terminal_width,
+from basketry.wording.explanation import (
+    describe_example,
+    show_explanation,
+    show_explanation_as_html,
 )
+from basketry.wording.text import (
+    for_json,
+    format_rule,
+)
+from basketry.wording.verdicts import describe_rule
 
-_PROSE_WIDTH = 88
-_ITEMS_SHOWN = 12
-_UNDEFINED = "undefined"
+
+@dataclass(frozen=True, kw_only=True)
+class ShorterRule:
+    """The rule with one antecedent item fewer that a redundant rule does not improve on."""
+
+    antecedent: list[Label]
+    consequent: list[Label]
+    count: int
+    antecedent_count: int
+    confidence: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleFacts:
+    """A row of a rule table, with what else is needed to put it into words. 0/0 is None."""
+
+    antecedent: list[Label]
+    consequent: list[Label]
+    count: int
+    antecedent_count: int
+    consequent_count: int
+    expected: float
+    support: float
+    confidence: float | None
+    baseline: float
+    lift: float | None
+    adjusted_lift: float | None = None
+    verdict: str | None = None
+    n_baskets: int
+    #: Whether the baskets are the rows of an attribute table.
+    is_table: bool = False
+    shorter_rule: ShorterRule | None = None
+    #: Whether two items are together less often than chance and basket size allow.
+    apart: bool = False
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any], **others: Any) -> Self:
+        """Take the columns that are fields from a row. `others` must give `n_baskets`."""
+        return cls(**{f.name: row[f.name] for f in fields(cls) if f.name in row} | others)
+
+    @property
+    def cells(self) -> tuple[int, int, int, int]:
+        """The baskets with both sides, the antecedent only, the consequent only, and neither."""
+        only_consequent = self.consequent_count - self.count
+        neither = self.n_baskets - self.antecedent_count - only_consequent
+        return self.count, self.antecedent_count - self.count, only_consequent, neither
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +73,7 @@ class Example:
     items: list[Label]
 
     def __str__(self) -> str:
-        shown = format_some(self.items, _ITEMS_SHOWN)
-        return shown if self.basket is None else f"{self.basket}: {shown}"
+        return describe_example(self)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -84,92 +118,8 @@ class Explanation(RuleFacts):
         values |= {"cells": dict(zip(cells, self.cells, strict=True)), "sentences": self.sentences}
         return dict(for_json(values))
 
-    def figures(self) -> list[tuple[str, str, str]]:
-        """Return the name, the value and a remark for each figure, as text."""
-        x, y = format_items(self.antecedent), format_items(self.consequent)
-        unit = unit_of(self)
-        figures = [
-            ("observed", format_count(self.count, unit), f"support {format_share(self.support)}"),
-            ("expected", format_amount(self.expected), "if the two sides were unrelated"),
-            ("confidence", _shown(format_share, self.confidence), f"P({y} | {x})"),
-            ("  interval", *self._interval(format_share, self.confidence_interval)),
-            ("  baseline", format_share(self.baseline), f"P({y})"),
-            ("reversed", _shown(format_share, self.reverse_confidence), f"P({x} | {y})"),
-            ("  baseline", format_share(self.coverage), f"P({x})"),
-            ("lift", _shown(format_number, self.lift), "confidence / baseline, the same both ways"),
-            ("  interval", *self._interval(format_number, self.lift_interval)),
-            ("added value", _shown(_points, self.added_value), "confidence - baseline"),
-        ]
-        if self.size_expected is not None:
-            remark = f"basket sizes alone predict {format_amount(self.size_expected)}"
-            figures.append(("adjusted lift", _shown(format_number, self.adjusted_lift), remark))
-        outcome = "survives" if self.survives_search else "does not survive"
-        return [
-            *figures,
-            ("Fisher's p", _probability(self.log10_fisher_p), "for this rule taken alone"),
-            ("  must be under", _probability(self.log10_level), f"so it {outcome} the search"),
-        ]
-
-    def _interval(
-        self, show: Callable[[float], str], ends: tuple[float, float] | None
-    ) -> tuple[str, str]:
-        shown = _UNDEFINED if ends is None else " to ".join(map(show, ends))
-        return shown, f"at {100 * (1 - self.alpha):g}%"
-
-    def text(self, width: int | None = None) -> str:
-        """Return the explanation for a terminal of that width, without its notes."""
-        prose_width = min(width or _PROSE_WIDTH, _PROSE_WIDTH)
-        blocks = (
-            part.text(width)
-            if isinstance(part, Grid)
-            else fill(part, prose_width, break_on_hyphens=False)
-            for part in self._parts()
-        )
-        return "\n\n".join(blocks)
-
     def __repr__(self) -> str:
-        return "\n\n".join([self.text(terminal_width() or _PROSE_WIDTH), *self.notes])
+        return show_explanation(self)
 
     def _repr_html_(self) -> str:
-        return html_block(*self._parts(), *self.notes)
-
-    def _parts(self) -> list[str | Grid]:
-        headings, *counts = two_by_two(self)
-        verdict = f"{self.verdict} and {APART}" if self.apart else self.verdict
-        parts: list[str | Grid] = [
-            f"{self.title}: {verdict}. {MEANINGS[APART if self.apart else self.verdict]}",
-            escape_controls(" ".join(self.sentences)),
-            _grid(headings, counts, numeric=headings[1:]),
-            _grid(["figure", "value", "meaning"], self.figures(), numeric=["value"]),
-        ]
-        if self.examples:
-            heading = f"some {unit_of(self)}s with both sides"
-            parts.append(_grid([heading], [[str(example)] for example in self.examples]))
-        return parts
-
-
-def _grid(
-    headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[str] = ()
-) -> Grid:
-    cells = ([escape_controls(cell) for cell in column] for column in zip(*rows, strict=True))
-    return Grid(dict(zip(headings, cells, strict=True)), frozenset(numeric), verbatim=True)
-
-
-def _shown(show: Callable[[float], str], value: float | None) -> str:
-    return _UNDEFINED if value is None else show(value)
-
-
-def _points(difference: float) -> str:
-    return f"{'-' if difference < 0 else '+'}{format_amount(100 * abs(difference))} points"
-
-
-def _probability(log10: float) -> str:
-    """Show a probability that may be too small for a float.
-
-    >>> [_probability(log10) for log10 in (0, -2.2017, -400.0001)]
-    ['1', '0.006285', '1.0e-400']
-    """
-    if log10 > -4:
-        return f"{10**log10:.4g}"
-    digits, carry = f"{10 ** (log10 % 1):.1e}".split("e")
-    return f"{digits}e{math.floor(log10) + int(carry)}"
+        return show_explanation_as_html(self)

@@ -9,13 +9,21 @@ from typing import Any
 import polars as pl
 
 from basketry.errors import BasketryError
-from basketry.model.results import Judged, Result, Rules
+from basketry.model.audit import Audit
+from basketry.model.labels import Labels
+from basketry.model.provenance import Provenance
+from basketry.model.results import Judged, Pairs, Result, Rules
 from basketry.model.settings import Settings
+from basketry.options.inputs import FilePath
 
 FORMAT = 1
 _KEY = "basketry"
 _COUNTS = {"count", "antecedent_count", "consequent_count"}
-_COLUMNS = {"antecedent", "consequent", *_COUNTS, "support", "confidence", "baseline", "lift"}
+_RULE_COLUMNS = {"antecedent", "consequent", *_COUNTS, "support", "confidence", "baseline", "lift"}
+_READABLE: dict[str, tuple[type[Rules | Pairs], set[str]]] = {
+    "rules": (Rules, _RULE_COLUMNS),
+    "pairs": (Pairs, {"a", "b", "count", "lift"}),
+}
 _HOW_TO_SAVE = "Save rules with `basketry rules FILE -o rules.parquet`, or with `bk.write`."
 
 
@@ -29,9 +37,10 @@ def describe(result: Result) -> dict[str, str]:
         "settings": asdict(result.settings),
         "notes": result.notes,
         "funnel": dict(result.funnel) if isinstance(result, Judged) else {},
+        "audit": asdict(result.audit),
     }
-    if isinstance(result, Rules):
-        facts["item_counts"] = result.item_counts.to_dict(as_series=False)
+    if isinstance(result, Judged):
+        facts["item_counts"] = result.provenance.items.to_dict(as_series=False)
     return {_KEY: json.dumps(facts, default=_plain_number)}
 
 
@@ -46,25 +55,27 @@ def is_saved(source: object) -> bool:
         return False
 
 
-def as_rules(rules: object) -> Rules:
-    """Return `rules` if they are rules already, or else read the file that they were saved in."""
-    if isinstance(rules, str | os.PathLike):
-        return read_rules(rules)
-    if not isinstance(rules, Rules):
+def as_rules(rules: object, *, both_ways: bool = False) -> Rules:
+    """Return the rules that a call was given, or the rules in a file.
+
+    A pair counts as the rule from `a` to `b`, or with `both_ways` as that and its mirror image.
+    """
+    found = read_rules(rules) if isinstance(rules, str | os.PathLike) else rules
+    if not isinstance(found, Rules | Pairs):
         raise BasketryError(
-            f"rules must be Rules or a file of saved rules, got {type(rules).__name__}.",
+            f"rules must be Rules, Pairs or a file of either, got {type(rules).__name__}.",
             "Pass what bk.mine_rules returns, not its table.",
         )
-    return rules
+    return found.as_rules(both_ways=both_ways) if isinstance(found, Pairs) else found
 
 
 def is_rules(source: object) -> bool:
-    """Say whether `source` is rules, or a file of them, as opposed to sales."""
-    return isinstance(source, Rules) or is_saved(source)
+    """Say whether `source` is rules or pairs, or a file of them, as opposed to sales."""
+    return isinstance(source, Rules | Pairs) or is_saved(source)
 
 
-def read_rules(path: str | os.PathLike[str]) -> Rules:
-    """Read rules that `write` saved as Parquet. They equal the rules that were saved."""
+def read_rules(path: FilePath) -> Rules | Pairs:
+    """Read rules or pairs that `write` saved as Parquet. They equal those that were saved."""
     if not isinstance(path, str | os.PathLike):
         raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
     source, name = Path(path).expanduser(), repr(str(path))
@@ -76,25 +87,39 @@ def read_rules(path: str | os.PathLike[str]) -> Rules:
             _check_contents(facts, name)
             file.seek(0)
             table = pl.read_parquet(file)
-        if not _COLUMNS.issubset(table.columns):
+        result_class, columns = _READABLE[facts["holds"]]
+        if not columns.issubset(table.columns):
             raise foreign
-        settings: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in facts["settings"].items()
-        }
-        return Rules(
+        return result_class(
             table=table,
-            n_baskets=facts["n_baskets"],
-            n_items=facts["n_items"],
-            settings=Settings(**settings),
+            settings=Settings(**_with_tuples(facts["settings"])),
+            provenance=_provenance(facts, source.resolve()),
             notes=tuple(facts["notes"]),
             funnel=facts["funnel"],
-            item_counts=pl.DataFrame(facts["item_counts"]),
-            paths=(source.resolve(),),
         )
     except OSError as error:
         raise BasketryError(f"Cannot read {name}: {error.strerror or error}.") from error
     except (pl.exceptions.PolarsError, json.JSONDecodeError, KeyError, TypeError) as error:
         raise foreign from error
+
+
+def _provenance(facts: dict[str, Any], path: Path) -> Provenance:
+    items = pl.DataFrame(facts["item_counts"])
+    return Provenance(
+        n_baskets=facts["n_baskets"],
+        labels=Labels(items["item"], items.get_column("code", default=None)),
+        item_counts=items["count"].to_numpy(writable=True),
+        categories=items.get_column("category", default=None),
+        audit=Audit(**_with_tuples(facts.get("audit", {}))),
+        paths=(path,),
+    )
+
+
+def _with_tuples(value: Any) -> Any:
+    """Turn JSON's lists back into the tuples that they were."""
+    if isinstance(value, dict):
+        return {name: _with_tuples(each) for name, each in value.items()}
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
 def _check_contents(facts: dict[str, Any], name: str) -> None:
@@ -103,8 +128,10 @@ def _check_contents(facts: dict[str, Any], name: str) -> None:
             f"{name} is in format {facts['format']}, and this basketry reads up to {FORMAT}.",
             "A newer version wrote it: upgrade basketry.",
         )
-    if facts["holds"] != "rules":
-        raise BasketryError(f"{name} holds {facts['holds']!r}, not rules.", _HOW_TO_SAVE)
+    if facts["holds"] not in _READABLE or "item_counts" not in facts:
+        raise BasketryError(
+            f"{name} holds {facts['holds']!r}, not rules or pairs with their items.", _HOW_TO_SAVE
+        )
 
 
 def _plain_number(number: Any) -> float:

@@ -1,18 +1,15 @@
 """How a result was made."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
-if TYPE_CHECKING:
-    from basketry.options.inputs import Label
-
-ALGORITHMS = ("auto", "eclat", "fpgrowth", "apriori", "brute")
-KINDS = ("all", "closed", "maximal", "generators")
+from basketry.options.declaring import Options
+from basketry.options.inputs import Label
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The options of a search, as they were applied. Every value can be stored as JSON."""
+    """The record of a search: its options as they were applied. JSON can hold every value."""
 
     #: The count that an itemset needed, whether given, worked out from `min_support`, or chosen.
     min_count: int
@@ -28,11 +25,17 @@ class Settings:
     min_lift: float | None = None
     max_antecedent: int | None = None
     max_consequent: int | None = 1
-    antecedent: tuple["Label", ...] = ()
-    consequent: tuple["Label", ...] = ()
+    antecedent: tuple[Label, ...] = ()
+    consequent: tuple[Label, ...] = ()
     verdict: tuple[str, ...] = ()
     top: int | None = None
     sort: str | None = None
     evidence: bool = False
     alpha: float = 0.05
     measures: tuple[str, ...] = ()
+
+    @classmethod
+    def applying(cls, options: Options, **decided: Any) -> Self:
+        """Record `options`, with the values that the search `decided` in place of those asked."""
+        names = (each.name for each in fields(cls) if each.name in options.declared())
+        return cls(**{name: getattr(options, name) for name in names} | decided)

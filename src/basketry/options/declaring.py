@@ -120,7 +120,8 @@ class Option:
         values = as_tuple(value)
         if self.choices:
             values = tuple(name.strip() for each in values for name in str(each).split(","))
-        return tuple(map(self._check_one, values))
+        checked = tuple(map(self._check_one, values))
+        return tuple(dict.fromkeys(checked)) if self.choices else checked
 
     def _check_one(self, value: Any) -> Any:
         if self.check is not None:
@@ -175,6 +176,13 @@ class Options:
             )
             for f in fields(cls)  # type: ignore[arg-type]
         }
+
+    @classmethod
+    def like(cls, name: str, **changes: Any) -> Any:
+        """Declare again one of this class's options, with another default or check."""
+        same = cls.declared()[name]
+        details = {key: getattr(same, key) for key in ("default", "check", "metavar", "flags")}
+        return option(same.text, **details | changes)
 
     @classmethod
     def sharing(cls, other: "Options", **changes: Any) -> Self:

@@ -7,15 +7,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from basketry.errors import BasketryError
-
-PathLike = str | os.PathLike[str]
+from basketry.options.inputs import FilePath
 
 TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 PAGE_SUFFIXES = (".html", ".htm")
 
 
 def check_destination(
-    path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike] = ()
+    path: FilePath, suffixes: Collection[str], inputs: Iterable[FilePath] = ()
 ) -> Path:
     """Return `path` if a file of one of those formats can be written there without loss."""
     if not isinstance(path, str | os.PathLike):
@@ -70,7 +69,7 @@ def _explaining_failure(target: Path) -> Iterator[None]:
         raise BasketryError(f"Cannot write {str(target)!r}: {error.strerror or error}.") from error
 
 
-def _is_same_file(target: Path, source: PathLike) -> bool:
+def _is_same_file(target: Path, source: FilePath) -> bool:
     try:
         return target.samefile(source)
     except OSError:

@@ -9,34 +9,28 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
 from basketry.model import saved
 from basketry.model.results import Result
-from basketry.present.destination import TABLE_SUFFIXES, PathLike, check_destination, replacing
+from basketry.options.calls import takes
+from basketry.options.output import WriteOptions
+from basketry.present.destination import TABLE_SUFFIXES, check_destination, replacing
 from basketry.present.lines import write_csv, write_json_lines
-from basketry.progress import Progress
 
 _GROUP_ROWS = 1 << 17
 
 
-def write(
-    result: Result,
-    path: PathLike,
-    *,
-    baskets: object = None,
-    threads: int | None = None,
-    progress: Progress | bool | None = None,
-) -> Path:
+@takes(WriteOptions)
+def write(result: Result, options: WriteOptions) -> Path:
     """Write the whole of `result` as `.csv`, `.jsonl`, `.parquet` or `.xlsx`, and return the path.
 
     The file appears complete or not at all, and a file that `result` was read from is refused.
-    With the `baskets` that rules came from, their workbook also says what is bought apart.
     """
     if not isinstance(getattr(result, "table", None), pl.DataFrame):
         raise BasketryError(
             f"write takes a result, such as Rules or Itemsets, got {type(result).__name__}.",
             "Pass the result itself, then the path: bk.write(rules, 'rules.csv').",
         )
-    target = check_destination(path, TABLE_SUFFIXES, result.paths)
-    with start_job(threads, progress) as job, replacing(target) as draft:
-        _write_as(target.suffix.lower(), result, baskets, draft, job)
+    target = check_destination(options.path, TABLE_SUFFIXES, result.paths)
+    with start_job(options.threads, options.progress) as job, replacing(target) as draft:
+        _write_as(target.suffix.lower(), result, options.baskets, draft, job)
     return target
 
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from basketry.analysis.pairs import mine_pairs
 from basketry.jobs import Job
+from basketry.messages import Dialect, worded
+from basketry.mining.rules.mine import mine_pairs
 from basketry.model.baskets import Baskets
-from basketry.model.facts import RuleFacts, ShorterRule
-from basketry.model.folding import fold_mirrors
+from basketry.model.explanation import RuleFacts, ShorterRule
 from basketry.model.results import Pairs, Rules
-from basketry.model.wording import describe_rule, name_items
 from basketry.present.selection import most_misleading
+from basketry.wording.results import fold_mirrors
 from basketry.wording.text import (
     escape_controls,
     format_amount,
@@ -23,7 +23,9 @@ from basketry.wording.text import (
     format_number,
     format_rule,
     format_share,
+    name_items,
 )
+from basketry.wording.verdicts import describe_rule
 
 _LINKS = 7
 _CANDIDATES = 300
@@ -78,12 +80,12 @@ class Findings:
     @property
     def is_table(self) -> bool:
         """Whether the baskets are the rows of an attribute table."""
-        return self.rules.audit.layout == "table"
+        return self.rules.audit.is_table
 
     @property
     def unit(self) -> str:
         """The word for one observation."""
-        return "row" if self.is_table else "basket"
+        return self.rules.view.terms.unit
 
     @property
     def has_confirmed(self) -> bool:
@@ -104,12 +106,12 @@ class Findings:
             return f"{found} found, and none is confirmed."
         return f"{n_confirmed:,} of {found} {'is' if n_confirmed == 1 else 'are'} confirmed."
 
-    def remarks(self) -> list[str]:
+    def remarks(self, dialect: Dialect) -> list[str]:
         """Return what qualifies the findings, such as why there are none."""
-        remarks = self.rules.remarks()
+        remarks = self.rules.view.remarks()
         if not len(self.rules) and not remarks:
-            remarks = [f"Nothing is left of this search: {self.rules.describe_search()}."]
-        return [escape_controls(remark) for remark in remarks]
+            remarks = [f"Nothing is left of this search: {self.rules.view.describe_search()}."]
+        return [escape_controls(worded(remark, dialect)) for remark in remarks]
 
     def links(self) -> list[Finding]:
         """Return the best confirmed rules, or else the best there are. Each adds a new item."""

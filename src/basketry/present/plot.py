@@ -7,18 +7,15 @@ from textwrap import wrap
 import plotly.graph_objects as go
 import polars as pl
 
-from basketry.analysis.pairs import mine_pairs
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.mining.options import as_list, optional_count
-from basketry.mining.rules import mine_rules
-from basketry.mining.targets import find_items
+from basketry.mining.rules.mine import mine_pairs, mine_rules
 from basketry.model.baskets import Baskets
-from basketry.model.folding import fold_mirrors
 from basketry.model.labels import Labels
 from basketry.model.results import Pairs, Result, Rules
 from basketry.model.saved import as_rules, is_rules
-from basketry.options.inputs import Label
+from basketry.options.checks import as_tuple, refusal, whole_number
+from basketry.options.inputs import BasketsLike, Label, RulesLike
 from basketry.present.charts import items as item_charts
 from basketry.present.charts import rules as rule_charts
 from basketry.present.charts.pair_tables import (
@@ -30,6 +27,7 @@ from basketry.present.charts.pair_tables import (
 from basketry.present.charts.style import Chart, Spec
 from basketry.present.selection import representative_rows
 from basketry.reading import as_baskets
+from basketry.wording.results import fold_mirrors
 
 __all__ = [
     "confidence_baseline",
@@ -45,7 +43,7 @@ _MARKS = 3_000
 _MOST_ITEMS = 200
 
 
-def confidence_baseline(rules: object, *, top: int = _MARKS) -> go.Figure:
+def confidence_baseline(rules: RulesLike | BasketsLike, *, top: int = _MARKS) -> go.Figure:
     """Plot confidence against baseline. Misleading rules fall below the line where lift is 1.
 
     Of more than `top` rules, the best are drawn, with some of each verdict.
@@ -54,13 +52,15 @@ def confidence_baseline(rules: object, *, top: int = _MARKS) -> go.Figure:
     return _figure(rule_charts.confidence_baseline(marks), note)
 
 
-def support_confidence(rules: object, *, top: int = _MARKS) -> go.Figure:
+def support_confidence(rules: RulesLike | BasketsLike, *, top: int = _MARKS) -> go.Figure:
     """Plot support against confidence, coloured by lift, for up to `top` rules."""
     marks, note = _marks(rules, top)
     return _figure(rule_charts.support_confidence(marks), note)
 
 
-def lift_curve(rules: object, *, confidence: float | None = None, top: int = _MARKS) -> go.Figure:
+def lift_curve(
+    rules: RulesLike | BasketsLike, *, confidence: float | None = None, top: int = _MARKS
+) -> go.Figure:
     """Plot the lift that one confidence gives as the baseline varies, with rules marked.
 
     Up to 20 rules are all marked; of more, those near `confidence`. By default that is the median
@@ -76,13 +76,13 @@ def lift_curve(rules: object, *, confidence: float | None = None, top: int = _MA
     return _figure(rule_charts.lift_curve(_marks(found, top)[0], confidence))
 
 
-def observed_expected(rules: object, *, top: int = 12) -> go.Figure:
+def observed_expected(rules: RulesLike | BasketsLike, *, top: int = 12) -> go.Figure:
     """Plot observed beside expected counts for the first `top` rules. Choose with `filter`."""
     folded = fold_mirrors(_as_rules(rules).table, _checked(top))
     return _figure(rule_charts.observed_expected(rule_charts.with_words(folded)))
 
 
-def network(source: object, *, top: int = 45) -> go.Figure:
+def network(source: RulesLike | BasketsLike, *, top: int = 45) -> go.Figure:
     """Draw the best confirmed pairs of rules, pairs or baskets, over at most `top` items."""
     source = as_rules(source) if is_rules(source) else source
     found = source if isinstance(source, Rules | Pairs) else mine_pairs(_as_baskets(source))
@@ -90,7 +90,9 @@ def network(source: object, *, top: int = 45) -> go.Figure:
     return _figure(item_charts.network(pairs))
 
 
-def heatmap(source: object, *, items: Iterable[Label] | None = None, top: int = 25) -> go.Figure:
+def heatmap(
+    source: RulesLike | BasketsLike, *, items: Iterable[Label] | None = None, top: int = 25
+) -> go.Figure:
     """Colour each pair of items by its lift, in an order that shows clusters.
 
     For baskets, every pair of `items`, or of the `top` commonest, is counted. For rules or pairs,
@@ -100,7 +102,7 @@ def heatmap(source: object, *, items: Iterable[Label] | None = None, top: int = 
     source = as_rules(source) if is_rules(source) else source
     if isinstance(source, Rules | Pairs):
         found = pairs_in(source)
-        chosen = _named(_labels_in(source, found), items) or items_of(
+        chosen = _named(source.provenance.labels, items) or items_of(
             found, _checked(top, _MOST_ITEMS)
         )
     else:
@@ -111,7 +113,7 @@ def heatmap(source: object, *, items: Iterable[Label] | None = None, top: int = 
     return _figure(item_charts.heatmap(chosen, *square_tables(found, chosen, Job())))
 
 
-def item_frequency(baskets: object, *, top: int = 20) -> go.Figure:
+def item_frequency(baskets: BasketsLike, *, top: int = 20) -> go.Figure:
     """Plot the support of the `top` commonest items."""
     found, n_items = _as_baskets(baskets), _checked(top)
     counts = found.item_counts[:n_items].tolist()
@@ -119,14 +121,7 @@ def item_frequency(baskets: object, *, top: int = 20) -> go.Figure:
 
 
 def _named(labels: Labels, items: object) -> list[Label]:
-    return labels.names.gather(find_items(labels, tuple(as_list(items)))).to_list()
-
-
-def _labels_in(result: Rules | Pairs, pairs: pl.DataFrame) -> Labels:
-    if isinstance(result, Rules):
-        return Labels(result.item_counts["item"])
-    names = pl.concat([pairs["a"], pairs["b"]]).unique(maintain_order=True)
-    return Labels(names if names.dtype.is_integer() else names.cast(pl.String))
+    return labels.names.gather(labels.index.find(as_tuple(items))).to_list()
 
 
 def _as_baskets(source: object) -> Baskets:
@@ -138,14 +133,12 @@ def _as_baskets(source: object) -> Baskets:
 
 
 def _as_rules(source: object) -> Rules:
-    return as_rules(source) if is_rules(source) else mine_rules(_as_baskets(source))
+    return as_rules(source, both_ways=True) if is_rules(source) else mine_rules(_as_baskets(source))
 
 
 def _checked(top: int, most: int | None = None) -> int:
-    count = optional_count("top", top)
-    if count is None or count > (most or count):
-        allowed = f"from 1 to {most}" if most else "1 or more"
-        raise BasketryError(f"top must be {allowed}, got {top!r}.")
+    if (count := whole_number("top", top)) > (most or count):
+        raise refusal("top", f"from 1 to {most}", top)
     return count
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from basketry.model.verdicts import VERDICTS
+from basketry.options.mining import VERDICTS
 
 _SHARE_FOR_EACH_VERDICT = 0.08
 #: Above this, allowing for basket size leaves enough lift that a rule is doubtful, not misleading.

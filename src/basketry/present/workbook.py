@@ -6,16 +6,17 @@ from typing import BinaryIO
 
 import polars as pl
 
-from basketry.analysis.rule_source import check_mined_from
+from basketry.analysis.given_rules import check_mined_from
 from basketry.errors import BasketryError
 from basketry.jobs import Job
+from basketry.messages import Message, use
 from basketry.model.results import Result, Rules
-from basketry.model.wording import describe_rule
 from basketry.present.findings import Findings, pairs_apart
 from basketry.present.xlsx import MAX_ROWS, USE_PARQUET, Sheet, write_sheets
 from basketry.reading import as_baskets
 from basketry.wording.audit import FATES
 from basketry.wording.text import format_count
+from basketry.wording.verdicts import describe_rule
 
 _SPELLINGS_LISTED = 1_000
 _PAIRS_APART = 20
@@ -26,20 +27,20 @@ def write_workbook(result: Result, baskets: object, file: BinaryIO, job: Job) ->
     if len(result) > MAX_ROWS:
         raise BasketryError(
             f"An Excel sheet holds {MAX_ROWS:,} rows, and there are "
-            f"{format_count(len(result), result.noun)}.",
-            f"{USE_PARQUET}, or keep the best with top=100000.",
+            f"{format_count(len(result), result.view.noun)}.",
+            *(USE_PARQUET, Message(", or keep the best with ", use(top=100_000)), "."),
         )
     sheets = [
         Sheet("Findings", _findings(result, baskets, job), wraps=True),
-        Sheet(f"{result.noun.capitalize()}s", result.table),
+        Sheet(f"{result.view.noun.capitalize()}s", result.table, result.view.formats),
         Sheet("Audit", _audit(result), wraps=True),
     ]
     write_sheets(sheets, file, job)
 
 
 def _findings(result: Result, baskets: object, job: Job) -> pl.DataFrame:
-    rows: list[tuple[str, str | None, str]] = [("Summary", None, s) for s in result.summary()]
-    rows += [("Note", None, remark) for remark in result.remarks()]
+    rows: list[tuple[str, str | None, str]] = [("Summary", None, s) for s in result.view.summary()]
+    rows += [("Note", None, remark) for remark in result.view.remarks()]
     if isinstance(result, Rules):
         findings = Findings(result)
         best = "Link to act on" if findings.has_confirmed else "Best there is, not confirmed"
@@ -64,7 +65,7 @@ def _audit(result: Result) -> pl.DataFrame:
     )
     for topic, fates in (("Input rows", audit.rows), ("Items in those rows", audit.entries)):
         rows += [(topic, FATES[fate], count) for fate, count in fates.items() if count]
-    rows += [("Read", "baskets", result.n_baskets), ("Read", "items", result.n_items)]
+    rows += [("Read", result.view.terms.units, result.n_baskets), ("Read", "items", result.n_items)]
     rows += [("Column left out", f"{name}: {why}", None) for name, why in audit.left_out.items()]
     rows += [("Note", note, None) for note in audit.notes]
     settings = asdict(result.settings).items()

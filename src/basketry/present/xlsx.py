@@ -22,7 +22,7 @@ from xlsxwriter.utility import xl_col_to_name
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.present.lines import as_lines, join_items, write_blocks
-from basketry.wording.columns import SHARE, STANDARD_FORMATS
+from basketry.wording.columns import COUNT, LABEL, NUMBER, STANDARD_FORMATS, Format, Formats
 
 MAX_ROWS = 1_048_575
 USE_PARQUET = "Write a .parquet file instead, which has no such limit"
@@ -43,6 +43,7 @@ class Sheet(NamedTuple):
 
     title: str
     table: pl.DataFrame
+    formats: Formats = STANDARD_FORMATS
     wraps: bool = False
 
 
@@ -52,9 +53,11 @@ def write_sheets(sheets: Sequence[Sheet], file: BinaryIO, job: Job) -> None:
     bodies: dict[str, pl.DataFrame] = {}
     with Workbook(outline, {"in_memory": True}) as book:
         book.set_properties({"created": _NO_DATE})
-        for number, (title, table, wraps) in enumerate(sheets, 1):
-            cells = table.select(_as_cell(name, dtype) for name, dtype in table.schema.items())
-            _lay_out(book, title, cells, wraps)
+        for number, (title, table, formats, wraps) in enumerate(sheets, 1):
+            cells = table.select(
+                _as_cell(name, dtype, formats.get(name)) for name, dtype in table.schema.items()
+            )
+            _lay_out(book, title, cells, formats, wraps)
             if cells.height:
                 bodies[f"xl/worksheets/sheet{number}.xml"] = cells
     with (
@@ -74,11 +77,13 @@ def write_sheets(sheets: Sequence[Sheet], file: BinaryIO, job: Job) -> None:
             archive.write(draft, name)
 
 
-def _lay_out(book: Any, title: str, cells: pl.DataFrame, wraps: bool) -> None:
+def _lay_out(book: Any, title: str, cells: pl.DataFrame, formats: Formats, wraps: bool) -> None:
     sheet = book.add_worksheet(title)
     header = book.add_format(_HEADER)
     for position, column in enumerate(cells):
-        style = book.add_format(_style(column) | {"text_wrap": wraps, "valign": "top"})
+        style = book.add_format(
+            _style(column, formats.get(column.name)) | {"text_wrap": wraps, "valign": "top"}
+        )
         sheet.set_column(position, position, _width(column), style)
         sheet.write_blank(cells.height, position, None, style)
         sheet.write_string(0, position, column.name, header)
@@ -119,24 +124,22 @@ def _text_cell(start: Sequence[pl.Expr], text: pl.Expr) -> pl.Expr:
     return pl.concat_str(*start, opening, text, pl.lit("</t></is></c>"))
 
 
-def _as_cell(name: str, dtype: pl.DataType) -> pl.Expr:
+def _as_cell(name: str, dtype: pl.DataType, declared: Format | None) -> pl.Expr:
     if isinstance(dtype, pl.List):
         return join_items(name, dtype)
     if dtype.is_float():
         return pl.col(name).fill_nan(None)
-    # Excel would round a long integer label, such as a barcode.
-    is_label = name in ("a", "b", "item", "basket")
-    return pl.col(name) if dtype.is_integer() and not is_label else pl.col(name).cast(pl.String)
+    return (
+        pl.col(name)
+        if dtype.is_integer() and declared is not LABEL
+        else pl.col(name).cast(pl.String)
+    )
 
 
-def _style(column: pl.Series) -> dict[str, object]:
+def _style(column: pl.Series, declared: Format | None) -> dict[str, object]:
     if column.dtype == pl.String:
         return {}
-    if column.dtype.is_integer():
-        return {"num_format": "#,##0"}
-    if STANDARD_FORMATS.get(column.name) is SHARE:
-        return {"num_format": "0.00%"}
-    return {"num_format": "0.00E+00" if column.name.endswith("_p") else "#,##0.00"}
+    return {"num_format": (declared or (COUNT if column.dtype.is_integer() else NUMBER)).excel}
 
 
 def _width(column: pl.Series) -> int:

@@ -3,52 +3,72 @@
 PySpark is imported only where it is used, so that its absence is a message and not a traceback.
 """
 
-from collections.abc import Callable
-from contextlib import ExitStack
-from inspect import signature
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, ClassVar
 
-import basketry as bk
 from basketry.errors import BasketryError
+from basketry.jobs import Job, start_job
+from basketry.messages import Message, mention, omit
+from basketry.mining.backend import Backend
+from basketry.mining.itemsets import find_itemsets
+from basketry.mining.rules.mine import find_rules
 from basketry.model.results import Itemsets, Rules
-from basketry.spark.inputs import READ_OPTIONS, check_reading
-from basketry.spark.source import SparkSource
+from basketry.options.calls import takes
+from basketry.options.checks import column_name
+from basketry.options.declaring import option
+from basketry.options.mining import ItemsetOptions, RuleOptions
+from basketry.options.reading import ReadOptions
+from basketry.spark.inputs import check_reading, open_input
+from basketry.spark.source import load
 
 __all__ = ["mine_itemsets", "mine_rules"]
-
-_Result = TypeVar("_Result")
 _LOCAL_ALGORITHMS = ("apriori", "brute")
 
 
-def mine_rules(data: Any, *, master: str | None = None, **options: Any) -> Rules:
-    """Return what `bk.mine_rules` would, with the baskets left on the cluster.
+class _OnSpark(ReadOptions):
+    topic: ClassVar[str] = "Spark"
 
-    data: A Spark DataFrame, or the path or paths of Parquet or delimited text.
-    basket, item: The columns of order lines. `basket` may be several.
-    items: Instead of `item`, a column with an array of items in each row.
-    master: For paths, the cluster to start a session on if none is running.
+    master: str | None = option(
+        "For paths, the cluster to start a session on if none is running.", default=None
+    )
+    items: str | None = option(
+        "In place of `item`, a column with an array of items in each row.",
+        default=None,
+        check=column_name,
+    )
 
-    `quantity`, `exclude`, `layout`, `columns`, `keep_case`, `separator`, `item_separator`, `header`
-    and `skip_rows` are those of `bk.read`. All other options are those of `bk.mine_rules`.
-    """
-    return _mine(bk.mine_rules, data, master, options)
+
+class _RulesOnSpark(RuleOptions, _OnSpark):
+    pass
 
 
-def mine_itemsets(data: Any, *, master: str | None = None, **options: Any) -> Itemsets:
+class _ItemsetsOnSpark(ItemsetOptions, _OnSpark):
+    pass
+
+
+@takes(_RulesOnSpark)
+def mine_rules(data: Any, options: _RulesOnSpark) -> Rules:
+    """Return what `bk.mine_rules` would, for a Spark DataFrame or for paths of Parquet or text."""
+    with _loaded(data, options, options.algorithm) as (backend, job):
+        return find_rules(backend, options, job)
+
+
+@takes(_ItemsetsOnSpark)
+def mine_itemsets(data: Any, options: _ItemsetsOnSpark) -> Itemsets:
     """Return what `bk.mine_itemsets` would. The data is given as for `mine_rules`."""
-    return _mine(bk.mine_itemsets, data, master, options)
+    with _loaded(data, options, options.algorithm) as (backend, job):
+        return find_itemsets(backend, options, job)
 
 
-def _mine(
-    mine: Callable[..., _Result], data: Any, master: str | None, options: dict[str, Any]
-) -> _Result:
-    reading = {name: options.pop(name) for name in READ_OPTIONS & options.keys()}
-    if unknown := options.keys() - list(signature(mine).parameters)[1:]:
-        raise BasketryError(f"{mine.__name__} has no option {min(unknown)!r}.")
-    if (algorithm := str(options.get("algorithm")).lower()) in _LOCAL_ALGORITHMS:
+@contextmanager
+def _loaded(data: Any, options: _OnSpark, algorithm: str) -> Iterator[tuple[Backend, Job]]:
+    """Yield the baskets, which the executors cache until the block ends."""
+    if algorithm in _LOCAL_ALGORITHMS:
         raise BasketryError(
-            f"algorithm={algorithm!r} is not supported on Spark.",
-            "Leave it out: every algorithm gives the same result.",
+            Message(mention(algorithm=algorithm), " is not supported on Spark."),
+            *("Leave out ", omit("algorithm"), ": every one gives the same result."),
         )
-    with ExitStack() as stack:
-        return mine(SparkSource(data, master, check_reading(reading), stack), **options)
+    reading = check_reading(options, options.items)
+    with ExitStack() as stack, start_job(options.threads, options.progress) as job:
+        yield load(open_input(data, options.master, reading, stack, job), stack, job), job

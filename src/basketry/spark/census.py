@@ -1,6 +1,7 @@
 """The census of baskets that are in Spark: each block is counted as local baskets are."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from basketry.kernels.arrays import Ints, Longs, Sets
 from basketry.kernels.bands import count_items_by_group
 from basketry.mining.counting import count_sets
 from basketry.mining.database import Database
-from basketry.spark.search import SparkRows
+
+if TYPE_CHECKING:
+    from basketry.spark.search import SparkBackend
 
 #: The most counts that one task reports.
 _COUNTS_PER_PASS = 1 << 23
@@ -20,7 +23,7 @@ class SparkCensus:
 
     is_table = False
 
-    def __init__(self, rows: SparkRows, job: Job) -> None:
+    def __init__(self, rows: "SparkBackend", job: Job) -> None:
         self._rows, self._job = rows, job
         self.n_baskets, self.n_items = rows.n_baskets, len(rows.item_counts)
 

@@ -17,7 +17,7 @@ from basketry.spark.scanning import Block
 from basketry.spark.worker import REPORT, Parcel
 
 
-class Tally(NamedTuple):
+class BasketCounts(NamedTuple):
     """What the driver knows of some baskets."""
 
     item_counts: Longs
@@ -27,18 +27,18 @@ class Tally(NamedTuple):
     sizes: Longs
 
     @classmethod
-    def of(cls, rows: Sets, n_items: int) -> "Tally":
+    def of(cls, rows: Sets, n_items: int) -> "BasketCounts":
         """Count `rows`."""
         sizes, item_ids = rows.sizes, rows.item_ids.astype(np.intp)
         reach = np.bincount(item_ids, np.repeat(sizes.astype(np.float64), sizes), n_items)
         counts = np.bincount(item_ids, minlength=n_items)
         return cls(counts, reach.astype(np.int64), np.bincount(sizes))
 
-    def plus(self, other: "Tally") -> "Tally":
+    def plus(self, other: "BasketCounts") -> "BasketCounts":
         """Return the tally of both."""
         shorter, longer = sorted([self.sizes, other.sizes], key=len)
         sizes = longer + np.pad(shorter, (0, len(longer) - len(shorter)))
-        return Tally(self.item_counts + other.item_counts, self.reach + other.reach, sizes)
+        return BasketCounts(self.item_counts + other.item_counts, self.reach + other.reach, sizes)
 
 
 class Gatherer(NamedTuple):
@@ -87,12 +87,12 @@ class Gatherer(NamedTuple):
         return ids.cast(pl.UInt32).fill_null(self.n_items).to_numpy(writable=True)
 
     def _finish(self, blocks: Iterator[tuple[Sets, Ids]], job: Job) -> Iterator[Parcel]:
-        total: Tally | None = None
+        total: BasketCounts | None = None
         for raw, id_of in blocks:
             rows = rank_items(raw, id_of, self.n_items, None, job, is_ranked=True).rows
             if not self.keeps_empty:
                 rows = Sets(offsets_of(rows.sizes[rows.sizes > 0]), rows.item_ids)
-            tally = Tally.of(rows, self.n_items)
+            tally = BasketCounts.of(rows, self.n_items)
             total = total.plus(tally) if total else tally
             yield 0, Packed.of(rows)
         if total:

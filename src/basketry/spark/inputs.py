@@ -12,6 +12,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
+from basketry.messages import COLUMN, Message, mention, use
 from basketry.options.reading import ReadOptions
 from basketry.reading.assembly import make_plan
 from basketry.reading.column_names import with_names
@@ -28,7 +29,6 @@ from basketry.spark.session import first_cause, open_session, require_pyspark
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-READ_OPTIONS = {"items", *ReadOptions.declared()} - {"threads", "progress"}
 _SUPPORTED = {"layout", "basket", "item", "quantity", "exclude", "columns", "keep_case"}
 _SUPPORTED |= {"separator", "item_separator", "header", "skip_rows"}
 _LOCAL_HINT = "Do that step in Spark and pass the DataFrame, or mine on one machine."
@@ -43,16 +43,18 @@ class Input(NamedTuple):
     layout: str
 
 
-def check_reading(given: dict[str, Any]) -> ReadOptions:
-    """Check the options that say how to read, and refuse by name those that Spark lacks."""
-    given = {name: value for name, value in given.items() if value is not None}
-    if "items" in given:
-        if "item" in given:
-            raise BasketryError("Give item for order lines or items for arrays, not both.")
-        given |= {"item": given.pop("items"), "layout": "lists"}
-    if refused := given.keys() - _SUPPORTED:
-        raise BasketryError(f"{min(refused)}=... is not supported on Spark.", _LOCAL_HINT)
-    return ReadOptions(**given)
+def check_reading(options: ReadOptions, items: str | None) -> ReadOptions:
+    """Return the options that say how to read, and refuse by name those that Spark lacks."""
+    reading = ReadOptions.sharing(options, threads=None, progress=None)
+    if items is not None:
+        if reading.item is not None:
+            both = mention("item"), " for order lines or ", mention("items"), " for arrays"
+            raise BasketryError(Message("Give ", *both, ", not both."))
+        reading = reading.but(item=items, layout="lists")
+    if refused := reading.given().keys() - _SUPPORTED:
+        fact = Message(mention(min(refused)), " is not supported on Spark.")
+        raise BasketryError(fact, _LOCAL_HINT)
+    return reading
 
 
 def open_input(
@@ -166,6 +168,6 @@ def _plan(grid: Grid, options: ReadOptions) -> tuple[Reader, str]:
         raise BasketryError(
             f"{grid.origin.name} is read as a table of attributes, and layout='table' is not "
             "supported on Spark.",
-            "If it holds baskets, name the columns with basket=COLUMN and item=COLUMN.",
+            *("If it holds baskets, name the columns with ", use(basket=COLUMN, item=COLUMN), "."),
         )
     return Reader(grid.origin, make_plan(grid, layout, options), options), layout

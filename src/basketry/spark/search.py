@@ -1,4 +1,4 @@
-"""The searches of `Searchable`, over baskets that stay on the executors."""
+"""The searches of a `Backend`, over baskets that stay on the executors."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -8,19 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from basketry.evidence.census import Census
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets
 from basketry.kernels.tree import COUNT
-from basketry.mining.algorithms.depth_first import STAGE, Search
-from basketry.mining.condensed import join_closed
+from basketry.mining.backend import Backend
 from basketry.mining.counting import count_tree
 from basketry.mining.database import Database
-from basketry.mining.searchable import Searchable
+from basketry.mining.search import STAGE, Search
+from basketry.mining.search.condensed import join_closed
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import graft
+from basketry.model.provenance import Provenance
 from basketry.reading.building import rank_items
 from basketry.spark import walks
-from basketry.spark.gathering import Tally
+from basketry.spark.census import SparkCensus
+from basketry.spark.gathering import BasketCounts
 from basketry.spark.parcels import Parcels
 from basketry.spark.rows import Packed
 from basketry.spark.shards import SHARD_ENTRIES, Sharding, deal_roots
@@ -50,10 +53,13 @@ class View(NamedTuple):
         return rank_items(rows, self.id_of, self.n_items, None, job, is_ranked=True).rows
 
 
-class SparkRows(Searchable):
+class SparkBackend(Backend):
     """Cached blocks of baskets. What is sent to an executor must not refer to this object."""
 
-    def __init__(self, blocks: Parcels, view: View, tally: Tally) -> None:
+    def __init__(
+        self, blocks: Parcels, view: View, tally: BasketCounts, provenance: Provenance
+    ) -> None:
+        self.provenance = provenance
         self._blocks, self._view, self.tally = blocks, view, tally
         self.item_counts, self.n_baskets = tally.item_counts, int(tally.sizes.sum())
 
@@ -72,9 +78,9 @@ class SparkRows(Searchable):
 
         return self._blocks.map(count_blocks).total(plus, job, _COUNTING)
 
-    def frequent(self, search: Search, algorithm: str) -> Ints:
-        """Walk each shard with the algorithm of that name."""
-        parts = self._gather(partial(walks.frequent, algorithm=algorithm), search)
+    def frequent(self, search: Search) -> Ints:
+        """Walk each shard with the algorithm that `search` names."""
+        parts = self._gather(partial(walks.frequent, algorithm=search.algorithm), search)
         return graft(parts, n_baskets=self.n_baskets)
 
     def closed(self, search: Search, *, maximal: bool) -> tuple[Sets, Ints]:
@@ -96,14 +102,16 @@ class SparkRows(Searchable):
             parts = _by_root(pruned.collect(search.job, STAGE))
         return graft(parts, n_baskets=self.n_baskets), threshold.min_count
 
-    def holding_each(self, item_ids: Ids, job: Job) -> Iterator[Searchable]:
-        """Tally the baskets of one item at a time."""
+    def holding_each(self, item_ids: Ids, job: Job) -> Iterator[Backend]:
+        """BasketCounts the baskets of one item at a time."""
         n_items = self._view.n_items
         for item_id in item_ids.tolist():
             view = self._view._replace(holding=item_id)
-            unseen = SparkRows(self._blocks, view, self.tally)
-            tally = unseen.add_up(lambda rows, _: Tally.of(rows, n_items), job, Tally.plus)
-            yield SparkRows(self._blocks, view, tally)
+            unseen = SparkBackend(self._blocks, view, self.tally, self.provenance)
+            tally = unseen.add_up(
+                lambda rows, _: BasketCounts.of(rows, n_items), job, BasketCounts.plus
+            )
+            yield SparkBackend(self._blocks, view, tally, self.provenance)
 
     def count_tree(self, nodes: Ints, job: Job) -> None:
         """Count the tree in each block."""
@@ -115,6 +123,10 @@ class SparkRows(Searchable):
             return counted[:, COUNT].copy()
 
         nodes[:, COUNT] = self.add_up(count, job)
+
+    def census(self, job: Job) -> Census:
+        """Count on the executors."""
+        return SparkCensus(self, job)
 
     def _gather(
         self, walk: walks.ShardWalk, search: Search, *, is_whole: bool = False

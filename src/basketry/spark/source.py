@@ -1,95 +1,84 @@
-"""Baskets in Spark as a source of itemsets and rules."""
+"""Reading an input on Spark into baskets that stay on the executors."""
 
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
-from basketry.evidence.census import Census
 from basketry.jobs import Job
-from basketry.mining.sources import Source
 from basketry.model.audit import Audit
 from basketry.model.baskets import MAX_BASKETS
 from basketry.model.labels import Labels
-from basketry.options.reading import ReadOptions
+from basketry.model.provenance import Provenance
 from basketry.reading.cleaning import match_names
 from basketry.reading.naming import clean_names
-from basketry.spark.census import SparkCensus
-from basketry.spark.gathering import Gatherer, Tally
-from basketry.spark.inputs import Input, open_input
+from basketry.spark.gathering import BasketCounts, Gatherer
+from basketry.spark.inputs import Input
 from basketry.spark.parcels import Parcels
 from basketry.spark.scanning import Names, Reader
-from basketry.spark.search import SparkRows, View
+from basketry.spark.search import SparkBackend, View
 
 #: The entries that one task gathers into baskets.
 PART_ENTRIES = 1 << 23
 _READING, _GATHERING = "Reading on Spark", "Gathering baskets"
 
 
-class SparkSource(Source):
-    """Baskets that the executors cache until `stack` closes."""
-
-    rows: SparkRows
-
-    def __init__(
-        self, data: Any, master: str | None, options: ReadOptions, stack: ExitStack
-    ) -> None:
-        self._open, self._stack = partial(open_input, data, master, options, stack), stack
-
-    def load(self, job: Job) -> None:
-        """Read the input once, and leave it on the executors as rows of item ids."""
-        opened = self._open(job)
-        origin, plan = opened.reader.origin, opened.reader.plan
-        with ExitStack() as first_pass:
-            blocks = Parcels.of(opened.frame, opened.reader.scan).keep(first_pass)
-            names = blocks.total(Names.plus, job, _READING)
-            if names is None:
-                raise BasketryError(
-                    f"{origin.name} has no rows of data.", "There must be at least one basket."
-                )
-            table, notes = job.run(lambda: _label(names, opened.reader), _READING)
-            # Most data repeats no item in a basket, and then this is the final order already.
-            labels = _commonest_first(table.group_by("label").agg(pl.sum("count")))["label"]
-            ids = table["label"].replace_strict(labels, range(len(labels)), return_dtype=pl.UInt32)
-            gatherer = Gatherer(table["name"], ids, len(labels), plan.keeps_empty)
-            n_parts = blocks.count_tasks(names.n_cells, PART_ENTRIES)
-            if plan.basket:
-                dealt = blocks.cargo().map(partial(gatherer.deal, n_parts=n_parts))
-                baskets = dealt.shuffle(n_parts).map(gatherer.from_parts)
-            else:
-                baskets = blocks.cargo().coalesce(n_parts).map(gatherer.from_rows)
-            tally = baskets.keep(self._stack).total(Tally.plus, job, _GATHERING)
-        self.paths, self.audit = origin.paths, _audit(opened, notes)
-        self._rank(baskets.cargo(), labels, self._check(tally))
-
-    def _check(self, tally: Tally | None) -> Tally:
-        if tally is None or not tally.sizes.any():
-            raise BasketryError(f"{self.audit.source} leaves no baskets.", self.audit.statement)
-        if (n_baskets := tally.sizes.sum()) > MAX_BASKETS:
+def load(opened: Input, stack: ExitStack, job: Job) -> SparkBackend:
+    """Read the input once, and leave it on the executors until `stack` closes."""
+    origin, plan = opened.reader.origin, opened.reader.plan
+    with ExitStack() as first_pass:
+        blocks = Parcels.of(opened.frame, opened.reader.scan).keep(first_pass)
+        names = blocks.total(Names.plus, job, _READING)
+        if names is None:
             raise BasketryError(
-                f"The limit is {MAX_BASKETS:,} baskets, got {n_baskets:,}.",
-                "Mine a part of the data, such as one year or one region.",
+                f"{origin.name} has no rows of data.", "There must be at least one basket."
             )
-        return tally
+        table, notes = job.run(lambda: _label(names, opened.reader), _READING)
+        # Most data repeats no item in a basket, and then this is the final order already.
+        labels = _commonest_first(table.group_by("label").agg(pl.sum("count")))["label"]
+        ids = table["label"].replace_strict(labels, range(len(labels)), return_dtype=pl.UInt32)
+        gatherer = Gatherer(table["name"], ids, len(labels), plan.keeps_empty)
+        n_parts = blocks.count_tasks(names.n_cells, PART_ENTRIES)
+        if plan.basket:
+            dealt = blocks.cargo().map(partial(gatherer.deal, n_parts=n_parts))
+            baskets = dealt.shuffle(n_parts).map(gatherer.from_parts)
+        else:
+            baskets = blocks.cargo().coalesce(n_parts).map(gatherer.from_rows)
+        tally = baskets.keep(stack).total(BasketCounts.plus, job, _GATHERING)
+    audit = _audit(opened, notes)
+    return _ranked(baskets.cargo(), labels, _check(tally, audit), audit, origin.paths)
 
-    def _rank(self, baskets: Parcels, labels: pl.Series, tally: Tally) -> None:
-        counted = pl.DataFrame({"label": labels, "count": tally.item_counts}).with_row_index()
-        order = _commonest_first(counted)["index"].to_numpy()
-        id_of = np.argsort(order).astype(np.uint32)
-        view = View(len(labels), None if (id_of == np.arange(len(labels))).all() else id_of)
-        tally = Tally(tally.item_counts[order], tally.reach[order], tally.sizes)
-        self.rows, self.labels = (
-            SparkRows(baskets, view, tally),
-            Labels(labels[order].rename("item")),
+
+def _check(tally: BasketCounts | None, audit: Audit) -> BasketCounts:
+    if tally is None or not tally.sizes.any():
+        raise BasketryError(f"{audit.source} leaves no baskets.", audit.statement)
+    if (n_baskets := tally.sizes.sum()) > MAX_BASKETS:
+        raise BasketryError(
+            f"The limit is {MAX_BASKETS:,} baskets, got {n_baskets:,}.",
+            "Mine a part of the data, such as one year or one region.",
         )
-        self.item_counts, self.n_baskets = tally.item_counts, self.rows.n_baskets
+    return tally
 
-    def census(self, job: Job) -> Census:
-        """Count on the executors."""
-        return SparkCensus(self.rows, job)
+
+def _ranked(
+    baskets: Parcels, labels: pl.Series, tally: BasketCounts, audit: Audit, paths: tuple[Path, ...]
+) -> SparkBackend:
+    counted = pl.DataFrame({"label": labels, "count": tally.item_counts}).with_row_index()
+    order = _commonest_first(counted)["index"].to_numpy()
+    id_of = np.argsort(order).astype(np.uint32)
+    view = View(len(labels), None if (id_of == np.arange(len(labels))).all() else id_of)
+    tally = BasketCounts(tally.item_counts[order], tally.reach[order], tally.sizes)
+    provenance = Provenance(
+        n_baskets=int(tally.sizes.sum()),
+        labels=Labels(labels[order].rename("item")),
+        item_counts=tally.item_counts,
+        audit=audit,
+        paths=paths,
+    )
+    return SparkBackend(baskets, view, tally, provenance)
 
 
 def _label(names: Names, reader: Reader) -> tuple[pl.DataFrame, list[str]]:

@@ -10,13 +10,13 @@ from basketry.kernels.arrays import Ints
 from basketry.kernels.fp_tree import fpgrowth
 from basketry.kernels.frequent import eclat
 from basketry.kernels.tree import COUNT, N_CHILDREN
-from basketry.mining.algorithms.depth_first import Search, grow, grow_rising
-from basketry.mining.algorithms.fpgrowth import planted_rows
-from basketry.mining.condensed import walk_closed
 from basketry.mining.database import Database
+from basketry.mining.search import Search
+from basketry.mining.search.condensed import walk_closed
+from basketry.mining.search.depth_first import grow, grow_rising, planted_rows
+from basketry.mining.search.walker import indexed_rows
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import Branches, graft, in_standard_order
-from basketry.mining.walker import indexed_rows
 from basketry.spark.worker import REPORT, Parcel
 
 ShardWalk = Callable[[Database, Search, list[range]], Iterator[Parcel]]

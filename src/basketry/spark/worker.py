@@ -3,7 +3,6 @@
 Executors exchange *parcels*: rows of a key and a pickled value, such as a block of baskets.
 """
 
-import gc
 import hashlib
 import pickle
 from collections.abc import Callable, Iterable, Iterator
@@ -64,7 +63,6 @@ def serve(packed: bytes, digest: str, batches: Iterator[Any], threads: int) -> I
         yield FAILURE, ImportError("has another version of basketry than the driver")
         return
     try:
-        _settle()
         yield from pickle.loads(packed)(batches, Job(threads))
     except (BasketryError, ImportError) as error:
         yield FAILURE, error
@@ -81,12 +79,6 @@ def unpack(batches: Iterable[Any]) -> Iterator[Any]:
             if key == FAILURE:
                 raise value
             yield value
-
-
-@cache
-def _settle() -> None:
-    """Hide the imported libraries from the full garbage collection that follows every task."""
-    gc.freeze()
 
 
 @cache

@@ -37,8 +37,6 @@ STANDARD_FORMATS: Formats = {
     "expected": ESTIMATE,
     "excess_value": MONEY,
     "fisher_p": P_VALUE,
-    **dict.fromkeys(["a", "b"], LABEL),
-    **dict.fromkeys(["confidence_ab", "confidence_ba", "old_confidence", "hit_rate"], SHARE),
 }
 
 

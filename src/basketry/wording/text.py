@@ -66,6 +66,16 @@ def format_items(items: Iterable[object]) -> str:
     return ", ".join([_format_name(str(item)) for item in items])
 
 
+def name_items(items: Iterable[object]) -> str:
+    """Join labels as in a sentence.
+
+    >>> name_items(["flour", "yeast", 7])
+    'flour, yeast and 7'
+    """
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def format_some(items: "Sequence[object] | pl.Series", limit: int = 5) -> str:
     """Write the first `limit` items, and count the rest.
 

@@ -20,12 +20,11 @@ from basketry.kernels.arrays import Ints, Sets
 from basketry.kernels.tree import MISSING, RuleNodes
 from basketry.mining.database import Database
 from basketry.mining.guard import MEMORY_ONLY
-from basketry.mining.lattice import sets_of, spell_out
-from basketry.mining.search import search_tree
-from basketry.mining.searchable import InMemory
-from basketry.mining.splitting import split_into_rules
-from basketry.mining.trees import in_standard_order, nodes_of, tree_holding
-from basketry.model.settings import Settings
+from basketry.mining.rules.splitting import split_into_rules
+from basketry.mining.search import Search
+from basketry.mining.search.depth_first import search_eclat
+from basketry.mining.trees import build_lattice, in_standard_order, nodes_of, sets_of, tree_holding
+from basketry.options.mining import RuleOptions
 
 # The engine prunes by counts, so supports are taken as counts of this many baskets.
 _SCALE = 1 << 30
@@ -40,10 +39,10 @@ class Family:
         sets, self.labels = from_frozensets(self._given)
         if add_subsets:
             database = Database.from_rows(sets, None, len(self.labels))
-            nodes, _ = search_tree(InMemory(database), Settings(min_count=1), MEMORY_ONLY, job)
+            nodes = search_eclat(database, Search(1, len(self.labels) + 1, MEMORY_ONLY, job))
         else:
             nodes = job.run(lambda: in_standard_order(tree_holding([sets])[0]))
-        self._lattice = spell_out(nodes, MEMORY_ONLY, job)
+        self._lattice = build_lattice(nodes, MEMORY_ONLY, job)
         #: The frame's row for each node, and its support.
         self.rows = np.full(len(nodes), _ABSENT)
         self.rows[nodes_of(nodes, sets)] = np.arange(sets.n_sets)
@@ -85,10 +84,10 @@ class Family:
         return self._splits(1)
 
     def _splits(self, min_confidence: float) -> Iterator[RuleNodes]:
-        settings = Settings(min_count=1, min_confidence=min_confidence, max_consequent=None)
+        options = RuleOptions(min_confidence=min_confidence, max_consequent=None)
         anything = np.empty(0, np.uint32)
         return split_into_rules(
-            self._lattice, settings, (anything, anything), MEMORY_ONLY, self._job, in_batches=True
+            self._lattice, options, (anything, anything), MEMORY_ONLY, self._job, in_batches=True
         )
 
     def _require_subsets(self) -> None:

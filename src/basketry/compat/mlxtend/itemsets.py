@@ -12,7 +12,8 @@ from basketry.errors import TooManyResultsError
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Floats, Longs, Sets, offsets_of
 from basketry.mining.itemsets import mine_itemsets
-from basketry.mining.options import check_search, optional_count
+from basketry.options.checks import whole_number
+from basketry.options.mining import Kind, Threshold
 
 
 def apriori(
@@ -77,10 +78,10 @@ def _mine(
     max_len: int | None,
     *,
     null_values: bool = False,
-    kind: str = "all",
+    kind: Kind = "all",
 ) -> pd.DataFrame:
-    least = check_search(min_support=min_support, min_count=None).min_support or 0.5
-    max_size = optional_count("max_len", max_len or None)
+    least = Threshold(min_support=min_support).min_support or 0.5
+    max_size = whole_number("max_len", max_len) if max_len else None
     ones, nulls = read_onehot(frame, null_values=null_values)
     n_rows = len(frame)
     # Rounding never reverses an order, so this keeps all that exact fractions would keep.
@@ -100,7 +101,7 @@ def _mine(
     return pd.DataFrame({"support": supports[order], "itemsets": itemsets}, copy=False)
 
 
-def _search(cells: Matrix, min_count: int, max_size: int | None, kind: str) -> tuple[Sets, Longs]:
+def _search(cells: Matrix, min_count: int, max_size: int | None, kind: Kind) -> tuple[Sets, Longs]:
     """Return the frequent sets of column numbers, with their counts."""
     if not cells.data.any():
         return Sets(np.zeros(1, np.int64), np.empty(0, np.uint32)), np.empty(0, np.int64)

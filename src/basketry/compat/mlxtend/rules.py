@@ -19,8 +19,8 @@ from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Floats, Longs
 from basketry.kernels.tree import RuleNodes
 from basketry.mining.guard import check_memory
-from basketry.mining.item_lists import ROWS_PER_TASK
-from basketry.mining.options import as_list
+from basketry.mining.tables import ROWS_PER_TASK
+from basketry.options.checks import as_tuple
 
 # Supports come as floats, so a rule that lies exactly on the threshold may score this far below.
 _ROUNDING = 1e-12
@@ -46,7 +46,7 @@ def association_rules(
     >>> association_rules(itemsets, min_threshold=0.75)["confidence"].round(2).tolist()
     [1.0, 0.75]
     """
-    metric, returned = "support" if support_only else metric, as_list(return_metrics)
+    metric, returned = "support" if support_only else metric, list(as_tuple(return_metrics))
     _check(df, num_itemsets, [metric, *returned], min_threshold)
     if null_values and df_orig is None:
         raise MissingArgumentError("null_values=True needs the one-hot frame, as df_orig.")

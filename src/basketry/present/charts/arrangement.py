@@ -1,6 +1,7 @@
 """Where to put items so that related ones lie together."""
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
 
 from basketry.kernels.arrays import Floats
 
@@ -8,24 +9,16 @@ _STEPS = 400
 
 
 def cluster_order(similarity: Floats) -> list[int]:
-    """Order items by average-linkage clustering, joining two runs at their most alike ends.
+    """Order items by average-linkage clustering, with the most alike side by side.
 
     >>> cluster_order(np.array([[0, 0, 9, 0], [0, 0, 1, 8], [9, 1, 0, 0], [0, 8, 0, 0.0]]))
     [0, 2, 1, 3]
     """
-    runs = [[item] for item in range(len(similarity))]
-    while len(runs) > 1:
-        shares = np.zeros((len(runs), len(similarity)))
-        for position, run in enumerate(runs):
-            shares[position, run] = 1 / len(run)
-        linkage = shares @ similarity @ shares.T
-        np.fill_diagonal(linkage, -np.inf)
-        first, second = sorted(divmod(int(linkage.argmax()), len(runs)))
-        right, left = runs.pop(second), runs[first]
-        joins = [(a, b) for a in (left, left[::-1]) for b in (right, right[::-1])]
-        left, right = max(joins, key=lambda join: similarity[join[0][-1], join[1][0]])
-        runs[first] = left + right
-    return runs[0] if runs else []
+    if len(similarity) < 3:
+        return list(range(len(similarity)))
+    distances = similarity.max() - similarity[np.triu_indices(len(similarity), 1)]
+    order: list[int] = leaves_list(linkage(distances, "average", optimal_ordering=True)).tolist()
+    return order
 
 
 def spread_nodes(linked: Floats) -> Floats:

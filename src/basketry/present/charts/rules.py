@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.model.verdicts import PHRASES
 from basketry.present.charts.style import (
     BLUE,
     COLOURS,
@@ -22,6 +21,7 @@ from basketry.present.charts.style import (
     tooltip,
 )
 from basketry.wording.text import format_amount, format_number, format_rule, format_share
+from basketry.wording.verdicts import PHRASES
 
 _SYMBOLS = {"confirmed": "circle", "basket_size": "diamond", "redundant": "square", "no_lift": "x"}
 _NO_RULES = "There are no rules to show."

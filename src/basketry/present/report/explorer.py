@@ -11,12 +11,12 @@ import polars as pl
 from basketry.analysis.explain import find_shorter_rules
 from basketry.jobs import Job
 from basketry.model.baskets import Baskets
-from basketry.model.folding import fold_mirrors
-from basketry.model.wording import describe_rule, two_by_two
 from basketry.present.findings import Findings
 from basketry.present.selection import representative_rows
 from basketry.wording.columns import STANDARD_FORMATS, format_cell
+from basketry.wording.results import fold_mirrors
 from basketry.wording.text import escape_controls, format_rule
+from basketry.wording.verdicts import describe_rule, two_by_two
 
 Entry = TypeVar("Entry")
 

@@ -1,29 +1,17 @@
 """A study, laid out as HTML."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from basketry.model.verdicts import MEANINGS, PHRASES
+from basketry.options.output import Recipe
 from basketry.present.charts.style import COLOURS
 from basketry.present.report.explorer import to_json
 from basketry.present.report.study import Study
 from basketry.wording.columns import SHARE, STANDARD_FORMATS
 from basketry.wording.text import escape_controls, format_count, format_number, format_share
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """How the reader can get the same again, in the terms of whoever asked for the report."""
-
-    #: The command that writes this report, and the one that exports all its rules.
-    repeat: str
-    export: str
-    #: Applied to the library's notes, which name its keywords.
-    reword: Callable[[str], str] = str
+from basketry.wording.verdicts import MEANINGS, PHRASES
 
 
 def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
@@ -62,7 +50,7 @@ def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
         findings=findings,
         rules=rules,
         unit=findings.unit,
-        remarks=list(map(recipe.reword, findings.remarks())),
+        remarks=findings.remarks(recipe.dialect),
         apart=None if study.apart is None else findings.describe_apart(study.apart),
         audit=repr(rules.audit).split("\n") if rules.audit.source else [],
         recipe=recipe,

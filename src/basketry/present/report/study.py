@@ -6,7 +6,7 @@ from itertools import chain
 import polars as pl
 
 from basketry.jobs import Job
-from basketry.mining.rules import mine_rules
+from basketry.mining.rules.mine import mine_rules
 from basketry.model.baskets import Baskets
 from basketry.model.results import Pairs, Rules
 from basketry.present.charts import items as item_charts
@@ -50,7 +50,7 @@ class Study:
 
 def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     """Draw the findings from `rules`, and from their `baskets` where those are at hand."""
-    findings = Findings(replace(rules, audit=baskets.audit) if baskets else rules)
+    findings = Findings(replace(rules, provenance=baskets.provenance) if baskets else rules)
     links, misleading = findings.links(), findings.misleading()
     explorer = make_explorer(findings, [each.row for each in (*links, *misleading)], baskets, job)
     short_rules, apart = rules, None

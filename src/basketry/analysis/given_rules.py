@@ -1,0 +1,101 @@
+"""The rules that a call was given, and their items among those of other baskets."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import BasketryError
+from basketry.evidence.subrules import take_rules
+from basketry.evidence.verdicts import Judge, Judgement
+from basketry.jobs import Job
+from basketry.kernels.arrays import Flags, Sets, offsets_of
+from basketry.messages import Message, mention, omit
+from basketry.mining.backend import LocalBackend
+from basketry.mining.counting import count_rules
+from basketry.mining.rules.counted import CountedRules
+from basketry.mining.rules.mine import find_rules
+from basketry.model.baskets import Baskets
+from basketry.model.labels import Labels
+from basketry.model.results import Rules
+from basketry.model.saved import as_rules, is_rules
+from basketry.options.declaring import Options
+from basketry.options.inputs import BasketsLike, RulesLike
+from basketry.options.mining import RuleOptions
+from basketry.options.running import RunOptions
+from basketry.reading import as_baskets
+
+
+def rules_of(
+    source: BasketsLike | RulesLike, options: RuleOptions, job: Job, **fixed: Any
+) -> Rules:
+    """Return the rules that `source` is, or mine them. `fixed` overrides options for the search."""
+    if is_rules(source):
+        refuse_search(options, *fixed)
+        return as_rules(source, both_ways=True)
+    mining = RuleOptions.sharing(options, **fixed)
+    return find_rules(LocalBackend(as_baskets(source, job, mining.purpose)), mining, job)
+
+
+def refuse_search(options: Options, *allowed: str) -> None:
+    """Refuse the options of a search, apart from those `allowed`, for rules that are mined."""
+    unfit = RuleOptions.declared().keys() - {*RunOptions.declared(), *allowed}
+    if given := {name: value for name, value in options.given().items() if name in unfit}:
+        raise BasketryError(
+            Message("These rules are already mined, so ", mention(**given), " does not apply."),
+            *("Leave out ", omit(*given), ", or give the sales in place of the rules."),
+        )
+
+
+def check_mined_from(rules: Rules, baskets: Baskets) -> None:
+    """Refuse baskets other than those that `rules` were found in."""
+    counts = dict(zip(baskets.items, baskets.item_counts.tolist(), strict=True))
+    if len(baskets) != rules.n_baskets or dict(rules.item_counts.iter_rows()) != counts:
+        raise BasketryError(
+            "These rules were mined from other baskets.",
+            "To test them on these baskets, use bk.recount.",
+        )
+
+
+def number_sides(rules: pl.DataFrame, labels: Labels) -> tuple[Sets, Sets, pl.Series]:
+    """Return both sides of each rule as item ids, and the items that are not there.
+
+    Those items are numbered on from the last label.
+    """
+    sides = [rules["antecedent"], rules["consequent"]]
+    entries = [side.explode(empty_as_null=False) for side in sides]
+    names = pl.concat(entries).unique().sort()
+    item_ids = labels.index.match(names)
+    is_absent = item_ids == len(labels)
+    item_ids[is_absent] += np.arange(np.count_nonzero(is_absent), dtype=np.uint32)
+    codes = names.to_physical().to_numpy()
+
+    def as_sets(side: pl.Series, items: pl.Series) -> Sets:
+        sizes = side.list.len().to_numpy()
+        keys = np.repeat(np.arange(len(side)) << 32, sizes)
+        keys += item_ids[np.searchsorted(codes, items.to_physical().to_numpy())]
+        return Sets(offsets_of(sizes), np.sort(keys).astype(np.uint32))
+
+    left, right = map(as_sets, sides, entries)
+    return left, right, names.filter(is_absent)
+
+
+def count_named(
+    rules: pl.DataFrame, baskets: Baskets, judge: Judge, job: Job
+) -> tuple[CountedRules, Flags, pl.Series]:
+    """Count a table of rules. Also flag those with an item in no basket, and list such items.
+
+    The verdict on a flagged rule means nothing.
+    """
+    left, right, absent_items = job.run(
+        lambda: number_sides(rules, baskets.labels), "Matching items"
+    )
+    item_counts = np.pad(baskets.item_counts, (0, len(absent_items)))
+    lattice, nodes = count_rules(replace(baskets, item_counts=item_counts), left, right, job)
+    is_absent = lattice.item_ids[lattice.offsets[nodes.whole + 1] - 1] >= len(baskets.labels)
+    present = np.flatnonzero(~is_absent)
+    judgement = Judgement(np.zeros(rules.height, np.uint8), np.full(rules.height, np.nan))
+    known = judge.verdicts(lattice, take_rules(nodes, present), job)
+    judgement.codes[present], judgement.size_expected[present] = known
+    return CountedRules(lattice, nodes, judgement), is_absent, absent_items

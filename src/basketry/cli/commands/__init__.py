@@ -1,0 +1,1 @@
+"""The commands. Each reads its files, makes one call to the library and shows the result."""

@@ -1,0 +1,62 @@
+"""The commands that search for what goes together."""
+
+from importlib import import_module
+from typing import ClassVar
+
+import basketry as bk
+from basketry.cli.output import Output
+from basketry.cli.source import Files, paths_of, read_files, tell_reading
+from basketry.options.declaring import Options, option
+from basketry.options.mining import ItemsetOptions, PairOptions, RuleOptions, Scoring
+from basketry.options.reading import ReadOptions
+
+
+class Cluster(Options):
+    """Where a search runs: on this machine, unless a Spark master is named."""
+
+    topic: ClassVar[str] = "Running"
+
+    spark: str | None = option(
+        "Mine Parquet or CSV on Spark: `local[4]`, `yarn` or a URL.", default=None, metavar="MASTER"
+    )
+
+
+def rules(
+    files: Files, search: RuleOptions, output: Output, reading: ReadOptions, cluster: Cluster
+) -> None:
+    """Find association rules, and say which to believe."""
+    _mine("mine_rules", files, search, output, reading, cluster)
+
+
+def itemsets(
+    files: Files, search: ItemsetOptions, output: Output, reading: ReadOptions, cluster: Cluster
+) -> None:
+    """Find the sets of items that are often bought together."""
+    _mine("mine_itemsets", files, search, output, reading, cluster)
+
+
+def pairs(files: Files, search: PairOptions, output: Output, reading: ReadOptions) -> None:
+    """List pairs of items, bought together or apart."""
+    _mine("mine_pairs", files, search, output, reading, Cluster())
+
+
+def _mine(
+    call: str,
+    files: list[str],
+    search: Options,
+    output: Output,
+    reading: ReadOptions,
+    cluster: Cluster,
+) -> None:
+    """Give the files to the library's function of that name, here or on Spark."""
+    output.check(paths_of(files, reading))
+    if cluster.spark is None:
+        baskets = read_files(
+            files, reading, search.purpose if isinstance(search, Scoring) else "items"
+        )
+        output.deliver(getattr(bk, call)(baskets, **search.given()), baskets)
+        return
+    mine = getattr(import_module("basketry.spark"), call)
+    found = mine(files, master=cluster.spark, **reading.given() | search.given())
+    tell_reading(found.audit)
+    output.deliver(found)

@@ -1,0 +1,120 @@
+"""Where baskets are kept and searched: in this process, or somewhere else such as on Spark."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import polars as pl
+
+from basketry.evidence.census import Census
+from basketry.jobs import Job
+from basketry.kernels.arrays import Ids, Ints, Longs, Sets
+from basketry.mining.census import census_of
+from basketry.mining.counting import Counter, count_tree
+from basketry.mining.database import Database
+from basketry.mining.overlap import find_flood
+from basketry.mining.search import STAGE, Search
+from basketry.mining.search.condensed import search_closed
+from basketry.mining.search.depth_first import search_commonest, search_eclat, search_fpgrowth
+from basketry.mining.search.level_wise import search_apriori, search_brute
+from basketry.model.baskets import Baskets
+from basketry.model.provenance import Provenance
+from basketry.wording.search import describe_dense, describe_giants
+from basketry.wording.text import Terms
+
+_ALGORITHMS = {
+    "eclat": search_eclat,
+    "fpgrowth": search_fpgrowth,
+    "apriori": search_apriori,
+    "brute": search_brute,
+}
+
+
+class Backend(ABC):
+    """All that mining asks of some baskets. Item ids follow the order of `Baskets`."""
+
+    provenance: Provenance
+    #: The counts in the baskets to be searched. An item whose count is set to 0 is left out.
+    item_counts: Longs
+    prices: pl.Series | None = None
+
+    @property
+    def terms(self) -> Terms:
+        """The words for these baskets."""
+        return Terms(self.provenance.audit.is_table)
+
+    @abstractmethod
+    def frequent(self, search: Search) -> Ints:
+        """Return the tree of frequent itemsets."""
+
+    @abstractmethod
+    def commonest(self, search: Search, budget: int) -> tuple[Ints, int]:
+        """Return the tree at the lowest count that keeps to `budget`, and that count."""
+
+    @abstractmethod
+    def closed(self, search: Search, *, maximal: bool) -> tuple[Sets, Ints]:
+        """Return the closed or the maximal sets, with their counts."""
+
+    @abstractmethod
+    def holding_each(self, item_ids: Ids, job: Job) -> Iterator["Backend"]:
+        """Yield, for each item in turn, the baskets that hold it. They are only to be searched."""
+
+    @abstractmethod
+    def count_tree(self, nodes: Ints, job: Job) -> None:
+        """Fill in the count of every node."""
+
+    @abstractmethod
+    def census(self, job: Job) -> Census:
+        """Return the counts that verdicts need."""
+
+    def describe_flood(self, min_count: int, max_size: int) -> str:
+        """Say which baskets flood a search, or nothing if that is not known."""
+        return ""
+
+
+class LocalBackend(Backend):
+    """Baskets in this process's memory, or the `part` of them that is to be searched."""
+
+    def __init__(self, baskets: Baskets, part: Database | None = None) -> None:
+        self.baskets, self.database = baskets, part or Database.of(baskets)
+        self.provenance, self.prices = baskets.provenance, baskets.prices
+        self.item_counts = self.database.item_counts
+
+    def frequent(self, search: Search) -> Ints:
+        """Run the algorithm that `search` names."""
+        return _ALGORITHMS[search.algorithm](self.database, search)
+
+    def commonest(self, search: Search, budget: int) -> tuple[Ints, int]:
+        """Run Eclat under a rising threshold."""
+        return search_commonest(self.database, search, budget)
+
+    def closed(self, search: Search, *, maximal: bool) -> tuple[Sets, Ints]:
+        """Run LCM."""
+        return search_closed(self.database, search, maximal=maximal)
+
+    def holding_each(self, item_ids: Ids, job: Job) -> Iterator[Backend]:
+        """Copy out the rows of one item at a time."""
+        counter = Counter(self.database, job, roots=item_ids)
+
+        def part_with(item_id: int) -> Database:
+            return job.run(lambda: self.database.take(counter.rows_with(item_id)), STAGE)
+
+        return (LocalBackend(self.baskets, part_with(item_id)) for item_id in item_ids.tolist())
+
+    def count_tree(self, nodes: Ints, job: Job) -> None:
+        """Count on this machine's threads."""
+        count_tree(self.database, nodes, job)
+
+    def census(self, job: Job) -> Census:
+        """Count in memory."""
+        return census_of(self.baskets, job)
+
+    def describe_flood(self, min_count: int, max_size: int) -> str:
+        """Look among the largest baskets."""
+        if (flood := find_flood(self.database, min_count, max_size)) is None:
+            return ""
+        (n_items, rows, n_baskets), is_dense = flood
+        if is_dense:
+            return describe_dense(self.terms, n_baskets, n_items)
+        ids = self.baskets.ids
+        names = pl.Series(rows + 1) if ids is None else ids[rows]
+        return describe_giants(self.terms, names, n_baskets, n_items, are_numbers=ids is None)

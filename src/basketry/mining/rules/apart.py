@@ -1,0 +1,65 @@
+"""The search for pairs that are bought apart, which no support threshold can find."""
+
+import numpy as np
+import polars as pl
+
+from basketry.evidence.apart import are_apart, count_partners
+from basketry.evidence.subrules import take_rules
+from basketry.evidence.verdicts import Judge, Judgement
+from basketry.jobs import Job, spans
+from basketry.kernels.arrays import Ints, Longs, offsets_of
+from basketry.kernels.tree import ITEM, RuleNodes
+from basketry.kernels.verdicts import NO_LIFT
+from basketry.mining.backend import Backend
+from basketry.mining.rules.counted import CountedRules
+from basketry.mining.search import Search
+from basketry.mining.trees import adopt, bare_nodes, build_lattice
+from basketry.model.labels import Labels
+
+_CHUNK = 1 << 16
+_BYTES_PER_CANDIDATE = 100
+
+
+def find_apart(backend: Backend, judge: Judge, search: Search) -> tuple[CountedRules, int]:
+    """Return the pairs apart among the items in `min_count` baskets, and how many were tested."""
+    counts, guard, job = backend.item_counts, search.guard, search.job
+    n_partners = count_partners(judge, counts[counts >= search.min_count])
+    n_partners = n_partners[: np.flatnonzero(n_partners).max(initial=-1) + 1]
+    n_roots, n_candidates = len(n_partners), int(n_partners.sum())
+    guard.check(n_candidates, "pairs to test", n_bytes=_BYTES_PER_CANDIDATE * n_candidates)
+
+    tree, rarer = _staircase(n_partners)
+    backend.count_tree(tree, job)
+    lattice = build_lattice(tree, guard, job)
+    wholes = np.arange(1 + n_roots, len(tree), dtype=np.int32)
+    candidates = RuleNodes(wholes, rarer, 1 + tree[wholes, ITEM])
+    apart, size_expected = np.empty(n_candidates, np.bool_), np.empty(n_candidates)
+
+    def test(rows: slice) -> None:
+        apart[rows], size_expected[rows] = are_apart(judge, lattice, take_rules(candidates, rows))
+
+    job.map(test, spans(n_candidates, _CHUNK), "Weighing the evidence")
+    judgement = Judgement(np.full(n_candidates, NO_LIFT, np.uint8), size_expected)
+    pairs = CountedRules(lattice, candidates, judgement).take(np.flatnonzero(apart), job)
+    if backend.provenance.audit.is_table:
+        pairs = _across_columns(pairs, backend.provenance.labels, job)
+    return pairs, n_candidates
+
+
+def _across_columns(pairs: CountedRules, labels: Labels, job: Job) -> CountedRules:
+    """Drop the pairs that are two values of one column of a table, which no row can hold."""
+    columns = labels.names.cast(pl.String).str.split("=").list.first()
+    have_met = pairs.lattice.counts[pairs.nodes.whole] > 0
+    return pairs.take(np.flatnonzero(~pairs.agree_on(columns).to_numpy() | have_met), job)
+
+
+def _staircase(n_partners: Longs) -> tuple[Ints, Ints]:
+    """Return a tree that pairs each item with that many of the commonest, and each pair's root."""
+    n_roots = len(n_partners)
+    roots = np.repeat(np.arange(1, 1 + n_roots, dtype=np.int32), n_partners)
+    tree = bare_nodes(1 + n_roots + len(roots))
+    tree[1 : 1 + n_roots, ITEM] = np.arange(n_roots)
+    tree[1 + n_roots :, ITEM] = np.arange(len(roots)) - offsets_of(n_partners)[roots - 1]
+    adopt(tree, np.zeros(n_roots, np.int64), 0, 1)
+    adopt(tree, roots, 1, 1 + n_roots)
+    return tree, roots

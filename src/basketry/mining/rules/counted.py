@@ -1,0 +1,134 @@
+"""Rules with their verdicts, scores and ranks, while they are still numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.evidence.improvement import improvement
+from basketry.evidence.subrules import only_items, sets_at
+from basketry.evidence.verdicts import Judgement
+from basketry.jobs import Job, spans
+from basketry.kernels.arrays import Floats, Longs
+from basketry.kernels.tree import Lattice, RuleNodes
+from basketry.measures.catalogue import MEASURES
+from basketry.measures.cells import Cells
+from basketry.mining.tables import ROWS_PER_TASK, best_first
+from basketry.options.mining import VALUE, VERDICTS
+
+_STAGE = "Ranking"
+
+
+class Pricing(NamedTuple):
+    """The price of each item id, NaN where it is unknown, and which items of a rule are priced."""
+
+    prices: Floats
+    both_sides: bool
+
+    def per_basket(self, lattice: Lattice, rules: RuleNodes) -> Floats:
+        """Return the price of one unit of each priced item of each rule, added up."""
+        sets = sets_at(lattice, rules.whole if self.both_sides else rules.consequent)
+        return np.add.reduceat(self.prices[sets.item_ids], sets.offsets[:-1])
+
+
+@dataclass(frozen=True)
+class CountedRules:
+    """Rules as nodes of a lattice, with their verdicts if they were judged."""
+
+    lattice: Lattice
+    nodes: RuleNodes
+    judgement: Judgement | None = None
+    pricing: Pricing | None = None
+
+    def __len__(self) -> int:
+        return len(self.nodes.whole)
+
+    def part(self, rows: slice | Longs) -> "CountedRules":
+        """Return the rules at `rows`."""
+        return self._with_columns([column[rows] for column in self._columns])
+
+    def take(self, rows: Longs, job: Job) -> "CountedRules":
+        """Do what `part` does, on threads."""
+        return self._with_columns(job.map(lambda column: column.take(rows), self._columns, _STAGE))
+
+    def followed_by(self, other: "CountedRules") -> "CountedRules":
+        """Return these rules and then the others, which are of the same lattice."""
+        pairs = zip(self._columns, other._columns, strict=True)
+        return self._with_columns([np.concatenate(pair) for pair in pairs])
+
+    @property
+    def _columns(self) -> list[np.ndarray]:
+        return [*self.nodes, *(self.judgement or ())]
+
+    def _with_columns(self, columns: list[np.ndarray]) -> "CountedRules":
+        judgement = self.judgement and Judgement(*columns[3:])
+        return replace(self, nodes=RuleNodes(*columns[:3]), judgement=judgement)
+
+    def cells(self) -> Cells:
+        """Return the 2x2 table of each rule."""
+        count, a, b = (self.lattice.counts.take(nodes) for nodes in self.nodes)
+        return Cells(self.lattice.counts[0], a, b, count)
+
+    def adjusted_lift(self) -> Floats:
+        """Return each count over that which basket sizes predict, or NaN where that is unknown."""
+        assert self.judgement is not None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.lattice.counts.take(self.nodes.whole) / self.judgement.size_expected
+
+    def excess(self) -> Floats:
+        """Return the baskets beyond what sizes predict or, where that is unknown, beyond chance."""
+        cells = self.cells()
+        expected = MEASURES["expected"].compute(cells)
+        if self.judgement is not None:
+            by_size = self.judgement.size_expected
+            expected = np.where(np.isnan(by_size), expected, by_size)
+        return cells.c - expected
+
+    def excess_value(self) -> Floats:
+        """Return what the baskets beyond chance are worth, or NaN where a price is unknown."""
+        assert self.pricing is not None
+        cells = self.cells()
+        # Adding 0 leaves no negative zero.
+        return cells.cross / cells.n * self.pricing.per_basket(self.lattice, self.nodes) + 0
+
+    def agree_on(self, values: pl.Series) -> pl.Series:
+        """Say for each pair whether its items have the same value, given one for each item id."""
+        first, second = (values.gather(only_items(self.lattice, side)) for side in self.nodes[1:])
+        return first == second
+
+    def funnel(self) -> Longs:
+        """Return how many rules got each of the verdicts."""
+        assert self.judgement is not None
+        return np.array([np.count_nonzero(self.judgement.codes == c) for c in range(len(VERDICTS))])
+
+    def ranked(
+        self, sort: str | None, top: int | None, job: Job, *, worst_first: bool = False
+    ) -> "CountedRules":
+        """Return the `top` rules, best first, with ties in their order. A blank score is last."""
+        if sort is None:
+            return self.part(slice(top))
+        scores, confirmed = self._scores(sort, job), None
+        if sort == "evidence" and self.judgement is not None:
+            confirmed = self.judgement.codes == VERDICTS.index("confirmed")
+        order = job.run(lambda: best_first(scores, confirmed), _STAGE)
+        if worst_first:
+            order = np.roll(order[::-1], -np.count_nonzero(np.isnan(scores)))
+        return self.take(order[:top], job)
+
+    def _scores(self, sort: str, job: Job) -> Floats:
+        if sort == "improvement":
+            return improvement(self.lattice, self.nodes, job)
+        score: Callable[[CountedRules], Floats] = {
+            "evidence": CountedRules.excess,
+            "adjusted_lift": CountedRules.adjusted_lift,
+            VALUE: CountedRules.excess_value,
+        }.get(sort, lambda rules: MEASURES[sort].sort_key(rules.cells()))
+        scores = np.empty(len(self))
+
+        def score_some(rows: slice) -> None:
+            scores[rows] = score(self.part(rows))
+
+        job.map(score_some, spans(len(self), ROWS_PER_TASK), _STAGE)
+        return scores

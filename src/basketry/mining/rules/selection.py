@@ -1,0 +1,147 @@
+"""The one pipeline for rules and pairs: search, split, judge, filter and rank."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.evidence.verdicts import Judge
+from basketry.jobs import Job
+from basketry.mining.backend import Backend
+from basketry.mining.frequent import (
+    UNLIMITED,
+    choose_tree,
+    count_that_pairs_reach,
+    explaining_refusals,
+    plan_search,
+    search_tree,
+)
+from basketry.mining.rules.apart import find_apart
+from basketry.mining.rules.counted import CountedRules, Pricing
+from basketry.mining.rules.splitting import split_into_rules
+from basketry.mining.search import Search
+from basketry.mining.trees import build_lattice
+from basketry.model.settings import Settings
+from basketry.options.mining import APART, VALUE, VERDICTS, RuleOptions
+from basketry.wording.search import (
+    describe_apart_search,
+    describe_value,
+    no_prices,
+    why_no_pairs,
+    why_no_rules,
+)
+from basketry.wording.verdicts import APART_CAVEAT
+
+_BYTES_PER_RULE = 64
+
+
+class Selection(NamedTuple):
+    """The rules that were asked for, in their order, with what a result records of the search."""
+
+    rules: CountedRules
+    settings: Settings
+    funnel: dict[str, int]
+    notes: tuple[str, ...]
+
+
+def select_rules(
+    backend: Backend, options: RuleOptions, job: Job, *, as_pairs: bool = False
+) -> Selection:
+    """Return the rules that `options` ask for. With `as_pairs`, two items give one rule."""
+    pricing = _pricing(backend, options, both_sides=as_pairs)
+    index = backend.provenance.labels.index
+    sides = index.find(options.antecedent), index.find(options.consequent)
+    # Either side's items would do to narrow the search. Take those in fewer baskets.
+    named = [item_ids for item_ids in sides if item_ids.size]
+    targets = min(named, key=lambda item_ids: backend.item_counts[item_ids].sum(), default=None)
+    search, settings = plan_search(backend, options, job)
+    longest = (options.max_antecedent or UNLIMITED) + (options.max_consequent or UNLIMITED)
+    search = search._replace(max_size=min(search.max_size, longest))
+
+    with explaining_refusals(backend, settings, job):
+        if options.has_threshold:
+            nodes = search_tree(backend, search, targets)
+        else:
+            nodes, min_count = choose_tree(backend, search, targets)
+            settings = replace(settings, min_count=min_count)
+    with explaining_refusals(backend, settings, job):
+        lattice = build_lattice(nodes, search.guard, job)
+        judge = Judge(backend.census(job), options.alpha) if options.evidence else None
+
+        def candidates() -> Iterator[CountedRules]:
+            # When only some are wanted they come in batches, so the rest are never all in memory.
+            how = {"in_batches": bool(options.top or options.verdict), "one_way": as_pairs}
+            for rules in split_into_rules(lattice, options, sides, search.guard, job, **how):
+                judgement = judge.verdicts(lattice, rules, job) if judge else None
+                yield CountedRules(lattice, rules, judgement, pricing)
+
+        rules, funnel = _sift(candidates(), options, search)
+
+    notes: tuple[str, ...]
+    if len(rules) or any(funnel.values()):
+        notes = (*(judge.notes if judge else ()), *_value_notes(rules))
+    elif lattice.offsets[-1] < len(lattice.nodes):
+        above = search._replace(min_count=settings.min_count)
+        reachable = count_that_pairs_reach(backend, above, targets)
+        notes = (why_no_pairs(backend.terms, settings, reachable),)
+    else:
+        notes = (why_no_rules(backend.terms, settings),)
+    return Selection(rules, settings, funnel, notes)
+
+
+def select_apart(backend: Backend, options: RuleOptions, job: Job) -> Selection:
+    """Return the pairs that are bought apart, with the largest shortfall first."""
+    pricing = _pricing(backend, options, both_sides=True)
+    search, settings = plan_search(backend, options, job)
+    if not options.has_threshold:
+        search, settings = search._replace(min_count=0), replace(settings, min_count=0)
+    judge = Judge(backend.census(job), options.alpha)
+    with explaining_refusals(backend, replace(settings, kind=APART), job):
+        found, n_tested = find_apart(backend, judge, search)
+    pairs = replace(found, pricing=pricing).ranked(options.sort, options.top, job, worst_first=True)
+    notes = (
+        describe_apart_search(backend.terms, n_tested, settings.min_count),
+        *judge.notes,
+        *([APART_CAVEAT] if len(pairs) and not backend.terms.is_table else []),
+        *_value_notes(pairs),
+    )
+    return Selection(pairs, replace(settings, threshold_chosen=False), {APART: len(found)}, notes)
+
+
+def _sift(
+    batches: Iterable[CountedRules], options: RuleOptions, search: Search
+) -> tuple[CountedRules, dict[str, int]]:
+    """Return the rules that are wanted, ranked, and the funnel of all those that were judged."""
+    kept, job = None, search.job
+    funnel = np.zeros(len(VERDICTS), np.int64)
+    wanted = [VERDICTS.index(name) for name in options.verdict]
+    for rules in batches:
+        if rules.judgement is not None:
+            funnel += rules.funnel()
+            if wanted:
+                rules = rules.take(np.flatnonzero(np.isin(rules.judgement.codes, wanted)), job)
+        kept = rules if kept is None else kept.followed_by(rules)
+        if options.top:
+            kept = kept.ranked(options.sort, options.top, job)
+        search.guard.check(len(kept), "rules", n_bytes=_BYTES_PER_RULE * len(kept))
+    assert kept is not None
+    if not options.top:
+        kept = kept.ranked(options.sort, None, job)
+    return kept, dict(zip(VERDICTS, funnel.tolist(), strict=True)) if options.evidence else {}
+
+
+def _pricing(backend: Backend, options: RuleOptions, *, both_sides: bool) -> Pricing | None:
+    if backend.prices is not None:
+        return Pricing(backend.prices.cast(pl.Float64).to_numpy(), both_sides)
+    if options.sort == VALUE:
+        raise no_prices()
+    return None
+
+
+def _value_notes(rules: CountedRules) -> tuple[str, ...]:
+    if rules.pricing is None or not len(rules):
+        return ()
+    n_unpriced = int(np.isnan(rules.pricing.prices).sum())
+    return (describe_value(n_unpriced, both_sides=rules.pricing.both_sides),)

@@ -1,0 +1,63 @@
+"""Closed itemsets, maximal itemsets and generators."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from basketry.jobs import Job
+from basketry.kernels.arrays import Flags, Ints, Sets
+from basketry.kernels.condensed import lcm
+from basketry.kernels.tree import MISSING, Lattice
+from basketry.mining.database import Database
+from basketry.mining.guard import check_memory
+from basketry.mining.search import STAGE, Search
+from basketry.mining.search.walker import TopLevel, Walker, batch_roots, indexed_rows
+from basketry.model.labels import list_column
+
+#: The items of some sets end to end, the size of each set, and its count.
+Closed = tuple[Ints, Ints, Ints]
+
+
+def search_closed(database: Database, search: Search, *, maximal: bool) -> tuple[Sets, Ints]:
+    """Return the closed or the maximal sets, with their counts. Some may pass `max_size`."""
+    top = search.job.run(lambda: indexed_rows(database, search.min_count), STAGE)
+    parts = walk_closed(top, search, batch_roots(top, search.job), maximal=maximal)
+    return join_closed(parts, search.job, maximal=maximal)
+
+
+def walk_closed(
+    top: TopLevel, search: Search, runs: Sequence[range], *, maximal: bool
+) -> list[Closed]:
+    """Return the sets of each run of roots."""
+    walker = Walker(lcm, top, np.empty(0, np.int32), search.guard, search.job)
+
+    def search_batch(roots: range) -> Closed:
+        written, _ = walker.run(roots, search.min_count, search.max_size, maximal)
+        check_memory(4 * written.nbytes, "itemsets")
+        is_item = written >= 0
+        ends = np.flatnonzero(~is_item)
+        return written[is_item], np.diff(ends, prepend=-1) - 1, -written[ends]
+
+    return search.job.map(search_batch, runs[::-1], STAGE)[::-1]
+
+
+def join_closed(parts: Sequence[Closed], job: Job, *, maximal: bool) -> tuple[Sets, Ints]:
+    """Join the sets of all the runs, given by rising root."""
+    nothing = np.empty(0, np.int32)
+    item_ids, sizes, counts = map(np.concatenate, zip((nothing,) * 3, *parts, strict=True))
+    sets = Sets(np.append(0, np.cumsum(sizes)), item_ids.view(np.uint32))
+    if not maximal:
+        return sets, counts
+    # The pivots, and so the order of finding, depend on which rows happened to be merged.
+    order = job.run(lambda: list_column(*sets).arg_sort().to_numpy(), STAGE)
+    return sets.take(order), counts[order]
+
+
+def flag_generators(lattice: Lattice) -> Flags:
+    """Flag the nodes whose every subset is commoner, in a tree that holds all the generators."""
+    own_counts = np.repeat(lattice.counts, np.diff(lattice.offsets))
+    spoils = (lattice.without == MISSING) | (lattice.counts[lattice.without] == own_counts)
+    flags = np.ones(len(lattice.nodes), np.bool_)
+    if spoils.size:
+        flags[1:] = ~np.logical_or.reduceat(spoils, lattice.offsets[1:-1])
+    return flags

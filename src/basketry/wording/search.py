@@ -1,0 +1,130 @@
+"""What there is to say about a search: why it found nothing, or too much, and what to try."""
+
+from typing import TYPE_CHECKING
+
+from basketry.errors import BasketryError, TooManyResultsError
+from basketry.messages import COLUMN, Message, Part, change, mention, one_of, use
+from basketry.wording.text import Terms, format_count
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from basketry.model.settings import Settings
+
+_MOST_NAMED = 10
+
+
+def why_no_itemsets(terms: Terms, settings: "Settings", commonest: int) -> str:
+    """Say why no itemset was found, given the count of the commonest item."""
+    needed = terms.count(settings.min_count)
+    if commonest == 0:
+        return f"The {terms.units} hold no items."
+    if commonest < settings.min_count:
+        fact = f"No item is in {needed}: the commonest is in {commonest:,}."
+        return Message(fact, Message(" Try ", use(min_count=commonest), "."))
+    ways = [
+        Message("a lower ", change("min_count")),
+        *[Message("a lower ", change("min_size"))] * (settings.min_size > 1),
+        *[Message("a higher ", change("max_size"))] * bool(settings.max_size),
+    ]
+    fact = f"No itemset of that kind and size is in {needed} or more."
+    return Message(fact, Message(" Try ", one_of(ways), "."))
+
+
+def why_no_pairs(terms: Terms, settings: "Settings", reachable: int) -> str:
+    """Say that no two items are frequent together, given a count that some reach, or 0."""
+    among = _among(settings)
+    if not reachable:
+        return f"No {terms.unit} holds a pair{among}, so there can be no rule."
+    fact = f"No pair{among} is in {terms.count(settings.min_count)} or more."
+    return Message(fact, Message(" Try ", use(min_count=reachable), "."))
+
+
+def why_no_rules(terms: Terms, settings: "Settings") -> str:
+    """Say why frequent itemsets gave no rule."""
+    limits = {
+        "min_confidence": settings.min_confidence,
+        "min_lift": settings.min_lift,
+        "min_size": settings.min_size > 2 and settings.min_size,
+        "max_antecedent": settings.min_size > 2 and settings.max_antecedent,
+        "antecedent": list(settings.antecedent),
+        "consequent": list(settings.consequent),
+    }
+    return Message(
+        f"Some itemsets{_among(settings)} are in {terms.count(settings.min_count)} or more, ",
+        "but none gives a rule with ",
+        mention(**{name: value for name, value in limits.items() if value}),
+        ".",
+        Message(" Loosen that, or try a lower ", change("min_count"), "."),
+    )
+
+
+def _among(settings: "Settings") -> str:
+    return " with the items named" if settings.antecedent or settings.consequent else ""
+
+
+def describe_dense(terms: Terms, n_baskets: int, n_items: int) -> str:
+    """Say that many baskets share many items."""
+    return (
+        f"The data is dense: {terms.count(n_baskets)} share the same {n_items:,} items, "
+        "and every subset of those is frequent."
+    )
+
+
+def describe_giants(
+    terms: Terms, names: "pl.Series", n_baskets: int, n_items: int, *, are_numbers: bool
+) -> str:
+    """Name the few baskets that flood a search, by their ids or by their numbers."""
+    listed = ", ".join(map(str, names.head(_MOST_NAMED)))
+    listed += f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    listed += " (counting from 1)" if are_numbers else ""
+    is_one = len(names) == 1
+    subject = f"{terms.unit} {listed} has" if is_one else f"{terms.units} {listed} share"
+    return Message(
+        f"The cause: {subject} {n_items:,} items, and every subset of those is frequent. ",
+        f"Leave {'it' if is_one else 'them'} out",
+        Message(", or use ", use(min_count=n_baskets + 1), " or more"),
+        ".",
+    )
+
+
+def ways_out(refusal: TooManyResultsError, settings: "Settings") -> str:
+    """Say which options would shrink a job that was refused."""
+    shorter, has_many_rules = min(3, (settings.max_size or 4) - 1), refusal.what == "rules"
+    ways: list[tuple[Part, bool]] = [
+        (Message("a ", change("min_count"), f" above {settings.min_count:,}"), True),
+        (use(max_size=shorter), shorter >= max(2, settings.min_size)),
+        (use(kind="closed"), settings.kind == "all"),
+        (Message("naming an item as ", change("consequent")), not settings.consequent),
+        (
+            Message("a higher ", change("min_confidence")),
+            has_many_rules and settings.min_confidence < 1,
+        ),
+        (use(top=1000), has_many_rules and not settings.top),
+        (Message("a higher ", change("max_results")), refusal.limit is not None),
+    ]
+    return Message("Try ", one_of(way for way, applies in ways if applies), ".")
+
+
+def describe_apart_search(terms: Terms, n_candidates: int, min_count: int) -> str:
+    """Say how many pairs could be tested for being apart."""
+    among = f" among the items in {terms.count(min_count)} or more" if min_count else ""
+    if not n_candidates:
+        return f"No pair{among} is common enough to be shown apart, even if it never met."
+    return f"{format_count(n_candidates, 'pair')}{among} had items common enough to test."
+
+
+def describe_value(n_unpriced: int, *, both_sides: bool) -> str:
+    """Say what the excess value means, and what it does not."""
+    priced = "both items" if both_sides else "the item on the right"
+    missing = f" It is blank where a price is missing ({format_count(n_unpriced, 'item')})."
+    return (
+        f"Excess value is (count - expected) times the price of {priced}. It measures "
+        f"association, not what a promotion would earn.{missing if n_unpriced else ''}"
+    )
+
+
+def no_prices() -> BasketryError:
+    """Return the refusal to sort by value without prices."""
+    fact = "Sorting by value needs prices, and these baskets have none."
+    return BasketryError(fact, "Give ", use(price=COLUMN), ".")
