@@ -11,7 +11,7 @@ import basketry as bk
 from basketry.evidence.verdicts import _log_factorials
 from basketry.kernels.tails import log_fisher
 from basketry.kernels.verdicts import _beats_chance
-from basketry.model.verdicts import VERDICTS
+from basketry.options.mining import VERDICTS
 from tests.evidence.by_the_book import Book
 from tests.evidence.samples import from_table, mixed_baskets
 

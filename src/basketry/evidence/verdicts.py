@@ -14,7 +14,7 @@ from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Bytes, Floats, Longs
 from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.kernels.verdicts import BASKET_SIZE, CONFIRMED, LONG, PAIR, SEVERAL, Levels, screen
-from basketry.model.verdicts import VERDICTS as VERDICTS
+from basketry.options.mining import VERDICTS as VERDICTS
 
 _CHUNK = 1 << 16
 # Each batch of long rules costs one pass over the baskets, and memory for its counts by band.

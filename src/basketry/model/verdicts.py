@@ -1,3 +1,0 @@
-"""The verdicts."""
-
-from basketry.options.mining import VERDICTS as VERDICTS
