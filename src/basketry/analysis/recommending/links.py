@@ -1,0 +1,205 @@
+"""The links of the fitted score: for each item, the few rules that say most about it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.jobs import Job
+from basketry.kernels.arrays import Floats, Ids, Longs, Sets, offsets_of
+from basketry.kernels.recommending.links import (
+    MAX_LINKS,
+    WEIGHT_BITS,
+    WEIGHT_MASK,
+    Found,
+    LinkChoice,
+    LinkSpace,
+    Regression,
+    Sales,
+    find_links,
+    list_holders,
+    regress_on_links,
+    tally_items,
+)
+from basketry.kernels.recommending.scoring import N_STRENGTHS, Links
+from basketry.kernels.recommending.shortlist import Shortlist, Singles
+from basketry.model.baskets import Baskets
+
+STAGE = "Fitting the score"
+#: The regressions allow for the overlap among this many of the commonest items, which takes 32 MB.
+_N_OVERLAPPING = 4096
+#: Ridge penalties, in baskets, a factor of ten apart. The fitted weights blend the two.
+_PENALTIES = (50, 5)
+#: Baskets added to a denominator, so that a share of a few baskets counts for less.
+_PRIOR_BASKETS = 4
+#: A confidence, or a regression coefficient, below which a link says little.
+_WEAK_CONFIDENCE, _WEAK_COEFFICIENT = 0.01, 0.03
+#: Brings a coefficient and a share of sales to the scale of a squared confidence.
+_SHORTLIST_FACTOR = 300
+_FINEST_WEIGHT = 4096
+_TASK_ENTRIES = 1 << 15
+
+
+class CountedLinks(NamedTuple):
+    """Links, with the number of baskets that hold both items of each."""
+
+    links: Links
+    counts: Longs
+
+
+class LinkFinder:
+    """Finds links in some baskets, or in any part of them."""
+
+    def __init__(self, baskets: Baskets, min_count: int, job: Job) -> None:
+        self._baskets, self._min_count, self._job = baskets, min_count, job
+        rows, self._sizes = baskets.rows, baskets.rows.sizes
+        self._n_items = len(baskets.labels)
+        offsets = offsets_of(np.bincount(rows.item_ids, minlength=self._n_items))
+        self._holders = Sets(offsets, np.empty(len(rows.item_ids), np.uint32))
+        list_holders(rows, offsets[:-1].copy(), self._holders.item_ids)
+        #: Items from this id on are too rare to have a link.
+        self._n_linked = int(np.count_nonzero(baskets.item_counts >= min_count))
+        is_mostly_rare = 2 * offsets[self._n_linked] < offsets[-1]
+        self._rows = rows.keep(rows.item_ids < self._n_linked) if is_mostly_rare else rows
+        n_overlapping = min(self._n_linked, _N_OVERLAPPING)
+        self._pair_weights = np.empty(n_overlapping * (n_overlapping - 1) // 2, np.float32)
+        n_tasks = max(1, min(self._n_linked, len(rows.item_ids) // _TASK_ENTRIES))
+        # Each task has common items and rare ones, so that all take about as long.
+        self._tasks = [
+            np.arange(first, self._n_linked, n_tasks, np.uint32) for first in range(n_tasks)
+        ]
+
+    def find(self, copies: Longs) -> CountedLinks:
+        """Return the links among `copies[row]` baskets of each row."""
+        copies = copies * (self._sizes > 1)
+        n_baskets = max(1, int(copies.sum()))
+        # Two items of a large basket have less to do with each other than those of a small one.
+        row_weights = self._whole_numbers(np.maximum(1, self._sizes - 1) ** -0.5)
+        sales = Sales(self._rows, self._holders, copies * (row_weights + (1 << WEIGHT_BITS)))
+        # Weights are stated in baskets of the mean weight.
+        unit = max(1, int((copies * row_weights).sum())) / n_baskets
+        tallies = self._sum_by_item(sales.tallies)
+        item_counts, item_weights = tallies >> WEIGHT_BITS, (tallies & WEIGHT_MASK) / unit
+        found = self._search(sales, item_weights)
+        places = np.flatnonzero(found.tallies)
+        sources, targets = places // MAX_LINKS, found.targets.take(places)
+        tallies = found.tallies.take(places)
+        counts = tallies >> WEIGHT_BITS
+        coefficients = self._regress(found, item_weights * unit, unit, places, targets)
+
+        trials = (item_counts + _PRIOR_BASKETS).astype(np.float32).take(sources)
+        shares = (item_counts / n_baskets).astype(np.float32).take(targets)
+        wholes = ((item_weights + _PRIOR_BASKETS) * unit).astype(np.float32).take(sources)
+        weights = (tallies & WEIGHT_MASK).astype(np.float32)
+        strengths = _strengths(
+            confidence=counts.astype(np.float32) / trials,
+            weighted=weights / wholes,
+            mean_weight=weights / (counts * unit).astype(np.float32),
+            baseline=shares + 1 / trials,
+            coefficients=coefficients,
+        )
+        in_all = self._baskets.item_counts
+        linked = np.bincount(sources, weights / wholes, self._n_items) / _WEAK_CONFIDENCE
+        traits = np.stack([*self._sales_traits(copies), np.log1p(linked)], axis=1, dtype=np.float32)
+        head_starts = np.exp(traits[:, 0]) * np.float32(3 * _SHORTLIST_FACTOR)
+        links = Links(
+            offsets=offsets_of(np.bincount(sources, minlength=self._n_items)),
+            targets=targets,
+            strengths=strengths,
+            is_reason=counts * len(self._baskets) > in_all.take(sources) * in_all.take(targets),
+            traits=traits,
+            head_starts=head_starts,
+            best_sellers=by_head_start(head_starts),
+        )
+        return CountedLinks(links, counts)
+
+    def _whole_numbers(self, shares: Floats) -> Longs:
+        """Turn numbers up to 1 into whole ones, whose sum over the baskets fits in a tally."""
+        scale = min(_FINEST_WEIGHT, WEIGHT_MASK // max(1, len(self._baskets)))
+        return np.ceil(shares * scale).astype(np.int64)
+
+    def _sum_by_item(self, by_row: Longs) -> Longs:
+        sums = np.empty(self._n_items, np.int64)
+        tally_items(Sales(self._rows, self._holders, by_row), sums)
+        return sums
+
+    def _search(self, sales: Sales, item_weights: Floats) -> Found:
+        shape = (self._n_linked, MAX_LINKS)
+        found = Found(np.zeros(shape, np.uint32), np.zeros(shape, np.int64), self._pair_weights)
+        # Without a discount, the links of every item would be the same best-sellers.
+        discounts = ((item_weights + _PRIOR_BASKETS) ** -0.25).astype(np.float32)
+        choice = LinkChoice(min(self._min_count, WEIGHT_MASK >> 1) << WEIGHT_BITS, discounts)
+
+        def search_some(sources: Ids) -> None:
+            totals, met = np.zeros(self._n_items, np.int64), np.empty(self._n_items + 1, np.uint32)
+            space = LinkSpace(totals, met, Shortlist.of_length(MAX_LINKS))
+            find_links(sales, sources, choice, space, found)
+
+        self._job.map(search_some, self._tasks, STAGE)
+        return found
+
+    def _regress(
+        self, found: Found, item_weights: Floats, unit: float, places: Longs, targets: Ids
+    ) -> list[Singles]:
+        """Return, for each penalty, each link's coefficient in a regression for its target."""
+        penalties = np.array(_PENALTIES)[:, None] * unit
+        diagonals = (item_weights[: self._n_linked] + penalties).astype(np.float32)
+        inverses = 1 / diagonals
+        solved = np.zeros((len(penalties), self._n_linked, MAX_LINKS + 1), np.float32)
+
+        def regress_some(sources: Ids) -> None:
+            shapes = ((MAX_LINKS, MAX_LINKS), MAX_LINKS, MAX_LINKS)
+            space = Regression(*(np.zeros(shape, np.float32) for shape in shapes))
+            regress_on_links(found, sources, inverses, space, solved)
+
+        self._job.map(regress_some, self._tasks, STAGE)
+        # The regression is of the source on its targets. The coefficient for the other direction
+        # differs by the ratio of what the two items' regressions leave unexplained.
+        unexplained = np.maximum(diagonals - solved[:, :, -1], penalties.astype(np.float32))
+        return [
+            (each[:, :-1] / left[:, None]).take(places) * left.take(targets)
+            for each, left in zip(solved, unexplained, strict=True)
+        ]
+
+    def _sales_traits(self, copies: Longs) -> tuple[Floats, Floats]:
+        """Return the log of each item's share of the missing items, and of its baskets' size."""
+        fractions = 1 / np.maximum(1, self._sizes)
+        log_sizes = -np.log(fractions)
+        whole = float(self._whole_numbers(np.ones(1))[0])
+        sold = self._sum_by_item(copies * self._whole_numbers(fractions)) / whole
+        sized = self._sum_by_item(copies * self._whole_numbers(fractions * log_sizes)) / whole
+        usual = sized.sum() / max(1, sold.sum())
+        # A little is added, so that an item of held-out baskets alone has both traits too.
+        shares = (sold + 0.1) / (sold + 0.1).sum()
+        return np.log(shares), (sized + 0.5 * usual) / (sold + 0.5)
+
+
+def by_head_start(head_starts: Singles) -> Ids:
+    """Return the item ids from the largest head start down."""
+    return np.argsort(-head_starts, kind="stable").astype(np.uint32)
+
+
+def _strengths(
+    confidence: Singles,
+    weighted: Singles,
+    baseline: Singles,
+    mean_weight: Singles,
+    coefficients: list[Singles],
+) -> Singles:
+    """Describe each link in several ways, among which the fitted weights choose.
+
+    Summed over a basket, a low power of the confidence counts every link, and a high power counts
+    little but the strongest.
+    """
+    cautious, bold = (each / _WEAK_COEFFICIENT for each in coefficients)
+    plain, weighted = confidence / _WEAK_CONFIDENCE, weighted / _WEAK_CONFIDENCE
+    squared = weighted * weighted
+    out = np.empty((len(confidence), N_STRENGTHS), np.float32)
+    out[:, 0] = squared + _SHORTLIST_FACTOR * bold
+    out[:, 1] = plain * weighted
+    out[:, 2] = cautious
+    out[:, 3] = bold
+    out[:, 4] = mean_weight
+    out[:, 5] = plain * np.log1p(confidence / (3 * baseline))
+    out[:, 6] = plain * plain * plain
+    out[:, 7] = (squared / 10) ** 2
+    return out

@@ -1,0 +1,1 @@
+"""Kernels that fit a recommender and answer baskets."""

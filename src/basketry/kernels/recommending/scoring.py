@@ -1,0 +1,206 @@
+"""The fitted score: the strengths of the links that a basket fires, added up for each item."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.kernels.arrays import Flags, Floats, Ids, Ints, Longs, Sets
+from basketry.kernels.jit import kernel, step
+from basketry.kernels.recommending.shortlist import Shortlist, Singles, consider
+
+#: The numbers that describe a link, and those that describe an item alone.
+N_STRENGTHS, N_TRAITS = 8, 3
+N_FEATURES = N_STRENGTHS + N_TRAITS
+#: In place of a link, for an item that is offered for its sales alone.
+NO_LINK = -1
+_HELD = -1
+
+
+class Links(NamedTuple):
+    """Rules with one item a side, by their antecedent, and what is known of each item."""
+
+    offsets: Longs
+    targets: Ids
+    #: N_STRENGTHS for each link, in units that make 1 a weak link. The first shortlists items.
+    strengths: Singles
+    #: Whether each link has a lift above 1, so that it can be shown as a reason.
+    is_reason: Flags
+    #: N_TRAITS for each item.
+    traits: Singles
+    #: What an item's sales add to its claim to be shortlisted, and the items in that order.
+    head_starts: Singles
+    best_sellers: Ids
+
+
+class Limits(NamedTuple):
+    """Which items may be offered."""
+
+    is_allowed: Flags
+    #: A code for each item. No item is offered to a basket that has an item with its code.
+    groups: Ids
+    needs_reason: bool
+
+
+class ScoreSpace(NamedTuple):
+    """One thread's memory."""
+
+    #: For each item, its row of `sums` plus 1, or else 0. All 0 between baskets.
+    slots: Ints
+    #: A flag for each code of `Limits.groups`, all false between baskets.
+    is_group_held: Flags
+    #: For each item that a link leads to: its id, the sums of strengths and a flag for a reason.
+    met: Ids
+    sums: Singles
+    has_reason: Flags
+    shortlist: Shortlist
+    #: N_FEATURES for each shortlisted item.
+    features: Singles
+
+
+class Offers(NamedTuple):
+    """A row for each basket, best first. `n_offers` says how many of its places are used."""
+
+    n_offers: Ints
+    item_ids: Ids
+    scores: Floats
+    reasons: Ints
+
+
+@kernel
+def describe_candidates(
+    links: Links, limits: Limits, baskets: Sets, space: ScoreSpace, item_ids: Ints, out: Singles
+) -> None:
+    """Write the shortlist of each basket, and the features of each item on it."""
+    for row in range(len(item_ids)):
+        basket = baskets.item_ids[baskets.offsets[row] : baskets.offsets[row + 1]]
+        n_listed, n_met = _shortlist(links, limits, basket, space)
+        for place in range(n_listed):
+            item_ids[row, place] = space.shortlist.item_ids[place]
+            for feature in range(N_FEATURES):
+                out[row, feature, place] = space.features[place, feature]
+        _clear(limits, basket, space, n_met)
+
+
+@kernel
+def score_baskets(
+    links: Links, limits: Limits, weights: Floats, baskets: Sets, space: ScoreSpace, out: Offers
+) -> None:
+    """Write each basket's best offers, each with its share of the shortlist's softmax.
+
+    `weights` has a row that always applies, one that is multiplied by the log of the basket's size,
+    and one to work in.
+    """
+    listed = space.shortlist
+    for row in range(len(out.n_offers)):
+        basket = baskets.item_ids[baskets.offsets[row] : baskets.offsets[row + 1]]
+        n_listed, n_met = _shortlist(links, limits, basket, space)
+        log_size, applied = np.log(max(1, basket.size)), weights[2]
+        for feature in range(N_FEATURES):
+            applied[feature] = weights[0, feature] + weights[1, feature] * log_size
+        for place in range(n_listed):
+            score = 0.0
+            for feature in range(N_FEATURES):
+                score += applied[feature] * space.features[place, feature]
+            # This sorts the list in place, since an item moves only towards the front.
+            consider(listed, place, listed.item_ids[place], np.float32(score))
+        total = 0.0
+        for place in range(n_listed):
+            total += np.exp(listed.keys[place] - listed.keys[0])
+        out.n_offers[row] = min(n_listed, out.item_ids.shape[1])
+        for place in range(out.n_offers[row]):
+            item_id = out.item_ids[row, place] = listed.item_ids[place]
+            out.scores[row, place] = np.exp(listed.keys[place] - listed.keys[0]) / total
+            out.reasons[row, place] = _main_link(links, basket, item_id, applied, space)
+        _clear(limits, basket, space, n_met)
+
+
+@step
+def _shortlist(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> tuple[int, int]:
+    """Fill the shortlist and its features. Return its length and the number of items met."""
+    n_met, n_listed, listed = _add_links(links, limits, basket, space), 0, space.shortlist
+    for slot in range(n_met):
+        item_id = space.met[slot]
+        if _is_open(limits, item_id, space) and (space.has_reason[slot] or not limits.needs_reason):
+            key = space.sums[slot, 0] + links.head_starts[item_id]
+            n_listed = consider(listed, n_listed, item_id, key)
+    for item_id in links.best_sellers:
+        key = links.head_starts[item_id]
+        if limits.needs_reason or (n_listed == listed.keys.size and key <= listed.keys[-1]):
+            break
+        if not space.slots[item_id] and _is_open(limits, item_id, space):
+            n_listed = consider(listed, n_listed, item_id, key)
+    for place in range(n_listed):
+        item_id = listed.item_ids[place]
+        slot = space.slots[item_id] - 1
+        for kind in range(N_STRENGTHS):
+            space.features[place, kind] = _damp(space.sums[slot, kind]) if slot >= 0 else 0
+        for kind in range(N_TRAITS):
+            space.features[place, N_STRENGTHS + kind] = links.traits[item_id, kind]
+    return n_listed, n_met
+
+
+@step
+def _add_links(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> int:
+    """Sum the strengths of the basket's links for each item that it lacks, and count the items."""
+    n_met = 0
+    for source in basket:
+        space.slots[source], space.is_group_held[limits.groups[source]] = _HELD, True
+    for source in basket:
+        for link in range(links.offsets[source], links.offsets[source + 1]):
+            target = links.targets[link]
+            if not space.slots[target]:
+                space.met[n_met], space.has_reason[n_met] = target, False
+                for kind in range(N_STRENGTHS):
+                    space.sums[n_met, kind] = 0
+                n_met += 1
+                space.slots[target] = n_met
+            slot = space.slots[target] - 1
+            if slot >= 0:
+                space.has_reason[slot] |= links.is_reason[link]
+                for kind in range(N_STRENGTHS):
+                    space.sums[slot, kind] += links.strengths[link, kind]
+    return n_met
+
+
+@step
+def _is_open(limits: Limits, item_id: np.uint32, space: ScoreSpace) -> bool:
+    return bool(limits.is_allowed[item_id] and not space.is_group_held[limits.groups[item_id]])
+
+
+@step
+def _damp(total: np.float32) -> np.float32:
+    return np.float32(np.log(np.float32(1) + max(total, np.float32(0))))
+
+
+@step
+def _main_link(
+    links: Links, basket: Ids, item_id: np.uint32, weights: Floats, space: ScoreSpace
+) -> int:
+    """Return the link with a lift above 1 that has the largest part in the item's score.
+
+    The term of each sum is shared among the links in proportion to their strengths.
+    """
+    slot, main, most = space.slots[item_id] - 1, NO_LINK, -np.inf
+    if slot < 0 or not space.has_reason[slot]:
+        return NO_LINK
+    rates = space.features[0]
+    for kind in range(N_STRENGTHS):
+        total = space.sums[slot, kind]
+        rates[kind] = weights[kind] * _damp(total) / total if total > 0 else 0
+    for source in basket:
+        for link in range(links.offsets[source], links.offsets[source + 1]):
+            if links.targets[link] == item_id and links.is_reason[link]:
+                part = 0.0
+                for kind in range(N_STRENGTHS):
+                    part += rates[kind] * links.strengths[link, kind]
+                if part > most:
+                    main, most = link, part
+    return main
+
+
+@step
+def _clear(limits: Limits, basket: Ids, space: ScoreSpace, n_met: int) -> None:
+    for item_id in space.met[:n_met]:
+        space.slots[item_id] = 0
+    for source in basket:
+        space.slots[source], space.is_group_held[limits.groups[source]] = 0, False
