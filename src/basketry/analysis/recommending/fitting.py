@@ -23,7 +23,7 @@ from basketry.model.baskets import Baskets
 
 #: The items that are scored for a basket, unless more are asked for.
 SHORTLIST = 40
-#: Enough held-out baskets for some twenty weights. Small sales give as many as they can, in five folds.
+#: Enough held-out baskets for the weights. Small sales give as many as they can, in five folds.
 _N_HELD_OUT, _N_FOLDS = 4000, 5
 _CASES_PER_TASK = 512
 

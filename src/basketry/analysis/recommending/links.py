@@ -65,7 +65,7 @@ class LinkFinder:
         n_tasks = max(1, min(self._n_linked, len(rows.item_ids) // _TASK_ENTRIES))
         # Each task has common items and rare ones, so that all take about as long.
         self._tasks = [
-            np.arange(first, self._n_linked, n_tasks, np.uint32) for first in range(n_tasks)
+            np.arange(first, self._n_linked, n_tasks, dtype=np.uint32) for first in range(n_tasks)
         ]
 
     def find(self, copies: Longs) -> CountedLinks:
@@ -93,8 +93,8 @@ class LinkFinder:
         strengths = _strengths(
             confidence=counts.astype(np.float32) / trials,
             weighted=weights / wholes,
-            mean_weight=weights / (counts * unit).astype(np.float32),
-            baseline=shares + 1 / trials,
+            mean_weight=(weights / counts / unit).astype(np.float32),
+            baseline=shares + np.reciprocal(trials),
             coefficients=coefficients,
         )
         in_all = self._baskets.item_counts
