@@ -86,7 +86,11 @@ def test_order_lines_without_a_header_are_never_taken_for_baskets(read_text, ite
 
 def test_loans_are_not_taken_for_a_table(read_text):
     text = "patron_id,title,shelf\n" + "".join(f"P{n * 37 % 50},t{n % 7}x,a\n" for n in range(150))
-    assert first_choice(read_text, text) == {"layout": "long", "basket": "patron_id"}
+    assert first_choice(read_text, text) == {
+        "layout": "long",
+        "basket": "patron_id",
+        "item": "title",
+    }
 
 
 @pytest.mark.parametrize("line", ["1,5.01235E+12", "5.01235E+12,fig"])
@@ -111,8 +115,7 @@ def test_columns_chooses_attributes_beside_a_column_of_lists(read_text):
 
 def test_a_quantity_without_a_header_is_not_an_item(read_text):
     text = LINES.replace("\n", ",1\n")
-    choice = first_choice(lambda text: read_text(text, basket="column_1"), text)
-    assert sets(read_text(text, **choice)) == RIGHT
+    assert sets(read_text(text, basket="column_1")) == RIGHT
 
 
 FRAME = pd.DataFrame(PAIRS, columns=["order", "item"])

@@ -119,7 +119,6 @@ def test_an_all_zero_row_is_a_basket_and_a_row_of_separators_is_not(read_text):
     "text",
     [
         "shirt,shoes\nred,blue\nblue,red\nred,red\n",
-        "order,sku,description\n1,17,fig\n1,18,oat\n",
         "member,date,item\n1,2024-01-01,fig\n1,2024-01-02,oat\n",
         "order,item,qty ordered,qty shipped\n1,fig,1,0\n1,oat,1,1\n",
         "1,39\n1,48\n2,39\n3,48\n3,39\n",

@@ -59,7 +59,7 @@ def test_a_mistake_is_named(read_text, text, options, message):
 
 
 @pytest.mark.parametrize(
-    "source", [None, 5, [], [1, 2], [["fig"], "oat"], [[["fig"]]], "no.csv", "."]
+    "source", [None, 5, [], [1, 2], [["fig"], "oat"], [[[["fig"]]]], "no.csv", "."]
 )
 def test_what_holds_no_baskets_is_refused(source):
     with pytest.raises(bk.BasketryError):

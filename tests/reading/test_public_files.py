@@ -8,6 +8,7 @@ from basketry.errors import AmbiguousInputError
 from tests.reading.views import bag, count, counts, sets
 
 GROCERIES = (9_835, 169, 43_367)
+EXPORT = (300, 10, 575)
 RETAIL = {"basket": "InvoiceNo", "item": "StockCode"}
 
 
@@ -32,6 +33,12 @@ RETAIL = {"basket": "InvoiceNo", "item": "StockCode"}
         ("true_false.csv", {}, "onehot", (999, 16, 6_446)),
         ("cosmetics.csv.gz", {}, "onehot", (1_000, 14, 4_386)),
         ("online_retail.csv.gz", RETAIL, "long", (20_728, 3_829, 520_748)),
+        ("online_retail.csv.gz", {}, "long", (20_728, 3_829, 520_748)),
+        ("journey.parquet", {}, "long", (78_383, 53_185, 738_201)),
+        ("../exports/shopify.csv", {}, "long", EXPORT),
+        ("../exports/woocommerce.csv", {}, "long", EXPORT),
+        ("../exports/square.csv", {}, "long", EXPORT),
+        ("../exports/german.csv", {}, "long", EXPORT),
         ("titanic.csv", {}, "table", (2_201, 10, 8_804)),
     ],
 )
@@ -69,7 +76,6 @@ def test_every_line_of_online_retail_is_accounted_for(data):
 @pytest.mark.parametrize(
     ("name", "choice"),
     [
-        ("online_retail.csv.gz", RETAIL),
         ("member_and_date.csv", {"basket": ["Member_number", "Date"], "item": "itemDescription"}),
     ],
 )
@@ -111,3 +117,20 @@ def test_groceries_can_be_read_by_category(data):
     assert bag(coarse) == bag([{level[item] for item in basket} for basket in sets(plain)])
     assert (plain.items[0], plain.categories[0]) == ("whole milk", "dairy produce")
     assert plain.paths[-1] == catalog
+
+
+def test_online_retail_is_read_by_code_and_shown_by_name(data):
+    path = data / "files" / "online_retail.csv.gz"
+    labels = bk.read(path).labels
+    assert (labels.names[0], labels.codes[0]) == ("WHITE HANGING HEART T-LIGHT HOLDER", "85123A")
+    assert labels.index.find(["22697"]) == labels.index.find(["green regency teacup and saucer"])
+    assert bk.read(path, item="StockCode").items[0] == "85123A"
+
+
+def test_products_without_a_category_are_one_item(data):
+    files = data / "files"
+    catalog = files / "journey_products.parquet"
+    baskets = bk.read(files / "journey.parquet", catalog=catalog, level="product_category")
+    known = set(pl.read_parquet(catalog)["product_category"])
+    assert set(baskets.items) - known == {"(uncategorised)"}
+    assert "category from department" in baskets.audit.statement

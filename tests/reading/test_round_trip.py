@@ -89,7 +89,7 @@ def test_text_reads_back_equal(layout, baskets, separator, end, quotes_all):
 def test_objects_read_back_equal_with_their_empty_baskets(baskets):
     column = pl.Series("items", baskets, dtype=pl.List(pl.String))
     for source in (baskets, column, column.to_frame().lazy(), column.to_frame().to_pandas()):
-        assert sets(bk.read(source)) == list(map(set, baskets))
+        assert sets(bk.read(source, layout="lists")) == list(map(set, baskets))
 
 
 def many_baskets(n_baskets, n_items):

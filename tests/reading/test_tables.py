@@ -84,3 +84,24 @@ def test_a_generated_table_reads_as_a_table(write):
     table = bk.datasets.attribute_table(300, n_columns=6)
     expected = [{f"{k}={v}" for k, v in row.items()} for row in table.iter_rows(named=True)]
     assert sets(bk.read(table)) == sets(bk.read(write(table.write_csv()))) == expected
+
+
+def test_a_survey_gets_short_labels():
+    question = "Which type of pie is typically served at your dinner? Please select all that apply."
+    survey = pl.DataFrame(
+        {
+            f"{question} - Pumpkin": ["Pumpkin", None, "Pumpkin"],
+            f"{question} - Other": [None, "Other", None],
+            "Which sides? - Other": ["Other", None, None],
+            "Age": ["young", "old", "old"],
+        }
+    )
+    baskets = bk.read(survey, layout="table")
+    assert counts(baskets) == {
+        "Pumpkin": 2,
+        "Q1 Which type of pie is...=Other": 1,
+        "Which sides?=Other": 1,
+        "Age=old": 2,
+        "Age=young": 1,
+    }
+    assert len(baskets.labels.index.find([f"{question} - Pumpkin=Pumpkin"])) == 1

@@ -167,3 +167,8 @@ def test_online_retail_has_its_published_customers_and_revenue(data):
     total = sum(amounts[row, item] for row in both for item in ("22697", "22699"))
     assert (len(both), total) == (768, pytest.approx(38_860.25))
     assert (baskets.customers.max() + 1, baskets.audit.notes) == (4_339, ())
+
+
+def test_a_named_customer_and_time_make_the_basket_where_there_is_no_order(read_text):
+    text = "who,when,item\nal,2024-01-01,fig\nal,2024-01-01,oat\nal,2024-01-02,fig\n"
+    assert sets(read_text(text, customer="who", time="when")) == [{"fig", "oat"}, {"fig"}]

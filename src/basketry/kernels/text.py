@@ -76,12 +76,13 @@ def _find(text: Bytes, at: int, stop: int, byte: int) -> int:
 
 @kernel
 def mark_breaks(text: Bytes, size: int, separator: int, marks: Marks) -> tuple[int, int, int]:
-    """Mark the separators and line ends that are outside quotes. `text[size]` must be a line feed.
+    """Mark the separators and line ends that are outside quotes. A line feed must follow `size`.
 
     Return the size of the whole lines, their number, and where a quote that swallows later lines
     opens, or -1. A quote opens only at the start of a field, so `7" tablet` is plain text.
+    Where spaces separate, a run of them is one separator, and those that indent a line are none.
     """
-    n_lines, opened, doubled = 0, -1, -1
+    n_lines, opened, doubled, after_gap = 0, -1, -1, _ONE
     for word in range((size + 63) // 64):
         base = word * 64
         inside = _ALL >> np.uint64(max(0, base + 64 - size))
@@ -107,7 +108,12 @@ def mark_breaks(text: Bytes, size: int, separator: int, marks: Marks) -> tuple[i
         lone_returns = match_bytes(text, base, _CR) & ~match_bytes(text, base + 1, _LF)
         ends = (match_bytes(text, base, _LF) | lone_returns) & inside & ~quoted
         marks.lines[word] = ends
-        marks.fields[word] = ends | (match_bytes(text, base, separator) & inside & ~quoted)
+        separators = match_bytes(text, base, separator) & inside & ~quoted
+        if separator == _SPACE:
+            gaps = separators | ends
+            separators &= ~(gaps << _ONE | after_gap)
+            after_gap = gaps >> np.uint64(63)
+        marks.fields[word] = ends | separators
         n_lines += popcount(ends)
     for word in range((size + 63) // 64 - 1, -1, -1):
         ends = marks.lines[word]

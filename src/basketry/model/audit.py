@@ -30,6 +30,8 @@ class Audit:
     spellings: Mapping[str, str] = field(default_factory=dict)
     #: Each `context` column whose value differs within some baskets, with their number.
     varying: Mapping[str, int] = field(default_factory=dict)
+    #: Each column of a table that some rows have no value for, with the number of those rows.
+    missing: Mapping[str, int] = field(default_factory=dict)
     #: How many baskets have no customer, where there is a column of customers.
     anonymous: int = 0
     #: Whatever else the user should know about how the input was taken.

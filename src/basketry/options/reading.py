@@ -97,6 +97,11 @@ class _FileFormat(Options):
     encoding: str | None = option(
         "The encoding of text that is not UTF-8.", default=None, check=_encoding
     )
+    query: str | None = option(
+        "What to select from a database. One with a single table needs none.",
+        default=None,
+        metavar="SQL",
+    )
     date_order: DateOrder | None = option(
         "The order of day, month and year, where the dates leave it open.", default=None
     )

@@ -1,11 +1,8 @@
 """Baskets from files and from Python objects."""
 
-import os
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
-
-import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
@@ -48,18 +45,8 @@ def read_baskets(
                 "These baskets are read already.", "Give the options with their source."
             )
         return source
-    try:
-        with ExitStack() as stack:
-            grid = open_source(source, options, stack)
-            work = partial(assemble, grid, options, job, purpose)
-            # Inside a task, the job's other steps run on that one thread.
-            return job.run(work, "Reading") if grid.is_small else work()
-    except OSError as error:
-        raise BasketryError(
-            f"{error.filename or 'The input'} cannot be read: {error.strerror or error}."
-        ) from None
-    except (pl.exceptions.PolarsError, UnicodeEncodeError) as error:
-        name = source if isinstance(source, str | os.PathLike) else "The input"
-        raise BasketryError(
-            f"{name} cannot be read: {str(error).strip().splitlines()[0]}"
-        ) from error
+    with ExitStack() as stack:
+        opened = open_source(source, options, stack)
+        work = partial(assemble, opened, options, job, purpose)
+        # Inside a task, the job's other steps run on that one thread.
+        return job.run(work, "Reading") if opened.is_small else work()

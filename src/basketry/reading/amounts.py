@@ -13,7 +13,7 @@ from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.plan import Plan
 from basketry.reading.naming import Naming
-from basketry.reading.sources.grid import Scan
+from basketry.reading.sources.scan import Scan
 
 _LINES_AT_ONCE = 2**20
 _LINES_COMPARED = 200_000

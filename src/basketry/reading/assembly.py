@@ -11,9 +11,9 @@ from basketry.options.reading import ReadOptions
 from basketry.reading.amounts import find_payments
 from basketry.reading.catalog import CustomerTable
 from basketry.reading.column_names import find_column, with_names
+from basketry.reading.columns import Column
 from basketry.reading.details import describe_items
 from basketry.reading.detection import find_layout
-from basketry.reading.doubts import check_outcome, check_scopes
 from basketry.reading.expressions import Formula, parse_definitions, with_derived
 from basketry.reading.filtering import filter_rows
 from basketry.reading.gathering import describe_baskets, gather
@@ -21,8 +21,9 @@ from basketry.reading.grouping import STAGE, combine_keys
 from basketry.reading.layouts import lines, lists, long, onehot, table
 from basketry.reading.layouts.plan import Plan, find_id, pooled_entries
 from basketry.reading.naming import name_items, name_levels
-from basketry.reading.sources.grid import Grid, Scan
+from basketry.reading.sources.scan import Scan, TableSource
 from basketry.reading.values import refuse_rounded_codes
+from basketry.reading.verification import check_outcome, check_scopes
 from basketry.reading.visits import Purpose, Visits, pick_visits
 
 _LAYOUTS = {"long": long, "lines": lines, "lists": lists, "onehot": onehot, "table": table}
@@ -36,33 +37,41 @@ _LAYOUTS_FOR_OPTION = {
 }
 
 
-def assemble(grid: Grid, options: ReadOptions, job: Job, purpose: Purpose) -> Baskets:
-    """Read `grid` as `options` say."""
-    return _Assembly(grid, options, job, purpose).run()
+def assemble(source: TableSource, options: ReadOptions, job: Job, purpose: Purpose) -> Baskets:
+    """Read `source` as `options` say."""
+    return _Assembly(source, options, job, purpose).run()
 
 
-def make_plan(grid: Grid, layout: str, options: ReadOptions) -> Plan:
-    """Say how to read `grid` in this layout."""
+def make_plan(source: TableSource, layout: str, options: ReadOptions) -> Plan:
+    """Say how to read `source` in this layout, going by its first rows alone."""
+    plan, sample = _first_plan(source, layout, options), source.sample
+    return plan.settle(sample.columns(plan.columns), sample.columns, False) if plan.settle else plan
+
+
+def _first_plan(source: TableSource, layout: str, options: ReadOptions) -> Plan:
     for option, layouts in _LAYOUTS_FOR_OPTION.items():
         if getattr(options, option) and layout not in layouts:
             fact = f" is for the layout {' or '.join(layouts)}, not {layout}."
             raise BasketryError(
                 Message("The option ", mention(option), fact), "Leave out ", omit(option), "."
             )
-    if not grid.origin.layout:
-        plan: Plan = _LAYOUTS[layout].plan(grid.sample, options, grid.origin)
+    if not source.origin.layout:
+        plan: Plan = _LAYOUTS[layout].plan(source.sample, options, source.origin)
         return plan
-    row_id = None if options.basket else find_id(grid.sample.apart_from(options.roles))
+    has_no_id = options.basket or source.origin.lists_customers
+    row_id = None if has_no_id else find_id(source.sample.apart_from(options.roles))
     return Plan(entries=pooled_entries, basket=options.basket, id=row_id, keeps_empty=True)
 
 
 class _Assembly:
     """One reading of one source."""
 
-    def __init__(self, grid: Grid, options: ReadOptions, job: Job, purpose: Purpose) -> None:
+    def __init__(
+        self, source: TableSource, options: ReadOptions, job: Job, purpose: Purpose
+    ) -> None:
         """Work out from the first rows which columns are needed, and for what."""
-        self.grid, self.job = grid, job
-        origin, sample = grid.origin, grid.sample
+        self.source, self.job = source, job
+        origin, sample = source.origin, source.sample
         self.customers = None if options.customers is None else CustomerTable.open(options, job)
         elsewhere = [*dict(options.derive), *(self.customers.names if self.customers else ())]
         options = options.but(columns=()) if origin.layout else options
@@ -74,10 +83,12 @@ class _Assembly:
             options = options.but(customer=customer, time=time, basket=(customer, time))
         self.options = options
         self.layout = origin.layout or find_layout(sample, options, origin)
-        self.plan = plan = make_plan(grid, self.layout, options)
-        taken = {*plan.columns, *(plan.pool.columns if plan.pool else ())}
+        self.plan = plan = _first_plan(source, self.layout, options)
+        taken = {*(plan.pool.columns if plan.pool else ()), options.item}
+        taken |= set(() if plan.settle else plan.columns)
         is_table = self.layout == "table" and purpose == "evidence"
         self.visits: Visits = pick_visits(sample, options, "items" if is_table else purpose, taken)
+        self.visits.are_counted = origin.lists_customers
         self.per_line = _per_line_columns(self.layout, sample.names, options)
         self.conditions = [Formula(each, sample.names, "where", options) for each in options.where]
         # A table turns its derived columns into items by itself, unless they are context.
@@ -87,8 +98,8 @@ class _Assembly:
         self.formulas = parse_definitions(options, sample.names) if self.derived else {}
 
     def run(self) -> Baskets:
-        grid, options, job, visits = self.grid, self.options, self.job, self.visits
-        origin = grid.origin
+        source, options, job, visits = self.source, self.options, self.job, self.visits
+        origin = source.origin
         scan = self._scan()
         plan = self.plan
         if self.is_by_day:
@@ -101,6 +112,8 @@ class _Assembly:
         entries = job.run(partial(plan.entries, scan), STAGE)
         on_lines = {role: scan.columns[name] for role, name in self.per_line.items()}
         names = [scan.columns[name] for name in self._name_columns()]
+        if entries.short_labels is not None:
+            names = [entries.items.holding(entries.short_labels)]
         own = [*plan.columns[:1], *self.per_line.values(), *self._name_columns()]
         naming = name_items(entries.items, names, options, origin.is_text, own, job)
         if origin.is_text and self.layout == "long":
@@ -123,13 +136,13 @@ class _Assembly:
         picks |= {"catalogue": listing.picks} if listing else {}
         picks |= {"customers": (self.customers.name,)} if self.customers else {}
         used = {*self._wanted(), *(plan.pool.columns if plan.pool else ())}
-        unused = sorted(set(grid.sample.names) - used)
+        unused = sorted(set(source.sample.names) - used)
         notes = [*scan.notes, *entries.notes, *naming.notes, *visits.notes, *baskets.audit.notes]
         audit = replace(
             baskets.audit,
             source=origin.name,
             layout=self.layout,
-            separator=origin.separator if len(grid.sample.names) > 1 else None,
+            separator=origin.separator if len(source.sample.names) > 1 else None,
             columns=picks,
             picked=tuple(n for n in _MAY_BE_PICKED if n in picks and not getattr(self.asked, n)),
             left_out={
@@ -138,6 +151,7 @@ class _Assembly:
                 if name not in visits.names
             },
             unused=tuple(unused),
+            missing=entries.missing,
             spellings=naming.spellings,
             notes=(*notes, *(payments.notes if payments else ()), *self._suggest_weights(unused)),
         )
@@ -149,14 +163,16 @@ class _Assembly:
 
     def _scan(self) -> Scan:
         """Read the columns that are needed, and keep the rows that count."""
-        origin, plan, options = self.grid.origin, self.plan, self.options
-        scan = self.grid.scan(
+        origin, plan, options = self.source.origin, self.plan, self.options
+        scan = self.source.scan(
             list(dict.fromkeys([*self._wanted(), *plan.scopes])), plan.pool, self.job
         )
         if not scan.n_rows:
             raise BasketryError(
                 f"{origin.name} has no rows of data.", "There must be at least one basket."
             )
+        if plan.settle:
+            scan, plan = self._settle(scan)
         plan = replace(plan, basket=()) if self.is_by_day else plan
         keep = partial(filter_rows, scan, plan, self.conditions, options, origin.is_text)
         scan = self.job.run(keep, STAGE)
@@ -165,9 +181,26 @@ class _Assembly:
         folds = origin.is_text and not options.keep_case
         return self.job.run(partial(with_derived, scan, self.formulas, folds=folds), STAGE)
 
+    def _settle(self, scan: Scan) -> tuple[Scan, Plan]:
+        """Choose the basket and the item by all the rows, and read what that choice needs."""
+        source, job, columns = self.source, self.job, dict(scan.columns)
+
+        def read_more(names: list[str]) -> dict[str, Column]:
+            columns.update(source.scan(names, None, job).columns)
+            return columns
+
+        assert self.plan.settle
+        self.plan = plan = self.plan.settle(
+            columns, read_more if source.origin.can_reread else None, True
+        )
+        self.visits.leave_out(plan.columns[0])
+        wanted = {*self._wanted(), *plan.scopes}
+        return replace(scan, columns={n: c for n, c in columns.items() if n in wanted}), plan
+
     def _name_columns(self) -> list[str]:
         """Return the columns of the data that name the item codes."""
-        given = [name for name in self.options.name if name in self.grid.sample.names]
+        picked = [self.plan.name] if self.plan.name and self.options.catalog is None else []
+        given = [name for name in self.options.name or picked if name in self.source.sample.names]
         return given if self.layout == "long" else []
 
     def _picks(self) -> dict[str, tuple[str, ...]]:
@@ -187,7 +220,7 @@ class _Assembly:
             n for role, names in self._picks().items() if role not in plan.shown for n in names
         ]
         tested = [name for formula in formulas for name in formula.columns]
-        known = set(self.grid.sample.names)
+        known = set(self.source.sample.names)
         return [name for name in dict.fromkeys([*plan.columns, *picked, *tested]) if name in known]
 
     def _suggest_weights(self, unused: list[str]) -> list[str]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Floats
+from basketry.messages import Message, mention, use
 from basketry.reading.column_names import find_column
 
 #: A number of quantile bins, or the cuts.
@@ -93,8 +94,15 @@ def _rule(given: Any) -> Rule:
     except (TypeError, ValueError):
         pass
     raise BasketryError(
-        f"bins must be a number of ranges, 2 or more, or the cuts between them, got {given!r}.",
-        'Write bins=4, or for one column bins="age=30,50".',
+        Message(
+            mention("bins"),
+            f" must be a number of ranges, 2 or more, or their cuts, got {given!r}.",
+        ),
+        "Give ",
+        use(bins=4),
+        ", or cuts for one column as in ",
+        mention(bins="age=30,50"),
+        ".",
     )
 
 

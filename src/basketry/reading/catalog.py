@@ -19,8 +19,8 @@ from basketry.reading.cleaning import commonest, merge_spellings
 from basketry.reading.column_names import find_column, match_column
 from basketry.reading.columns import Column
 from basketry.reading.sample import Profile, Sample, mostly
-from basketry.reading.sources.grid import Origin
 from basketry.reading.sources.opening import open_source
+from basketry.reading.sources.scan import Origin
 from basketry.reading.values import as_labels, customer_labels, require_numbers
 from basketry.reading.vocabulary import is_id_name, role_of
 
@@ -164,9 +164,9 @@ def _read_table(
 ) -> tuple[Origin, Sample, dict[str, Column]]:
     with ExitStack() as stack:
         reading = ReadOptions(layout="table", header=True, encoding=options.encoding)
-        grid = open_source(table, reading, stack)
-        flat = [name for name in grid.sample.names if name not in grid.sample.list_columns]
-        return grid.origin, grid.sample, grid.scan(flat, None, job).columns
+        opened = open_source(table, reading, stack)
+        flat = [name for name in opened.sample.names if name not in opened.sample.list_columns]
+        return opened.origin, opened.sample, opened.scan(flat, None, job).columns
 
 
 def _as_table(catalog: Any) -> Any:

@@ -1,14 +1,10 @@
 """The rules for names, applied once to each distinct name."""
 
-import re
-from collections.abc import Iterable
-
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from basketry.model.items import BLANKS, fold_keys
-from basketry.options.reading import Pattern
 
 
 def trim(names: pl.Series) -> pl.Series:
@@ -62,38 +58,3 @@ def commonest(counted: pl.DataFrame, key: str, value: str) -> pl.DataFrame:
         .unique(key, keep="first")
         .collect()
     )
-
-
-def match_names(
-    names: pl.Series, patterns: Iterable[Pattern], *, keep_case: bool = False
-) -> tuple[pl.Series, list[Pattern]]:
-    """Flag the names that match any pattern, and list the patterns that match none.
-
-    A pattern is a name, or else a wildcard pattern with `*` and `?`, or a compiled expression.
-
-    >>> names = pl.Series(["POSTAGE", "gift bag", "tea"])
-    >>> flags, unused = match_names(names, ["postage", "*bag", 7])
-    >>> flags.to_list(), unused
-    ([True, True, False], [7])
-    """
-    names = names.cast(pl.String)
-    keys = names if keep_case else fold_keys(names)
-    flags, unused = pl.repeat(False, len(names), eager=True), []
-    for pattern in patterns:
-        if isinstance(pattern, re.Pattern):
-            matches = pl.Series([bool(n and pattern.search(n)) for n in names], dtype=pl.Boolean)
-        else:
-            text = pl.Series([str(pattern)])
-            key = (text if keep_case else fold_keys(text.str.strip_chars())).item()
-            matches = (keys == key).fill_null(False)
-            matches = matches if matches.any() else match_wildcards(keys, key)
-        flags |= matches
-        if not matches.any():
-            unused.append(pattern)
-    return flags, unused
-
-
-def match_wildcards(names: pl.Series, pattern: str) -> pl.Series:
-    """Flag the names that fit `pattern`, where `*` is any text and `?` any one character."""
-    regex = pl.escape_regex(pattern).replace(r"\*", ".*").replace(r"\?", ".")
-    return names.str.contains(f"(?s)^{regex}$").fill_null(False)

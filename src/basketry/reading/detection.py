@@ -4,7 +4,7 @@ from basketry.errors import AmbiguousInputError
 from basketry.options.reading import ReadOptions
 from basketry.reading.layouts import lines, lists, long, onehot
 from basketry.reading.sample import FEWEST_ROWS, Profile, Sample, repeat_in_rows, share_values
-from basketry.reading.sources.grid import Origin
+from basketry.reading.sources.scan import Origin
 
 
 def find_layout(sample: Sample, options: ReadOptions, origin: Origin) -> str:
@@ -16,20 +16,26 @@ def find_layout(sample: Sample, options: ReadOptions, origin: Origin) -> str:
     if options.bins is not None or (is_for_items and not is_sales):
         return "table"
     if options.item:
-        return "lists" if lists.looks_so(sample, options) else "long"
+        return "lists" if lists.matches_layout(sample, options) else "long"
     if not sample.has_header:
         return _without_header(sample, options, origin)
-    if lists.looks_so(sample, options) and not options.columns:
+    if lists.matches_layout(sample, options) and not options.columns:
         return "lists"
     if lines.runs_on(sample):
         return "lines"
-    if long.is_named_so(sample, options) and not lines.is_named_so(sample) and not options.columns:
+    if (
+        long.header_matches(sample, options)
+        and not lines.header_matches(sample)
+        and not options.columns
+    ):
         return "long"
-    if onehot.looks_so(sample, options, origin):
+    if onehot.matches_layout(sample, options, origin):
         return "onehot"
-    if lines.looks_so(sample, options):
+    if not (lines.header_matches(sample) or options.columns):
+        lines.ask_about_series(sample, origin)
+    if lines.matches_layout(sample, options):
         return "lines"
-    if long.looks_so(sample, options) and not options.columns:
+    if long.matches_layout(sample, options) and not options.columns:
         return "long"
     columns = sample.apart_from(options.roles)
     if _pairs_two_kinds(sample) and _seldom_repeat(sample) and not options.columns:
@@ -53,7 +59,7 @@ def find_layout(sample: Sample, options: ReadOptions, origin: Origin) -> str:
 
 def _without_header(sample: Sample, options: ReadOptions, origin: Origin) -> str:
     if len(sample.names) == 1:
-        return "lists" if lists.looks_so(sample, options) else "lines"
+        return "lists" if lists.matches_layout(sample, options) else "lines"
     if not sample.is_rectangular or len(sample.rows) < 2:
         return "lines"
     if len(sample.names) > 2 and all(cell in ("0", "1", "") for row in sample.rows for cell in row):
@@ -71,20 +77,26 @@ def _without_header(sample: Sample, options: ReadOptions, origin: Origin) -> str
         len(columns) == 2
         and first.is_unique
         and first.serial_prefix is not None
-        and lists.looks_so(sample, options)
+        and lists.matches_layout(sample, options)
     ):
         return "lists"
     is_key = first.serial_prefix is not None and not first.is_unique and len(first.distinct) > 1
     if len(columns) == 2 and is_key and columns[1].is_words and columns[1].serial_prefix is None:
         return "long"
     if _columns_differ(sample, columns, is_key):
+        as_lines: dict[str, object] = {
+            "layout": "long",
+            "basket": first.name,
+            "item": columns[1].name,
+        }
+        ways: list[dict[str, object]] = [{"layout": "lines"}, {"layout": "table"}]
+        if repeat_in_rows(columns) and not is_key:
+            ways.reverse()
+        elif not first.is_unique or first.serial_prefix is not None:
+            ways.insert(0, as_lines)
         raise AmbiguousInputError(
             f"{origin.name} has no header. It may be order lines, baskets or attributes.",
-            [
-                {"layout": "long", "header": False, "basket": first.name, "item": columns[1].name},
-                {"layout": "lines", "header": False},
-                {"layout": "table", "header": False},
-            ],
+            [way | {"header": False} for way in ways],
         )
     return "lines"
 
@@ -99,7 +111,9 @@ def _columns_differ(sample: Sample, columns: list[Profile], has_key: bool) -> bo
     )
     is_long_enough = len(sample.rows) > (10 if share_values(columns) else 3)
     is_numbered = has_key and first.counts_up and is_long_enough
-    is_survey = len(sample.rows) > 10 and repeat_in_rows(columns)
+    is_survey = (
+        repeat_in_rows(columns, 0.3 if len(sample.rows) > 10 else 0.8) and len(sample.rows) > 3
+    )
     return is_mixed or is_survey or is_numbered or _pairs_two_kinds(sample) or _are_codes(columns)
 
 

@@ -12,7 +12,7 @@ from basketry.reading.cleaning import merge_spellings
 from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column, encode
 from basketry.reading.dates import holds_dates, is_clock, parse_times
-from basketry.reading.sources.grid import Scan
+from basketry.reading.sources.scan import Scan
 from basketry.reading.values import parse_numbers, without_missing
 
 _SYNTAX = (
@@ -50,6 +50,8 @@ class Formula:
         """Return the value for each row. Text is tried as what it spells, then as plain text."""
         used = {root: columns[name] for root, name in self._columns.items()}
         text = {root: _as_text(column, folds) for root, column in used.items()}
+        if "null" in self.text.lower():
+            text = {root: each.holding(without_missing(each.values)) for root, each in text.items()}
         typed = {root: _as_typed(column, self._date_order) for root, column in text.items()}
         # Polars does not compare a date with a text such as '2024-01-31', so dates go as such text.
         iso = {

@@ -9,10 +9,10 @@ from basketry.errors import BasketryError
 from basketry.messages import Message, use
 from basketry.model.baskets import MAX_BASKETS
 from basketry.options.reading import ReadOptions
-from basketry.reading.columns import Column
 from basketry.reading.expressions import Formula
+from basketry.reading.grouping import filled_down
 from basketry.reading.layouts.plan import Plan
-from basketry.reading.sources.grid import Scan
+from basketry.reading.sources.scan import Scan
 from basketry.reading.values import (
     as_labels,
     refuse_rounded_codes,
@@ -28,7 +28,7 @@ def filter_rows(
 ) -> Scan:
     """Drop the rows that do not count. Keys come back as labels, and amounts as numbers."""
     if is_text:
-        scan = _without_headers(scan)
+        scan = without_headers(scan)
     typed = dict(scan.columns)
     for name in plan.basket:
         key = as_labels(typed[name])
@@ -73,21 +73,15 @@ def filter_rows(
 
 
 def _filled_down(scan: Scan, name: str) -> Scan:
-    """Give each line its basket where only the first lines have one, as under merged cells."""
     keys = scan.columns[name]
-    is_named = ~keys.flags(keys.values.is_null())
-    n_blank = scan.n_rows - int(np.count_nonzero(is_named))
-    if n_blank < max(2, 0.2 * scan.n_rows) or not is_named[0]:
+    if (filled := filled_down(keys)) is None:
         return scan
-    firsts = keys.keep(is_named)
-    if firsts.cells().is_duplicated().any():
-        return scan
-    filled = Column(firsts.codes[np.cumsum(is_named) - 1], keys.values)
+    n_blank = np.count_nonzero(keys.flags(keys.values.is_null()))
     note = f"No {name} comes twice, so the {n_blank:,} lines without one belong to the one above."
     return replace(scan, columns=scan.columns | {name: filled}, notes=(note,))
 
 
-def _without_headers(scan: Scan) -> Scan:
+def without_headers(scan: Scan) -> Scan:
     """Drop the headers in the middle of files that were joined end to end."""
     texts = {n: column for n, column in scan.columns.items() if column.values.dtype == pl.String}
     if len(texts) < 2 or not all((column.values == n).any() for n, column in texts.items()):

@@ -22,7 +22,7 @@ from basketry.reading.dates import holds_dates, parse_times
 from basketry.reading.grouping import STAGE, basket_ranges, dense_ranks, group
 from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.naming import Naming, clean_names
-from basketry.reading.sources.grid import Scan
+from basketry.reading.sources.scan import Scan
 from basketry.reading.values import as_labels, without_missing
 from basketry.reading.visits import Visits
 from basketry.wording.audit import FATES, MIXED, describe_varying

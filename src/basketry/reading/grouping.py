@@ -42,6 +42,18 @@ def combine_keys(keys: list[Column]) -> Column:
     return combined
 
 
+def filled_down(keys: Column) -> Column | None:
+    """Give each line its basket if only the first lines have one, as under merged cells."""
+    is_named = ~keys.flags(keys.values.is_null())
+    n_blank = len(is_named) - int(np.count_nonzero(is_named))
+    if n_blank < max(2, 0.2 * len(is_named)) or not is_named[0]:
+        return None
+    firsts = keys.keep(is_named)
+    if firsts.cells().is_duplicated().any():
+        return None
+    return Column(firsts.codes[np.cumsum(is_named) - 1], keys.values)
+
+
 def basket_ranges(column: Column, values: Longs, keys: Column | None) -> tuple[Longs, Longs]:
     """Return each basket's least and greatest value, where code `c` stands for `values[c]`.
 

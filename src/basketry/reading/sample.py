@@ -5,16 +5,22 @@ from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
+import polars as pl
+
+from basketry.reading.columns import Column
 from basketry.reading.dates import is_clock, is_date
 from basketry.reading.values import MISSING, NO, YES
-from basketry.reading.vocabulary import role_of
+from basketry.reading.vocabulary import names_a_title, role_of, visit_rank
 
 #: A sample has about `SAMPLE_CELLS` cells, within these numbers of rows.
 FEWEST_ROWS, MOST_ROWS = 30, 200
 SAMPLE_CELLS = 1_500
 
-NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,' \xa0]*(?:[eE][-+]?\d+)? ?[$€£%)-]?")
-ZERO = re.compile(r"-?0*[.,]?0+(?:[eE][-+]?0+)?")
+NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,' \xa0]*+(?:[eE][-+]?\d+)? ?[$€£%)-]?")
+ZERO = re.compile(r"-?(?:0*+[.,])?0++(?:[eE][-+]?0+)?")
+CODE = re.compile(r"[^\s0-9]*+[0-9]\S*+")
+_AMOUNT = re.compile(r"\W?\d+[.,](?:[1-9]\d?|0[1-9])(?: ?\W)?")
 _ONE = re.compile(r"1(?:[.,]0+)?(?:[eE][-+]?0+)?")
 _SERIAL = re.compile(r"(\D{0,12})(\d+)(?:\.0)?")
 
@@ -95,6 +101,41 @@ class Profile:
         return not (self.is_flags or self.is_numbers or self.is_dates)
 
     @cached_property
+    def is_amounts(self) -> bool:
+        """Whether the values are numbers with fractions, as sums of money are."""
+        return any(map(_AMOUNT.fullmatch, self.distinct)) and self.is_numbers
+
+    @property
+    def is_title(self) -> bool:
+        """Whether the column's name says that it names something."""
+        return names_a_title(self.name)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the values are too long to be measures."""
+        return min(map(len, self.distinct), default=0) > 5
+
+    @cached_property
+    def is_in_runs(self) -> bool:
+        """Whether equal values stand together."""
+        return sum(a != b for a, b in pairwise(self.filled)) < 1.05 * len(self.distinct)
+
+    @cached_property
+    def has_short_runs(self) -> bool:
+        """Whether codes come a few rows at a time, as the numbers of orders do."""
+        is_short = len(self.filled) / 15 < len(self.distinct) < len(self.filled)
+        if not is_short or not self.is_in_runs or self.is_dates or self.is_amounts:
+            return False
+        return mostly(map(CODE.fullmatch, self.distinct))
+
+    @cached_property
+    def column(self) -> Column:
+        """The cells as a source would give them."""
+        code_of = {cell: code for code, cell in enumerate(dict.fromkeys(self.cells))}
+        codes = np.fromiter(map(code_of.__getitem__, self.cells), np.uint32, len(self.cells))
+        return Column(codes, pl.Series(self.name, [cell or None for cell in code_of], pl.String))
+
+    @cached_property
     def absent_share(self) -> float:
         """The share of cells that are blank, zero or no."""
         absent = {cell for cell in set(self.cells) if is_absent(cell)}
@@ -158,6 +199,27 @@ class Sample:
         """Return the columns whose names suggest one of `roles`."""
         return [column for column in self.profiles if self.has_header and column.role in roles]
 
+    def ranked_for(
+        self, role: str, taken: Container[object] = (), *, clocks: bool = False
+    ) -> list[str]:
+        """List the columns for the "customer", the "time" or the "store", most plainly named first.
+
+        For the time they hold dates, or with `clocks` times of day.
+        """
+        ranked = [
+            (not column.filled, rank, place, column.name)
+            for place, column in enumerate(self.profiles if self.has_header else ())
+            if (rank := visit_rank(role, column.name)) is not None and column.name not in taken
+            if role != "time" or column.is_clocks == clocks
+            # "Member" may say yes or no.
+            if role != "customer" or not column.is_flags or column.is_numbers or not column.filled
+        ]
+        return [name for *_, name in sorted(ranked)]
+
+    def columns(self, names: Iterable[str]) -> dict[str, Column]:
+        """Return the first rows of some columns, as a source would give them."""
+        return {name: self[name].column for name in names}
+
     @cached_property
     def _by_name(self) -> dict[str, Profile]:
         return {column.name: column for column in self.profiles}
@@ -169,11 +231,19 @@ def share_values(columns: Sequence[Profile]) -> bool:
     return len(set().union(*(column.distinct for column in columns))) < 0.8 * separate
 
 
-def repeat_in_rows(columns: Sequence[Profile]) -> bool:
+def repeat_in_rows(columns: Sequence[Profile], share: float = 0.3) -> bool:
     """Say whether many rows hold a value twice, as answers to a survey do and baskets do not."""
     rows = zip(*(column.cells for column in columns), strict=True)
     filled = ([cell for cell in row if cell and cell not in MISSING] for row in rows)
-    return mostly((len(set(cells)) < len(cells) for cells in filled), 0.3)
+    return mostly((len(set(cells)) < len(cells) for cells in filled), share)
+
+
+def pieces_move(lists: list[list[str]]) -> bool:
+    """Say whether pieces head some lists and come later in others, or alone, as true items do."""
+    heads = {pieces[0] for pieces in lists if len(pieces) > 1}
+    tails = {piece for pieces in lists for piece in pieces[1:]}
+    alone = {pieces[0] for pieces in lists if len(pieces) == 1}
+    return len(heads & tails | alone & (heads | tails)) >= 0.2 * len(heads)
 
 
 def numbered_names(width: int) -> list[str]:

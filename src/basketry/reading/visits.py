@@ -20,9 +20,8 @@ from basketry.reading.columns import Column
 from basketry.reading.dates import parse_clocks, parse_times
 from basketry.reading.grouping import STAGE, as_integers, basket_ranges, dense_ranks
 from basketry.reading.sample import Sample
-from basketry.reading.sources.grid import Scan
+from basketry.reading.sources.scan import Scan
 from basketry.reading.values import as_labels, customer_labels, has_rounded_codes, without_missing
-from basketry.reading.vocabulary import visit_rank
 
 #: What baskets are read for. "items" picks none of these columns, and "evidence" picks those that
 #: are plainly named. "visits" needs a customer and a time, and makes a basket of each customer's
@@ -54,6 +53,8 @@ class Visits:
     #: The roles whose column may be passed over, since nothing asked for it.
     optional: set[str]
     options: ReadOptions
+    #: Whether the customers and the times are plain counts, which the source itself made.
+    are_counted: bool = False
     notes: list[str] = field(default_factory=list)
     customers: Ints | None = None
     #: The user's id for each code in `customers`. It goes no further than reading.
@@ -65,6 +66,14 @@ class Visits:
     def names(self) -> set[str]:
         """The columns that are used."""
         return {name for names in self.columns.values() for name in names}
+
+    def leave_out(self, name: str) -> None:
+        """Give up a picked column that has turned out to hold the items."""
+        self.columns = {
+            role: names
+            for role, names in self.columns.items()
+            if name not in names or role not in self.optional
+        }
 
     def by_day(self, scan: Scan) -> tuple[Scan, list[Column]]:
         """Drop the rows with no customer or no time. Return keys for each customer's day."""
@@ -102,7 +111,7 @@ class Visits:
             )
         codes, ids = self._codes("customer", customer_labels(column), keys)
         counts = np.bincount(codes[codes != UNKNOWN], minlength=len(ids))
-        is_word, is_dominant = _find_placeholders(ids, counts)
+        is_word, is_dominant = _find_placeholders(ids, counts * (not self.are_counted))
         named = [f"{word!r}" for word in ids.filter(is_word).cast(pl.String)[:5]]
         if n_dominant := int(is_dominant.sum()):
             ids_text = "one id" if n_dominant == 1 else f"{n_dominant} ids"
@@ -145,6 +154,8 @@ class Visits:
     def _as_times(self, column: Column) -> pl.Series:
         """Read the values as moments, or as steps if they are whole numbers and no dates."""
         values = without_missing(column.values)
+        if self.are_counted:
+            return values
         if _WHOLE_NUMBER.fullmatch(str(values[:50].drop_nulls().first())):
             # A column of integers lists every number in its range, and some of those are no days.
             values = column.holding(values).pruned().values
@@ -193,19 +204,9 @@ def pick_visits(
 
 
 def _pick(
-    sample: Sample, role: str, taken: Container[object], *, is_clock: bool = False
+    sample: Sample, role: str, taken: Container[object], *, clocks: bool = False
 ) -> str | None:
-    """Return the most plainly named column for a role, and of equals the first with values."""
-    ranked = [
-        (not column.filled, rank, place, column.name)
-        for place, column in enumerate(sample.profiles if sample.has_header else ())
-        if (rank := visit_rank(role, column.name)) is not None and column.name not in taken
-        if (role != "time" or column.is_clocks == is_clock)
-        and (
-            role != "customer" or not (column.is_flags and not column.is_numbers and column.filled)
-        )
-    ]
-    return min(ranked)[-1] if ranked else None
+    return next(iter(sample.ranked_for(role, taken, clocks=clocks)), None)
 
 
 def _with_clock(sample: Sample, name: str, taken: Container[object]) -> tuple[str, ...]:
@@ -214,7 +215,7 @@ def _with_clock(sample: Sample, name: str, taken: Container[object]) -> tuple[st
         day = _pick(sample, "time", taken)
         return (day, name) if day else (name,)
     has_clock = any(":" in cell and "00:00:00" not in cell for cell in sample[name].filled)
-    clock = None if has_clock else _pick(sample, "time", taken, is_clock=True)
+    clock = None if has_clock else _pick(sample, "time", taken, clocks=True)
     return (name, clock) if clock else (name,)
 
 

@@ -50,6 +50,7 @@ _SALE = rf"(?:{_BASKET}|sales?|purchased?|created?|creation|placed|sold|event|bu
 _ROLES = {
     "list": rf"{_ITEM}(?:s|lists?|sets?|names|ids|codes)(?:bought|purchased)?|purchases|contents",
     "basket": rf"{_OF}{_BASKET}{_ID}?|(?:sales?|purchase|check){_ID}|tid",
+    "line": r"(?:order)?lines?(?:items?)?(?:id|no|nr|number)|orderitemid",
     "item": rf"(?:{_OF}|{_NAME}(?:du|del?|do)?){_ITEM}(?:s?(?:{_ID}|{_NAME}|sku)|bought|purchased"
     r"|sold)?|description|ean|upc|gtin|barcode|plu|asin|isbn|material|(?:artikel)?bezeichnung"
     r"|omschrijving|designation|libelle|descripcion|descricao|descrizione|артикул|наименование",
@@ -116,6 +117,20 @@ def is_id_name(name: str) -> bool:
     return role_of(name) in ("id", "basket", "customer") or bool(_ID_SUFFIX.search(name))
 
 
+def names_a_code(name: str) -> bool:
+    """Say whether a column of this name holds codes, as "StockCode" and "SKU" do."""
+    return _fits(
+        rf"\w*(?:{_ID}(?<!n)|sku)|{_ID}(?:de|del|do|du)?{_ITEM}|ean|upc|gtin|plu|артикул", name
+    )
+
+
+def names_a_title(name: str) -> bool:
+    """Say whether a column of this name gives something its name, and no longer description."""
+    return _fits(
+        rf"(?:{_ITEM}s?|lines?)?(?:name|title|label|nom|nombre|nome|naam|navn|namn|nazwa)", name
+    )
+
+
 def hints_at_basket(name: str) -> bool:
     """Say whether a name ends as that of an order number does, like "merchant order id"."""
     return _fits(_LONGER_BASKET, name)
@@ -147,12 +162,23 @@ def stem_of(name: str) -> str | None:
     return numbered[1].casefold() if numbered else None
 
 
-def numbered_run(names: list[str]) -> list[str]:
-    """Return the longest series such as "Item 1", "Item 2" that counts up from 0 or 1."""
+def numbered_runs(names: list[str]) -> list[list[str]]:
+    """Return each series such as "Item 1", "Item 2" that counts up from 0 or 1, longest first.
+
+    Of equally long ones, those that are named as items come first.
+    """
     series: dict[str, dict[int, str]] = {}
     for name in names:
         if len(name) <= _LONGEST_NAME and (numbered := _NUMBERED.fullmatch(name)):
             series.setdefault(numbered[1].casefold(), {})[int(numbered[2])] = name
-    runs = [run for run in series.values() if min(run) <= 1 and max(run) - min(run) < len(run)]
-    longest = max(runs, key=len, default={})
-    return list(longest.values()) if len(longest) > 1 else []
+    runs = [
+        (-len(run), role_of(stem) != "item", place, list(run.values()))
+        for place, (stem, run) in enumerate(series.items())
+        if len(run) > 1 and min(run) <= 1 and max(run) - min(run) < len(run)
+    ]
+    return [run for *_, run in sorted(runs)]
+
+
+def numbered_run(names: list[str]) -> list[str]:
+    """Return the first of `numbered_runs`, if there is one."""
+    return next(iter(numbered_runs(names)), [])

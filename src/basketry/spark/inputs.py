@@ -19,9 +19,9 @@ from basketry.reading.column_names import with_names
 from basketry.reading.detection import find_layout
 from basketry.reading.sample import MOST_ROWS
 from basketry.reading.sources.files import format_of
-from basketry.reading.sources.frame import FrameGrid
-from basketry.reading.sources.grid import Grid, Origin
+from basketry.reading.sources.frame import FrameSource
 from basketry.reading.sources.head import read_head
+from basketry.reading.sources.scan import Origin, TableSource
 from basketry.spark.parcels import act
 from basketry.spark.scanning import Reader, Top
 from basketry.spark.session import first_cause, open_session, require_pyspark
@@ -138,7 +138,7 @@ def _open_frame(frame: "DataFrame", origin: Origin, options: ReadOptions, job: J
         top = top.cast({options.item or "": pl.List(pl.String)} if is_array else {})
     else:
         top = pl.DataFrame(act(frame.sparkSession, frame.limit(MOST_ROWS).toArrow, job, _STAGE))
-    reader, layout = _plan(FrameGrid(origin, top), options)
+    reader, layout = _plan(FrameSource(origin, top), options)
     # `mapInArrow` stumbles over a name with a dot in it, so the columns travel by number.
     numbered = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
     places = {name: place for place, name in enumerate(frame.columns)}
@@ -162,7 +162,7 @@ def _open_text(lines: "DataFrame", origin: Origin, options: ReadOptions, job: Jo
     return Input(lines, reader._replace(top=top), layout)
 
 
-def _plan(grid: Grid, options: ReadOptions) -> tuple[Reader, str]:
+def _plan(grid: TableSource, options: ReadOptions) -> tuple[Reader, str]:
     layout = find_layout(grid.sample, options, grid.origin)
     if layout == "table":
         raise BasketryError(

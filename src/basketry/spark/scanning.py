@@ -1,6 +1,5 @@
 """The first pass over the input: its rows become blocks of codes, by the local reader's rules."""
 
-import io
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import groupby, pairwise
@@ -15,10 +14,11 @@ from basketry.kernels.arrays import Longs, Sets
 from basketry.options.reading import ReadOptions
 from basketry.reading.filtering import filter_rows
 from basketry.reading.layouts.plan import Plan
-from basketry.reading.sources.frame import FrameGrid
-from basketry.reading.sources.grid import Grid, Origin, Pool, Scan
+from basketry.reading.sources.frame import FrameSource
 from basketry.reading.sources.head import Head
-from basketry.reading.sources.text import Part, TextGrid
+from basketry.reading.sources.scan import Origin, Pool, Scan, TableSource
+from basketry.reading.sources.streams import part_of_bytes
+from basketry.reading.sources.text import TextSource
 from basketry.reading.values import as_labels
 from basketry.spark.worker import REPORT, Parcel
 
@@ -52,10 +52,11 @@ class Top(NamedTuple):
     head: Head
     lines: list[bytes]
 
-    def grid(self, name: str, text: bytes, options: ReadOptions) -> TextGrid:
+    def grid(self, name: str, text: bytes, options: ReadOptions) -> TextSource:
         """Open lines of data from anywhere in the files."""
-        part = Part(name, lambda: io.BytesIO(text), len(text))
-        return TextGrid(name, (), [part], options, ExitStack(), self.head)
+        return TextSource(
+            Origin(name), [part_of_bytes(name, text)], options, ExitStack(), self.head
+        )
 
 
 class Reader(NamedTuple):
@@ -91,11 +92,11 @@ class Reader(NamedTuple):
         if seen:
             yield REPORT, seen
 
-    def _grids(self, batches: Iterator[Any]) -> Iterator[Grid]:
+    def _grids(self, batches: Iterator[Any]) -> Iterator[TableSource]:
         for table in _tables(batches):
-            yield FrameGrid(self.origin, pl.DataFrame(table.rename_columns(self.wanted)))
+            yield FrameSource(self.origin, pl.DataFrame(table.rename_columns(self.wanted)))
 
-    def _text_grids(self, batches: Iterator[Any], top: Top) -> Iterator[Grid]:
+    def _text_grids(self, batches: Iterator[Any], top: Top) -> Iterator[TableSource]:
         for _, runs in groupby(_split_runs(batches), lambda run: run["split"][0].as_py()):
             for turn, table in enumerate(_tables(runs)):
                 lines = table["line"]
@@ -117,7 +118,7 @@ class Reader(NamedTuple):
                 "Load them as DataFrames and join those with unionByName.",
             )
 
-    def _read(self, grid: Grid, job: Job) -> tuple[Block, Names]:
+    def _read(self, grid: TableSource, job: Job) -> tuple[Block, Names]:
         raw = grid.scan(self.columns, self.plan.pool, job)
         scan = filter_rows(raw, self.plan, [], self.options, self.origin.is_text)
         entries = self.plan.entries(scan)

@@ -13,8 +13,7 @@ from basketry.model.audit import Audit
 from basketry.model.baskets import MAX_BASKETS
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
-from basketry.reading.cleaning import match_names
-from basketry.reading.naming import clean_names
+from basketry.reading.naming import clean_names, describe_unmatched, find_excluded
 from basketry.spark.gathering import BasketCounts, Gatherer
 from basketry.spark.inputs import Input
 from basketry.spark.parcels import Parcels
@@ -87,9 +86,8 @@ def _label(names: Names, reader: Reader) -> tuple[pl.DataFrame, list[str]]:
     are_integers = names.are_integers and len(table) and not is_text
     labels = table["name"].cast(pl.Int64 if are_integers else pl.String)
     labels = clean_names(labels, table["count"].to_numpy(), options, is_text)
-    flags, unused = match_names(labels, options.exclude, keep_case=options.keep_case or not is_text)
-    notes = [f"No item matches {pattern!r}, so it excludes nothing." for pattern in unused]
-    return table.with_columns(label=labels).filter(~flags), notes
+    flags, unused = find_excluded(options.exclude, labels)
+    return table.with_columns(label=labels).filter(~flags), describe_unmatched(unused)
 
 
 def _commonest_first(counted: pl.DataFrame) -> pl.DataFrame:

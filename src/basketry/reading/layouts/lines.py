@@ -8,9 +8,9 @@ from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.options.reading import ReadOptions
 from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries, span_of
 from basketry.reading.sample import Profile, Sample, mostly, repeat_in_rows, share_values
-from basketry.reading.sources.grid import Origin, Pool, Scan
+from basketry.reading.sources.scan import Origin, Pool, Scan
 from basketry.reading.values import MISSING
-from basketry.reading.vocabulary import is_id_name, numbered_run, role_of, stem_of
+from basketry.reading.vocabulary import is_id_name, numbered_run, numbered_runs, role_of, stem_of
 
 _BESIDE_ITEMS = ("basket", "customer", "id", "date", "count", "price", "attribute")
 _PLAIN_STEMS = ("", "v", "x", "c", "col", "column", "field", "var", "unnamed")
@@ -22,15 +22,15 @@ def runs_on(sample: Sample) -> bool:
     return is_longer and (len(sample.names) == 1 or role_of(sample.names[-1]) in ("list", "basket"))
 
 
-def is_named_so(sample: Sample) -> bool:
+def header_matches(sample: Sample) -> bool:
     """Say whether the header counts items, as "Item 1, Item 2" does."""
     run = numbered_run(sample.names)
     return bool(run) and role_of(stem_of(run[0]) or "") in ("item", "list")
 
 
-def looks_so(sample: Sample, options: ReadOptions) -> bool:
+def matches_layout(sample: Sample, options: ReadOptions) -> bool:
     """Say whether the columns under a header are just places for items."""
-    if is_named_so(sample) or (
+    if header_matches(sample) or (
         len(sample.names) == 1 and sample.with_role("list", "basket", "item")
     ):
         return True
@@ -47,6 +47,23 @@ def looks_so(sample: Sample, options: ReadOptions) -> bool:
         and share_values(columns)
         and not repeat_in_rows(columns)
     )
+
+
+def ask_about_series(sample: Sample, origin: Origin) -> None:
+    """Ask about columns like "SYMPTOM1, VERSION1, SYMPTOM2, VERSION2" under an id."""
+    runs = numbered_runs(sample.names)
+    runs = [run for run in runs if len(run) == len(runs[0])]
+    words = [run for run in runs if sample[run[0]].is_words]
+    ids = [column for column in sample.profiles[:1] if is_id_name(column.name)]
+    if len(runs) > 1 and words and ids:
+        key = {} if ids[0].is_unique else {"basket": ids[0].name}
+        choices: list[dict[str, object]] = [
+            {"layout": "lines", "columns": run, **key} for run in words
+        ]
+        raise AmbiguousInputError(
+            f"The numbered columns of {origin.name} may be places for items, or attributes.",
+            [*choices, {"layout": "table"}],
+        )
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:

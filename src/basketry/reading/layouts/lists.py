@@ -10,14 +10,14 @@ import polars as pl
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.options.reading import ReadOptions
 from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries
-from basketry.reading.sample import Profile, Sample, mostly
-from basketry.reading.sources.grid import Origin, Pool, Scan
+from basketry.reading.sample import Profile, Sample, mostly, pieces_move
+from basketry.reading.sources.scan import Origin, Pool, Scan
 
 _SEPARATORS = "|;,\t\n"
 _NULLS = ("null", "None", "nan", "NaN")
 
 
-def looks_so(sample: Sample, options: ReadOptions) -> bool:
+def matches_layout(sample: Sample, options: ReadOptions) -> bool:
     """Say whether a column holds lists."""
     return bool(_list_columns(sample, options))
 
@@ -89,22 +89,14 @@ def _holds_lists(column: Profile, sample: Sample, keys_repeat: bool) -> bool:
     lists = [[piece.strip() for piece in cell.split(separator)] for cell in column.filled]
     is_common = mostly((len(pieces) > 1 for pieces in lists), 0.2)
     if separator is None or keys_repeat:
-        return is_named and is_common and _pieces_move(lists)
+        return is_named and is_common and pieces_move(lists)
     if column.is_numbers and not is_named:
-        return max(map(len, lists)) > 2 and _pieces_move(lists)
+        return max(map(len, lists)) > 2 and pieces_move(lists)
     is_plain = len(sample.names) == 2 and separator != " " and ", " not in "".join(column.distinct)
     is_plain &= (column.role, separator) != ("item", ",")
     return (is_common and (is_named or is_plain)) or (
-        (is_common or is_named) and _pieces_move(lists)
+        (is_common or is_named) and pieces_move(lists)
     )
-
-
-def _pieces_move(lists: list[list[str]]) -> bool:
-    """Say whether pieces head some lists and come later in others, or alone, as true items do."""
-    heads = {pieces[0] for pieces in lists if len(pieces) > 1}
-    tails = {piece for pieces in lists for piece in pieces[1:]}
-    alone = {pieces[0] for pieces in lists if len(pieces) == 1}
-    return len(heads & tails | alone & (heads | tails)) >= 0.2 * len(heads)
 
 
 def _is_bracketed(column: Profile) -> bool:

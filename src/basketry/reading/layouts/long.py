@@ -1,162 +1,358 @@
 """Order lines: each row names a basket and one of its items."""
 
 import re
-from itertools import product
+from collections.abc import Mapping
+from dataclasses import replace
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.messages import COLUMN, use
 from basketry.options.reading import ReadOptions
-from basketry.reading.layouts.plan import Entries, Plan
+from basketry.reading.columns import Column
+from basketry.reading.layouts.choice import Candidate, ItemRank, KeyRank, Reading, rank_readings
+from basketry.reading.layouts.plan import Entries, Plan, ReadMore
 from basketry.reading.sample import Profile, Sample
-from basketry.reading.sources.grid import Origin
-from basketry.reading.vocabulary import hints_at_basket, is_place_name
+from basketry.reading.sources.scan import Origin
+from basketry.reading.vocabulary import hints_at_basket, is_id_name, is_place_name, visit_rank
 
+_MOST_CANDIDATES = 10
 _MOST_CHOICES = 8
+_FEW_BASKETS = 5
+_FULL = 0.995
 _COUNTER = re.compile(r"\D{0,3}0*\d{1,5}")
-_AMOUNT = re.compile(r"\W?\d+[.,](?:[1-9]\d?|0[1-9])")
 
 
-def is_named_so(sample: Sample, options: ReadOptions) -> bool:
+def header_matches(sample: Sample, options: ReadOptions) -> bool:
     """Say whether the header has both a basket and an item in it."""
-    has_key = options.basket or sample.with_role("basket", "customer", "id", "date")
+    keys = options.basket or sample.with_role("basket", "customer", "id", "date")
+    has_key = keys or options.customer or any(map(hints_at_basket, sample.names))
     return bool(_named_items(sample, options) and (has_key or len(sample.names) == 2))
 
 
-def looks_so(sample: Sample, options: ReadOptions) -> bool:
+def matches_layout(sample: Sample, options: ReadOptions) -> bool:
     """Say whether a column repeats as order numbers do, beside one that could hold items."""
-    columns = sample.apart_from(options.roles)
     if options.basket or options.quantity:
         return True
-    return len(columns) > 1 and any(
-        _repeats_like_key(column, is_one_of_two=len(columns) == 2 and column is columns[0])
-        and (len(columns) == 2 or any(other.is_words for other in columns if other is not column))
-        for column in columns
-    )
+    columns = sample.apart_from(options.roles)
+    has_items = bool(_named_items(sample, options))
+
+    def could_be_key(key: Profile) -> bool:
+        is_flags = key.is_flags and (key.role != "customer" or len(key.distinct) > 1)
+        if key.is_unique or is_flags or key.role not in (None, "basket", "customer", "id"):
+            return False
+        others = [column for column in columns if column is not key]
+        if key.role == "customer":
+            return any(is_id_name(column.name) for column in others) and key.is_in_runs
+        if key.role == "basket":
+            is_key = len(key.distinct) > len(key.filled) / 40
+        elif len(columns) == 2:
+            is_key = key is columns[0] and key.serial_prefix is not None
+            is_key &= key.has_short_runs or len(min(key.distinct, default="")) > 3
+        else:
+            is_key = len(key.distinct) > 3 and key.has_short_runs
+            is_key = is_key and (key.counts_up or has_items or not key.is_numbers or key.is_long)
+        return is_key and (len(columns) == 2 or has_items or any(c.is_words for c in others))
+
+    return len(columns) > 1 and any(map(could_be_key, columns))
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
-    """Pick the basket, item and quantity columns, or list the ways to."""
+    """List the columns that could be the basket and the item. The rows then settle it."""
     if len(sample.names) < 2:
         raise BasketryError(
             f"Order lines need a basket column and an item column, and {origin.name} has only one.",
-            'If each line is a basket, give layout="lines".',
+            "If each line is a basket, give ",
+            use(layout="lines"),
+            ".",
         )
-    quantities = _quantity_choices(sample, options)
-    items = [options.item] if options.item else _item_choices(sample, options, quantities)
-    keys = [options.basket] if options.basket else _key_choices(sample, options, items, quantities)
-    ways = [way for way in product(keys, items, quantities) if way[1] not in way[0]]
-    if not ways:
-        raise BasketryError(
-            f"Order lines need a basket column and another for the item; {origin.name} has "
-            f"{', '.join(sample.names)}.",
-            "Name them with basket=COLUMN and item=COLUMN.",
+    return _Choice(sample, options, origin).first_plan()
+
+
+def ask_if_order_lines(
+    sample: Sample, columns: Mapping[str, Column], options: ReadOptions, origin: Origin
+) -> None:
+    """Ask about a table in which an id repeats, beside a column that varies as items do."""
+    flat = {n: c for n, c in columns.items() if n in sample.names and n not in sample.list_columns}
+    ids = [key for name in flat if (key := Candidate(sample[name], flat[name])).is_id()]
+    if ids:
+        items = [
+            Candidate(sample[n], flat[n]) for n in _possible_items(sample, options) if n in flat
+        ]
+        if readings := [each for each in rank_readings(ids, items) if each.item_rank]:
+            choices = [{"layout": "long"} | _as_options(each) for each in _best_of(readings)]
+            raise AmbiguousInputError(
+                f"Column {readings[0].basket[0]!r} of {origin.name} repeats, as in order lines.",
+                [*choices, {"layout": "table"}],
+            )
+
+
+class _Choice:
+    """The choice of columns for one input.
+
+    Those that the header names are read first. Only if they leave a doubt are the others read.
+    """
+
+    def __init__(self, sample: Sample, options: ReadOptions, origin: Origin) -> None:
+        self.sample, self.options, self.origin = sample, options, origin
+        self.quantities = _quantity_choices(sample, options)
+        self.day: str | None = None
+        self.keys = list(options.basket[:1]) or _named_keys(sample, options)
+        self.items = [options.item] if options.item else _named_items(sample, options)
+        if self.items and not options.item:
+            self.items += [
+                c.name for c in sample.apart_from(options.roles) if c.is_title and not c.role
+            ]
+        self.scopes: tuple[str, ...] = ()
+        self._widen(keys=not self.keys, items=not self.items)
+
+    def first_plan(self) -> Plan:
+        """Return the plan if the user has settled it, or else one that names the candidates."""
+        options = self.options
+        if options.basket and options.item and len(self.quantities) == 1:
+            if options.item in options.basket:
+                raise self._no_reading()
+            return self._plan(options.basket, options.item, None)
+        if not self.origin.can_reread:
+            self._widen_for(self._rank(self.sample.columns(self._candidates())))
+            self._add_twins()
+        if not options.basket:
+            self.scopes = _scopes(self.sample, self.origin, self.keys)
+        return replace(
+            self._plan(options.basket, "", None),
+            columns=tuple(self._candidates()),
+            scopes=self.scopes,
+            settle=self.settle,
         )
-    if len(ways) > 1:
-        raise _open_question(origin, ways, options, len(quantities) > 1)
-    basket, item, quantity = ways[0]
-    return Plan(
-        entries=lambda scan: Entries(scan.columns[item]),
-        columns=(item,),
-        basket=basket,
-        scopes=() if options.basket else _scopes(sample, basket),
-        quantity=quantity,
-        shown={"item": (item,)},
+
+    def settle(
+        self, columns: Mapping[str, Column], read_more: ReadMore | None, is_whole: bool
+    ) -> Plan:
+        """Return the one reading that the `columns` support, or list those that they leave open."""
+        readings = self._rank(columns)
+        if read_more:
+            tried = len(self.keys), len(self.items)
+            self._widen_for(readings)
+            if (len(self.keys), len(self.items)) != tried:
+                unread = [name for name in self._candidates() if name not in columns]
+                readings = self._rank({**columns, **(read_more(unread) if unread else {})})
+        if not readings:
+            raise self._no_reading()
+        best = readings[0]
+        n_baskets = self._known[best.basket[0]].n_distinct
+        is_single = not self._known[best.basket[0]].as_key.repeats and n_baskets > _FEW_BASKETS
+        if is_single and is_whole and not (self.options.layout or self.options.basket):
+            others = [each for each in readings if each.key_rank and each.basket != best.basket]
+            raise AmbiguousInputError(
+                f"Read as order lines, each basket of {self.origin.name} has one line only.",
+                [
+                    *map(_as_options, _best_of(others)),
+                    {"layout": "lists", "item": best.item},
+                    {"layout": "table"},
+                    {"layout": "long"} | _as_options(best),
+                ],
+            )
+        if len(self.quantities) > 1 or not self._is_clear(readings):
+            raise self._question(readings)
+        return self._plan(self.options.basket or best.basket, best.item, best.name)
+
+    def _widen(self, *, keys: bool, items: bool) -> None:
+        """Take in every column that the first rows do not rule out."""
+        sample, options = self.sample, self.options
+        if keys and not options.basket:
+            self.keys += _possible_keys(sample, options)
+            self.keys += [options.customer] if options.customer else []
+            self.day = options.time or next(iter(sample.ranked_for("time", {options.item})), None)
+        if items and not options.item:
+            self.items += [n for n in _possible_items(sample, options) if n not in self.quantities]
+
+    def _add_twins(self) -> None:
+        """Take in the columns that might give the same baskets as a key that has gaps."""
+        if not self.options.basket:
+            possible = _possible_keys(self.sample, self.options)
+            self.keys += [name for name in possible if self.sample[name].has_short_runs]
+
+    def _widen_for(self, readings: list[Reading]) -> None:
+        """Take in more columns if the best reading has a fault that they might be free of."""
+        if not readings:
+            return self._widen(keys=True, items=True)
+        best = readings[0]
+        key, item = self._known[best.basket[0]], self._known[best.item]
+        if key.n_filled < _FULL * key.n_rows:
+            self._add_twins()
+        lacks_codes = item.n_filled < _FULL * item.n_rows and item.is_code
+        return self._widen(
+            keys=best.key_rank < KeyRank.LIKE_AN_ORDER,
+            items=best.item_rank < ItemRank.NAMED or lacks_codes,
+        )
+
+    def _candidates(self) -> list[str]:
+        return list(dict.fromkeys([*self.keys, *self.items, *filter(None, [self.day])]))
+
+    def _rank(self, columns: Mapping[str, Column]) -> list[Reading]:
+        known = {n: Candidate(self.sample[n], columns[n]) for n in self._candidates()}
+        self._known = known
+        keys, items = (
+            [known[name] for name in dict.fromkeys(names)] for names in (self.keys, self.items)
+        )
+        if self.options.basket:
+            keys[0].key_rank = KeyRank.NAMED
+        elif (customer := known.get(self.options.customer or "")) and customer in keys:
+            customer.key_rank = KeyRank.CUSTOMER
+        readings = rank_readings(keys, items, known.get(self.day or ""))
+        # A user who names the customer and the time has said what a visit is.
+        visit = (self.options.customer, self.options.time)
+        if any(r.basket == visit and r.key_rank == readings[0].key_rank for r in readings):
+            readings = [each for each in readings if each.basket == visit]
+        if self.options.item:
+            return [
+                each._replace(item=self.options.item, item_rank=ItemRank.NAMED) for each in readings
+            ]
+        return readings
+
+    def _is_clear(self, readings: list[Reading]) -> bool:
+        best, *others = readings
+        if any(each.key_rank == best.key_rank and each.basket != best.basket for each in others):
+            return False
+        rivals = [each.item_rank for each in others if each.basket == best.basket]
+        if rivals and max(*rivals, ItemRank.POSSIBLE) >= best.item_rank:
+            return False
+        is_told = best.item_rank == ItemRank.NAMED or self.options.layout is not None
+        if best.key_rank > KeyRank.CUSTOMER or len(self.sample.names) == 2:
+            is_named = self.sample[best.item].role in ("item", "list")
+            return bool(best.item_rank) or len(self.sample.names) == 2 or is_told or is_named
+        return is_told and (best.key_rank > KeyRank.POSSIBLE or len(readings) == len(rivals) + 1)
+
+    def _plan(self, basket: tuple[str, ...], item: str, name: str | None) -> Plan:
+        return Plan(
+            entries=lambda scan: Entries(scan.columns[item]),
+            columns=(item,),
+            basket=basket,
+            scopes=tuple(
+                n
+                for n in _scopes(self.sample, self.origin, basket[:1])
+                if n in self.scopes and n != item
+            ),
+            quantity=self.quantities[0],
+            name=name,
+            shown={"item": (item,)},
+        )
+
+    def _no_reading(self) -> BasketryError:
+        return BasketryError(
+            f"Order lines need a basket column and another for the item; {self.origin.name} has "
+            f"{', '.join(self.sample.names[:20])}.",
+            "Name them with ",
+            use(basket=COLUMN, item=COLUMN),
+            ".",
+        )
+
+    def _question(self, readings: list[Reading]) -> AmbiguousInputError:
+        options, asks_quantity = self.options, len(self.quantities) > 1
+        readings = readings[:1] if self._is_clear(readings) else _best_of(readings)
+        choices = [
+            _as_options(each._replace(basket=options.basket or each.basket))
+            | ({"quantity": quantity} if asks_quantity else {})
+            for each in readings
+            for quantity in self.quantities
+        ][:_MOST_CHOICES]
+        unsure = [role for role in choices[0] if len({str(each.get(role)) for each in choices}) > 1]
+        unsure = [role for role in unsure if role != "name"]
+        if not (options.layout or options.item) and (
+            readings[0].item_rank < ItemRank.NAMED or not unsure
+        ):
+            choices.append({"layout": "table"})
+        doubt = f"leaves open which column is the {' and the '.join(unsure)}"
+        doubt = doubt if unsure else "may be a table"
+        return AmbiguousInputError(
+            f"{self.origin.name} looks like order lines, but {doubt}.", choices
+        )
+
+
+def _best_of(readings: list[Reading]) -> list[Reading]:
+    """Leave out the readings that are only possible, where there are better ones."""
+    if not readings:
+        return []
+    least_key = min(readings[0].key_rank, KeyRank.ID)
+    least_item = min(readings[0].item_rank, ItemRank.VARIED)
+    likely = [r for r in readings if r.key_rank >= least_key and r.item_rank >= least_item]
+    return likely[:_MOST_CHOICES]
+
+
+def _as_options(reading: Reading) -> dict[str, object]:
+    basket = reading.basket[0] if len(reading.basket) == 1 else list(reading.basket)
+    return {"basket": basket, "item": reading.item} | (
+        {"name": reading.name} if reading.name else {}
     )
 
 
-def _scopes(sample: Sample, basket: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the columns for the place and the day, if the key is short enough to be a counter."""
-    key = sample[basket[0]]
-    if key.role != "basket" or not any(map(_COUNTER.fullmatch, key.distinct)):
-        return ()
-    places = [column.name for column in sample.profiles if is_place_name(column.name)]
-    days = [c.name for c in sample.with_role("date") if c.is_dates and c.name.lower() != "time"]
-    return (*places, *days[:1])
-
-
-def _repeats_like_key(column: Profile, *, is_one_of_two: bool) -> bool:
-    n_distinct, n_rows = len(column.distinct), len(column.filled)
-    if column.is_unique or column.is_flags or column.role == "attribute":
-        return False
-    if column.role == "basket":
-        return n_distinct > n_rows / 40
-    if column.counts_up:
-        return n_distinct > n_rows / 15 and (is_one_of_two or n_distinct > 3)
-    return is_one_of_two and column.serial_prefix is not None and len(min(column.distinct)) > 3
+def _named_keys(sample: Sample, options: ReadOptions) -> list[str]:
+    return [
+        column.name
+        for column in sample.profiles
+        if sample.has_header and (column.role == "basket" or hints_at_basket(column.name))
+        # A column such as "bill" may hold the amount.
+        if column.name != options.item and not column.is_amounts
+    ]
 
 
 def _named_items(sample: Sample, options: ReadOptions) -> list[str]:
-    named = sample.with_role("item", "list")
     return [
         column.name
-        for column in named
+        for column in sample.with_role("item", "list")
         if column.name not in options.roles
-        and not (len(sample.names) > 2 and column.is_flags and column.distinct)
+        and not (
+            len(sample.names) > 2 and column.is_flags and column.distinct and not column.is_numbers
+        )
     ]
+
+
+def _possible_keys(sample: Sample, options: ReadOptions) -> list[str]:
+    """List the columns that the first rows do not rule out as the basket, likeliest first."""
+    taken = {options.item, options.weight, options.price, options.revenue, *sample.list_columns}
+    columns = [
+        column
+        for column in sample.apart_from(taken)
+        if column.role not in ("price", "quantity", "item", "list", "category")
+        if not column.is_amounts and (column.is_numbers or not column.is_flags)
+    ]
+
+    def doubt(column: Profile) -> tuple[bool, bool]:
+        is_id = is_id_name(column.name) or visit_rank("customer", column.name) is not None
+        return 2 * len(column.filled) < len(column.cells), not (is_id or column.has_short_runs)
+
+    return [column.name for column in sorted(columns, key=doubt)[:_MOST_CANDIDATES]]
+
+
+def _possible_items(sample: Sample, options: ReadOptions) -> list[str]:
+    """List the columns that the first rows do not rule out as the item, likeliest first."""
+    free = sample.apart_from({*options.roles, *sample.list_columns})
+    if len(sample.names) == 2:
+        return [column.name for column in free[-1:]]
+    columns = [
+        column
+        for column in free
+        if column.role not in ("basket", "date", "price", "quantity") and column.filled
+        if not (column.is_dates or column.is_amounts or (column.is_flags and not column.is_numbers))
+    ]
+    columns.sort(key=lambda column: (not column.is_words, -len(column.distinct)))
+    return [column.name for column in columns[:_MOST_CANDIDATES]]
 
 
 def _quantity_choices(sample: Sample, options: ReadOptions) -> list[str | None]:
     if options.quantity is not None:
         return [options.quantity or None]
-    taken = {*options.roles, options.item}
-    return [c.name for c in sample.with_role("quantity") if c.name not in taken] or [None]
+    taken = {*options.roles, options.item} - set(options.context)
+    named = [column for column in sample.with_role("quantity") if column.name not in taken]
+    # "Units" may hold "kg" and "each".
+    return [column.name for column in named if len(named) == 1 or not column.is_words] or [None]
 
 
-def _item_choices(sample: Sample, options: ReadOptions, quantities: list[str | None]) -> list[str]:
-    if named := _named_items(sample, options):
-        return named
-    free = sample.apart_from({*options.roles, *quantities})
-    free = [column for column in free if column.role not in ("basket", "date", "price")]
-    if len(sample.names) == 2 and len(free) == 2 and not free[0].is_words:
-        return [free[1].name]
-    is_sure = options.layout == "long" or options.basket or len(sample.names) == 2
-    if is_sure and len(sample.names) == 2 and not sample.has_header:
-        return [column.name for column in free[-1:]]
-    likely = [column for column in free if column.is_words and len(column.distinct) > 1]
-    return [
-        column.name for column in likely + [c for c in free if c not in likely and not c.is_dates]
-    ]
-
-
-def _key_choices(
-    sample: Sample, options: ReadOptions, items: list[str], quantities: list[str | None]
-) -> list[tuple[str, ...]]:
-    def named(role: str) -> list[str]:
-        return [column.name for column in sample.with_role(role) if column.name != options.item]
-
-    # A column such as "bill" may hold the amount, which cannot name a basket.
-    keys = [n for n in named("basket") if not any(map(_AMOUNT.fullmatch, sample[n].distinct))]
-    keys = keys or [name for name in sample.names if hints_at_basket(name) and name not in items]
-    if keys:
-        return [(name,) for name in keys]
-    ids = [name for name in named("id") if not sample[name].is_unique]
-    dates = named("date")
-    if buyers := named("customer") + ids:
-        visits = [(buyer, date) for buyer in buyers for date in dates[:1]]
-        return [*visits, *((buyer,) for buyer in buyers)]
-    free = sample.apart_from(
-        {*quantities, *items[: len(items) == 1], options.weight, options.price}
-    )
-    free = [column for column in free if column.role != "price"]
-    likely = [column for column in free if column.serial_prefix is not None and column.counts_up]
-    return [(column.name,) for column in likely + [c for c in free if c not in likely]]
-
-
-def _open_question(
-    origin: Origin,
-    ways: list[tuple[tuple[str, ...], str, str | None]],
-    options: ReadOptions,
-    asks_quantity: bool,
-) -> AmbiguousInputError:
-    choices: list[dict[str, object]] = [
-        {"basket": basket[0] if len(basket) == 1 else list(basket), "item": item}
-        | ({"quantity": quantity} if asks_quantity else {})
-        for basket, item, quantity in ways[:_MOST_CHOICES]
-    ]
-    roles = zip(("basket", "item", "quantity"), zip(*ways, strict=True), strict=True)
-    unsure = " and the ".join(role for role, columns in roles if len(set(columns)) > 1)
-    if not (options.layout or options.item) and len(ways) > 2:
-        choices.append({"layout": "table"})
-    return AmbiguousInputError(
-        f"{origin.name} looks like order lines, but leaves open which column is the {unsure}.",
-        choices,
-    )
+def _scopes(sample: Sample, origin: Origin, keys: tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    """Return the columns for the place and the day, if a key could be a counter that restarts."""
+    orders = [sample[name] for name in keys if sample[name].role in ("basket", None)]
+    is_counter = any(_COUNTER.fullmatch(cell) for key in orders for cell in key.distinct)
+    if not (is_counter or (orders and len(origin.paths) > 1)):
+        return ()
+    places = [name for name in sample.names if is_place_name(name) or name in origin.partitions]
+    days = [name for name in sample.ranked_for("time") if sample[name].is_dates]
+    scopes = dict.fromkeys([*places, *days[:1]])
+    return tuple(name for name in scopes if name not in keys or len(keys) > 1)

@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.messages import Message, one_of, use
 from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.plan import Entries, Plan, find_id, span_of
 from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag, mostly
-from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
+from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 from basketry.reading.values import NO, YES, parse_numbers, without_missing
 from basketry.reading.vocabulary import is_id_name
 
@@ -19,7 +20,7 @@ _NOT_GOODS = ("attribute", "price", "count")
 _FEW_ROWS = 20
 
 
-def looks_so(sample: Sample, options: ReadOptions, origin: Origin) -> bool:
+def matches_layout(sample: Sample, options: ReadOptions, origin: Origin) -> bool:
     """Say whether the columns are items. Ask if they could as well be attributes."""
     columns = [
         c for c in sample.apart_from(options.roles) if not _is_id(c, sample) and not c.is_dates
@@ -35,6 +36,9 @@ def looks_so(sample: Sample, options: ReadOptions, origin: Origin) -> bool:
     absent = sum(column.absent_share for column in goods) / max(1, len(goods))
     is_few = len(sample.rows) < _FEW_ROWS
     if len(goods) < max(2, 0.7 * len(columns)) or absent < 0.2 or _is_ragged(amounts):
+        return False
+    # A toolkit's file with a class beside its yes and no is about that class.
+    if any(c.name in origin.nominal for c in odd) and any(len(c.distinct) > 1 for c in flags):
         return False
     is_remark = len(flags) == len(amounts) >= 0.9 * len(columns)
     if is_remark or (not odd and (absent >= 0.5 or is_few)):
@@ -57,7 +61,7 @@ def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     if not items:
         raise BasketryError(
             f"No column of {origin.name} holds flags or quantities, as a one-hot table does.",
-            'For columns of attributes, give layout="table".',
+            Message("For columns of attributes, give ", use(layout="table"), "."),
         )
     labels = pl.Series([origin.labels.get(name, name) for name in items], strict=False)
     spellings = Counter(chain.from_iterable(sample[name].cells for name in items[:20]))
@@ -121,9 +125,11 @@ def _entries(scan: Scan, labels: pl.Series) -> Entries:
             f"got {values[int(cells.codes[cell])]!r} "
             f"in column {labels[int(places[cell])]!r}, "
             f"data row {np.searchsorted(offsets, cell, 'right'):,}.",
-            'Correct that cell, set the column aside with context=COLUMN, or give layout="table".',
+            "Correct that cell, or give ",
+            one_of([use(context=str(labels[int(places[cell])])), use(layout="table")]),
+            ".",
         )
-    bought = Cells(offsets, Column(places, labels))
+    bought = PooledCells(offsets, Column(places, labels))
     if (is_absent := cells.flags(amounts.fill_null(0) <= 0)).any():
         bought = bought.keep(~is_absent)
     return Entries(bought.pooled, bought.offsets, int(np.count_nonzero(cells.flags(amounts < 0))))

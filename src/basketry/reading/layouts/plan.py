@@ -1,13 +1,18 @@
 """What a layout asks of a source, and what it makes of the answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+
+import polars as pl
 
 from basketry.kernels.arrays import Longs
 from basketry.reading.columns import Column
 from basketry.reading.sample import Profile
-from basketry.reading.sources.grid import Pool, Scan
+from basketry.reading.sources.scan import Pool, Scan
 from basketry.reading.vocabulary import is_id_name
+
+#: Reads more columns of the same rows.
+ReadMore = Callable[[list[str]], Mapping[str, Column]]
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,10 @@ class Entries:
     items: Column
     offsets: Longs | None = None
     n_returns: int = 0
+    #: A shorter label for each of the values of `items`, where some are too long to show.
+    short_labels: pl.Series | None = None
+    #: The columns of a table that some rows have no value for, with the number of those rows.
+    missing: dict[str, int] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -36,11 +45,16 @@ class Plan:
     #: A column that only names the rows.
     id: str | None = None
     quantity: str | None = None
+    #: A column that describes each item's code.
+    name: str | None = None
     #: The columns that hold the items, as the audit shows them.
     shown: dict[str, tuple[str, ...]] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     #: Whether a row without items is still a basket.
     keeps_empty: bool = False
+    #: If `columns` are only candidates, this chooses among them and returns the final plan. It
+    #: takes their cells, any way to read others, and whether those are all the rows.
+    settle: "Callable[[Mapping[str, Column], ReadMore | None, bool], Plan] | None" = None
 
 
 def pooled_entries(scan: Scan) -> Entries:

@@ -12,6 +12,8 @@ from basketry.kernels.text import PADDING, Lines, Marks, Picked, list_lines, mar
 MAX_LINE_BYTES = 2**24
 CHUNK_BYTES = 2**18
 
+_TAIL_BYTES = 2**13
+
 
 class Chunk:
     """One thread's run of lines, with the working space to take it apart."""
@@ -77,18 +79,25 @@ class Chunks:
             size, self._is_spent = size + n_read, not n_read
         text[size : size + 2] = b"\n\n"
         size += self._is_spent and size > 0 and text[size - 1] != ord("\n")
+        # The last lines may be totals, so they are kept for the last chunk, wherever it starts.
+        n_marked = size if self._is_spent else size - min(_TAIL_BYTES, size // 4)
         chunk.size, chunk.n_lines, stray = mark_breaks(
-            chunk.text, size, self._separator, chunk.marks
+            chunk.text, n_marked, self._separator, chunk.marks
         )
         self._rest = text[chunk.size : size].tobytes()
         if stray >= 0 or (self._is_spent and self._rest):
             place = chunk.quote(stray if stray >= 0 else chunk.size)
-            raise BasketryError(
-                f"A quote is opened and not closed in {self._name}, {place}.",
-                'Close it. Inside quotes, write a quote twice: "7"" tablet".',
-            )
-        if len(self._rest) > MAX_LINE_BYTES:
+            raise quote_left_open(self._name, place)
+        if n_marked - chunk.size > MAX_LINE_BYTES:
             raise line_too_long(self._name, f"{chunk.quote(chunk.size)} is longer")
+
+
+def quote_left_open(name: str, place: str) -> BasketryError:
+    """Return the error for a quote that swallows the lines after it."""
+    return BasketryError(
+        f"A quote is opened and not closed in {name}, {place}.",
+        'Close it. Inside quotes, write a quote twice: "7"" tablet".',
+    )
 
 
 def line_too_long(name: str, which: str) -> BasketryError:

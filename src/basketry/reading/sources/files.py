@@ -1,26 +1,27 @@
-"""Files, patterns of files and streams, opened by their format."""
+"""Files, folders, patterns of files and streams, opened by their format."""
 
-import codecs
 import glob
 import io
 import os
+import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import polars as pl
-from isal import igzip, isal_zlib
 
 from basketry.errors import BasketryError
+from basketry.messages import Message, mention, omit
 from basketry.options.reading import ReadOptions
-from basketry.reading.sources.frame import FrameGrid, concat_frames
-from basketry.reading.sources.grid import Grid, Origin
+from basketry.reading.sources.frame import FrameSource, blame, concat_frames
+from basketry.reading.sources.head import decode
 from basketry.reading.sources.json_files import open_json
-from basketry.reading.sources.text import Part, TextGrid
+from basketry.reading.sources.scan import Origin, TableSource
+from basketry.reading.sources.streams import Part, as_utf8, part_of_file, part_of_stream, unpack
+from basketry.reading.sources.text import TextSource
+from basketry.reading.sources.toolkits import open_toolkit_file, toolkit_of
 
 _FORMATS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "workbook"),
@@ -29,116 +30,143 @@ _FORMATS = {
     **dict.fromkeys([".jsonl", ".ndjson"], "json lines"),
     ".json": "json",
 }
-_GZIP_ERRORS: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error)
-_STREAM_BYTES = 2**22
+_DATABASES = ("sqlite", "duckdb")
+_PACKED = re.compile(r"\.(?:gz|gzip|bz2|xz|zip)$")
+_JSON_OBJECTS = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
 
 
-def open_files(names: list[str | os.PathLike[str]], options: ReadOptions, stack: ExitStack) -> Grid:
+def open_files(
+    names: list[str | os.PathLike[str]], options: ReadOptions, stack: ExitStack
+) -> TableSource:
     """Open the files that `names` give or match. They must all be of one format."""
     if names == ["-"] or names == [Path("-")]:
-        stdin = getattr(sys.stdin, "buffer", sys.stdin)
-        return open_stream("standard input", stdin, options, stack)
+        return open_stream(
+            "standard input", getattr(sys.stdin, "buffer", sys.stdin), options, stack
+        )
     paths = tuple(dict.fromkeys(path for name in names for path in _expand(Path(name))))
     name = paths[0].name if len(paths) == 1 else f"{len(paths)} files from {paths[0].name} on"
-    origin, kind = Origin(name, paths), format_of(paths)
-    if options.sheet is not None and kind != "workbook":
-        raise BasketryError(f"sheet is for a workbook, and {name} is not one.")
-    if kind == "workbook":
-        from basketry.reading.sources.workbook import open_workbooks
+    if len(names) == 1 and Path(names[0]).is_dir():
+        name = f"the folder {Path(names[0]).resolve().name}"
+    return _open_parts(Origin(name, paths), [part_of_file(p, stack) for p in paths], options, stack)
 
-        return open_workbooks(origin, options, stack)
-    if kind in ("parquet", "arrow"):
-        scan = pl.scan_parquet if kind == "parquet" else pl.scan_ipc
-        return FrameGrid(origin, concat_frames([scan(path, glob=False) for path in paths]))
-    parts = [_part(path, options.encoding) for path in paths]
-    if kind == "text":
-        return TextGrid(name, paths, parts, options, stack)
-    return open_json(origin._replace(is_text=True), parts, options, stack)
+
+def open_stream(name: str, stream: Any, options: ReadOptions, stack: ExitStack) -> TableSource:
+    """Open what a file that is open already holds."""
+    with blame(name, OSError, ValueError):
+        if isinstance(stream.read(0), str):
+            stream, options = io.BytesIO(stream.read().encode()), options.but(encoding=None)
+    return _open_parts(Origin(name), [part_of_stream(name, stream)], options, stack)
 
 
 def format_of(paths: Iterable[Path]) -> str:
     """Return the one format that the names of these files show."""
-    kinds = {
-        _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix, "text") for path in paths
-    }
-    if len(kinds) > 1:
+    return _one_format(_FORMATS.get(_suffix(path.name), "text") for path in paths)
+
+
+def refuse_option(option: str, options: ReadOptions, purpose: str, name: str) -> None:
+    """Refuse an option that is for another kind of source."""
+    if getattr(options, option) is not None:
+        fact = Message(mention(option), f" is for {purpose}, and {name} is not one.")
+        raise BasketryError(fact, "Leave out ", omit(option), ".")
+
+
+def _open_parts(
+    origin: Origin, packed: list[Part], options: ReadOptions, stack: ExitStack
+) -> TableSource:
+    unpacked = [unpack(part, stack) for part in packed]
+    parts = [part for part, _ in unpacked]
+    kind = _one_format(kind or _FORMATS.get(_suffix(p.name), "text") for p, kind in unpacked)
+    if kind != "workbook":
+        refuse_option("sheet", options, "a workbook", origin.name)
+    if kind in _DATABASES and len(parts) == 1 and parts[0].path:
+        from basketry.reading.sources.databases import open_database_file
+
+        return open_database_file(parts[0].path, kind, options.query)
+    refuse_option("query", options, "a database file", origin.name)
+    if kind == "workbook":
+        from basketry.reading.sources.workbook import open_workbooks
+
+        return open_workbooks(origin, parts, options, stack)
+    if kind in ("parquet", "arrow"):
+        return _open_columnar(origin, parts, kind, options)
+    if kind not in ("text", "json", "json lines"):
+        raise BasketryError(
+            f"{origin.name} is a {kind} file, which cannot be read in this way.",
+            "Give one database by its name."
+            if kind in _DATABASES
+            else "Unpack it, or save it as CSV.",
+        )
+    parts = [as_utf8(part, options.encoding, stack) for part in parts]
+    origin, start = origin._replace(is_text=True), parts[0].start()
+    if kind != "text" or _JSON_OBJECTS.match(start):
+        return open_json(origin, parts, kind == "json lines", options, stack)
+    if options.skip_rows is None and (toolkit := toolkit_of(_suffix(parts[0].name), start)):
+        if len(parts) > 1 and toolkit in ("arff", "tab"):
+            raise BasketryError(f"Files in the {toolkit} format must be read one at a time.")
+        text = "\n".join(decode(part.name, part.read()) for part in parts)
+        return open_toolkit_file(origin, toolkit, text)
+    return TextSource(origin, parts, options, stack)
+
+
+def _open_columnar(
+    origin: Origin, parts: list[Part], kind: str, options: ReadOptions
+) -> FrameSource:
+    """Open Parquet or Arrow files. A folder named like `store=7` gives its rows that column."""
+    scan = pl.scan_parquet if kind == "parquet" else pl.scan_ipc
+    paths = [part.path for part in parts if part.path]
+    partitions = (
+        [name.partition("=")[0] for name in origin.paths[0].parts[:-1] if "=" in name]
+        if paths[1:]
+        else []
+    )
+    with blame(origin.name, OSError):
+        if partitions and len(paths) == len(parts):
+            frame = scan(paths, glob=False, hive_partitioning=True)
+        else:
+            sources = [part.path or io.BytesIO(part.read()) for part in parts]
+            frame = concat_frames([scan(source, glob=False) for source in sources])
+        # pandas saves the row numbers of a filtered frame under such a name.
+        frame = frame.drop(pl.selectors.matches(r"^__index_level_\d+__$"))
+    return FrameSource(origin._replace(partitions=tuple(partitions)), frame, item=options.item)
+
+
+def _suffix(name: str) -> str:
+    return Path(_PACKED.sub("", name.lower())).suffix
+
+
+def _one_format(formats: Iterable[str]) -> str:
+    if len(kinds := set(formats)) > 1:
         raise BasketryError(
             f"Files read together must have one format, got {' and '.join(sorted(kinds))}."
         )
     return kinds.pop()
 
 
-def open_stream(name: str, stream: Any, options: ReadOptions, stack: ExitStack) -> Grid:
-    """Open delimited text, or JSON Lines, from a file that is open already."""
-    if isinstance(stream.read(0), str):
-        stream, options = io.BytesIO(stream.read().encode()), replace(options, encoding=None)
-    text = stack.enter_context(_as_utf8(name, _buffered(stream), options.encoding))
-    parts = [Part(name, lambda: nullcontext(text), _STREAM_BYTES)]
-    if cast(io.BufferedReader, text).peek(2).startswith(b'{"'):
-        return open_json(Origin(name, is_text=True), parts, options, stack)
-    return TextGrid(name, (), parts, options, stack)
-
-
 def _expand(path: Path) -> list[Path]:
-    path = path.expanduser()
-    if path.is_dir():
-        raise BasketryError(f"{path} is a folder.", f"To read its files, give '{path / '*.csv'}'.")
-    if path.exists():
+    path = Path(os.path.expanduser(path))  # noqa: PTH111
+    if os.path.isdir(path):  # noqa: PTH112
+        return _parquet_in(path)
+    if os.path.exists(path):  # noqa: PTH110
         return [path]
     if matches := sorted(filter(Path.is_file, map(Path, glob.glob(str(path), recursive=True)))):  # noqa: PTH207
         return matches
     raise BasketryError(f"There is no file {str(path)!r}.", "Check the name and the folder.")
 
 
-def _part(path: Path, encoding: str | None) -> Part:
-    @contextmanager
-    def open_text() -> Iterator[BinaryIO]:
-        with path.open("rb") as file, _as_utf8(path.name, file, encoding) as text:
-            yield text
+def _parquet_in(folder: Path) -> list[Path]:
+    """List the Parquet files of a folder, and of its subfolders that are named like `store=7`."""
 
-    return Part(path.name, open_text, _text_size(path) if path.is_file() else _STREAM_BYTES)
+    def walk(place: Path) -> Iterable[Path]:
+        for entry in sorted(place.iterdir()):
+            if entry.is_dir() and "=" in entry.name:
+                yield from walk(entry)
+            elif entry.name[0] not in "._" and _FORMATS.get(_suffix(entry.name)) == "parquet":
+                yield entry
 
-
-def _text_size(path: Path) -> int:
-    size = path.stat().st_size
-    if path.suffix.lower() != ".gz" or size < 4:
-        return size
-    with path.open("rb") as file:
-        # A gzip file ends with the size of its text, which wraps at 4 GB.
-        file.seek(-4, os.SEEK_END)
-        return max(size, int.from_bytes(file.read(), "little"))
-
-
-@contextmanager
-def _as_utf8(name: str, file: io.BufferedReader, encoding: str | None) -> Iterator[BinaryIO]:
-    stream: Any = igzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file  # type: ignore[no-untyped-call]
-    if encoding is not None:
-        pieces = codecs.iterdecode(iter(partial(stream.read, 2**16), b""), encoding)
-        stream = io.BufferedReader(_Pieces(piece.encode() for piece in pieces))
-    try:
-        yield stream
-    except _GZIP_ERRORS as error:
-        raise BasketryError(f"{name} is a damaged gzip file: {error}.", "Fetch it again.") from None
-    except UnicodeError:
-        raise BasketryError(f"{name} is not text in the encoding {encoding}.") from None
-
-
-def _buffered(stream: BinaryIO) -> io.BufferedReader:
-    """Wrap a stream that belongs to the caller, and so must not be closed."""
-    return io.BufferedReader(_Pieces(iter(partial(stream.read, 2**18), b"")))
-
-
-class _Pieces(io.RawIOBase):
-    """A stream of the bytes that an iterator gives."""
-
-    def __init__(self, pieces: Iterator[bytes]) -> None:
-        self._pieces, self._rest = pieces, memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(self._pieces, b""))
-        size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        return size
+    with blame(str(folder), OSError):
+        if found := list(walk(folder)):
+            return found
+    raise BasketryError(
+        f"{folder} is a folder with no Parquet files.",
+        f"To read its files, give '{folder / '*.csv'}'.",
+    )

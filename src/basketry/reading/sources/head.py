@@ -1,14 +1,17 @@
 """How the top of a text file is laid out: its separator, any titles, and its header."""
 
 import codecs
-import csv
 import re
 from collections import Counter
 from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
+
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.kernels.text import PADDING, Marks, mark_breaks
+from basketry.messages import Message, mention, use
 from basketry.options.reading import ReadOptions
 from basketry.reading.sample import (
     FEWEST_ROWS,
@@ -18,20 +21,27 @@ from basketry.reading.sample import (
     mostly,
     numbered_names,
 )
-from basketry.reading.sources.chunks import MAX_LINE_BYTES, line_too_long
-from basketry.reading.sources.grid import distinct_names
+from basketry.reading.sources.chunks import MAX_LINE_BYTES, line_too_long, quote_left_open
 from basketry.reading.sources.header import find_header
+from basketry.reading.sources.scan import distinct_names
 
 MAX_COLUMNS = 250_000
 MOST_FOOTERS = 8
 #: The separator of a file that has one cell on each line.
 NO_SEPARATOR = "\x1f"
+QUOTED_CELL = r'(?s)^"((?:[^"]|"")*)"$'
+#: Exports write ="007" so that a spreadsheet keeps the zeros.
+FORMULA_CELL = r'^="([^"]*)"$'
 
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 2**14
-_PREAMBLE = re.compile(r'\s*$|```|# |"?sep=(.)"?[,;\t]*\s*$')
-_TOTAL = re.compile(rb'(?i)[\s",;|]*(?:(?:grand )?totals?|sum):?"?([,;|\t][^a-z]*)?\s*')
-_NOTE = re.compile(rb'(?:"[^"]*"|[^,;|\t]*)[\s,;|]*')
+_PREAMBLE = re.compile(r'\s*+$|```|# |"?sep=(.)"?[,;\t]*+\s*+$')
+_TOTAL = re.compile(rb'(?i)[\s",;|]*+(?:(?:grand )?totals?|sum):?"?([,;|\t][^a-z]*+)?\s*+')
+_NOTE = re.compile(rb'(?:"[^"]*+"|[^,;|\t]*+)[\s,;|]*+')
+_QUOTED_CELL, _FORMULA_CELL = re.compile(QUOTED_CELL), re.compile(FORMULA_CELL)
+_LINE_BREAK = re.compile("\r\n?|\n")
+# What two bytes that UTF-8 never holds decode to.
+_FIELD_END, _LINE_END = "\udcfe", "\udcff"
 _RULE = re.compile("[-=_]*")
 _QUOTED = re.compile(r'"[^"\n]*"')
 
@@ -61,13 +71,8 @@ def read_head(name: str, stream: BinaryIO, options: ReadOptions, usual: str | No
         lines.pop()
     n_footers = count_footer([line.encode() for line in lines[first + 1 :][-MOST_FOOTERS:]], False)
     del lines[len(lines) - n_footers :]
-    if first < len(lines) and lines[first].lower().startswith(("@relation", "@converted", "@item")):
-        raise BasketryError(
-            f"{name} starts with declarations ({lines[first].strip()[:40]}), which are no baskets.",
-            "Save it as CSV, or pass over those lines with skip_rows=N.",
-        )
-    separator = separator or _find_separator(name, lines[first:], data, usual)
-    rows, ends = _parse(lines[first:], separator)
+    separator = separator or _find_separator(name, lines[:first], lines[first:], data, usual)
+    rows, ends = _parse(name, lines[first:], separator)
     if not any(map(any, rows)):
         raise BasketryError(f"{name} is empty.", "There must be at least one basket.")
     if max(map(len, rows)) > MAX_COLUMNS:
@@ -101,13 +106,27 @@ def count_footer(lines: list[bytes], has_header: bool) -> int:
     return 0
 
 
-def not_text(name: str) -> BasketryError:
+def not_text(name: str, start: bytes = b"") -> BasketryError:
     """Return the error for bytes that the encoding cannot explain."""
-    return BasketryError(
-        f"{name} is not UTF-8 text.",
-        'If it has another encoding, name it: encoding="cp1252" for most files from Windows, '
-        'encoding="utf-16" for Excel\'s Unicode text.',
-    )
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        hint = Message("If it is Excel's Unicode text, give ", use(encoding="utf-16"), ".")
+    elif b"\0" in start:
+        hint = Message(
+            "If it is text, name its encoding, such as ", mention(encoding="utf-16-le"), "."
+        )
+    else:
+        hint = Message(
+            "Name its encoding. For most files from Windows it is ", use(encoding="cp1252"), "."
+        )
+    return BasketryError(f"{name} is not UTF-8 text.", hint)
+
+
+def decode(name: str, text: bytes) -> str:
+    """Return UTF-8 as text."""
+    try:
+        return text.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise not_text(name, text[:100]) from None
 
 
 def _first_lines(name: str, stream: BinaryIO, n_skipped: int) -> tuple[bytes, list[bytes]]:
@@ -132,7 +151,7 @@ def _decode(name: str, lines: list[bytes]) -> list[str]:
     if not lines or 3 * lines[0].count(0) <= len(lines[0]):
         with suppress(UnicodeDecodeError):
             return list(map(bytes.decode, lines))
-    raise not_text(name)
+    raise not_text(name, lines[0])
 
 
 def _is_underlined(body: list[list[str]]) -> bool:
@@ -158,7 +177,9 @@ def _number_columns(body: list[list[str]]) -> list[str]:
     return numbered_names(width)
 
 
-def _find_separator(name: str, lines: list[str], data: bytes, usual: str | None) -> str:
+def _find_separator(
+    name: str, above: list[str], lines: list[str], data: bytes, usual: str | None
+) -> str:
     lines = [line.strip("\r\n ") for line in lines if not line.isspace()]
     if mostly(line[0] + line[-1] in ("[]", "{}") for line in lines):
         return NO_SEPARATOR
@@ -176,6 +197,7 @@ def _find_separator(name: str, lines: list[str], data: bytes, usual: str | None)
         return max(found, key=score) if len(found) > 1 else found[0]
     if usual:
         return usual
+    data = data[sum(len(line.encode()) for line in above) :]
     if b'"' in data or " " not in text or b"," in data:
         return next((s for s in _SEPARATORS if b'"' not in data and ord(s) in data), ",")
     if name.lower().removesuffix(".gz").endswith((".csv", ".tsv")) and not mostly(
@@ -188,19 +210,41 @@ def _find_separator(name: str, lines: list[str], data: bytes, usual: str | None)
     return " "
 
 
-def _parse(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
-    """Return the first rows, and the number of lines up to the end of each."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+def _parse(name: str, lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
+    """Return the first rows, and the number of lines up to the end of each.
+
+    They are cut by the kernel that cuts the rest of the file, so that the two cannot disagree.
+    """
+    raw = ("".join(lines).rstrip("\r\n") + "\n").encode()
+    text = np.frombuffer(bytearray(raw + b"\n" * PADDING), np.uint8)
+    marks = Marks(*np.zeros((2, len(raw) // 64 + 2), np.uint64))
+    size, _, stray = mark_breaks(text, len(raw), ord(separator), marks)
+    if stray >= 0:
+        # The scan reports it, with the number of its line.
+        size, _, _ = mark_breaks(text, stray, ord(separator), marks)
+    if not size:
+        raise quote_left_open(name, f"the first line ({lines[0].strip()[:80]!r})")
+    for words, mark in zip(marks, (_FIELD_END, _LINE_END), strict=True):
+        is_marked = np.unpackbits(words.view(np.uint8), count=size, bitorder="little")
+        text[:size][is_marked.view(np.bool_)] = ord(mark) - 0xDC00
+    marked = text[: size - 1].tobytes().decode(errors="surrogateescape")
     rows: list[list[str]] = []
-    ends, n_cells = [], 0
-    usual_limit = csv.field_size_limit(4 * MAX_LINE_BYTES)
-    try:
-        for row in reader:
-            rows.append(list(map(str.strip, row)))
-            ends.append(reader.line_num)
-            n_cells += len(row)
-            if n_cells > SAMPLE_CELLS and len(rows) > FEWEST_ROWS:
-                break
-    finally:
-        csv.field_size_limit(usual_limit)
+    ends, n_lines, n_cells = [], 0, 0
+    for line in marked.split(_LINE_END):
+        cells = list(map(str.strip, line.split(_FIELD_END)))
+        n_lines += 1
+        if '"' in line:
+            cells = [_unquote(cell) if '"' in cell else cell for cell in cells]
+            n_lines += len(_LINE_BREAK.findall(line.removesuffix("\r")))
+        rows.append(cells)
+        ends.append(n_lines)
+        n_cells += len(cells)
+        if n_cells > SAMPLE_CELLS and len(rows) > FEWEST_ROWS:
+            break
     return rows, ends
+
+
+def _unquote(cell: str) -> str:
+    if found := _QUOTED_CELL.match(cell):
+        cell = found[1].replace('""', '"')
+    return (found[1] if (found := _FORMULA_CELL.match(cell)) else cell).strip()

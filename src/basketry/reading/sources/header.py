@@ -5,6 +5,7 @@ from functools import cache
 from itertools import chain
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.messages import use
 from basketry.options.reading import ReadOptions
 from basketry.reading.dates import is_clock, is_date
 from basketry.reading.sample import (
@@ -42,7 +43,10 @@ def find_header(
     if options.header is not False:
         for top in _likely_tops(rows, tops, options):
             if judge(top) or (options.header and top == tops[0]):
-                _refuse_second_header(name, [rows[number] for number in filled if number > top])
+                body = [rows[number] for number in filled if number > top]
+                _refuse_second_header(
+                    name, [r for r in body if len(r) <= len(rows[top])], n_above + top
+                )
                 return top, True
     if options.skip_rows is None:
         _refuse_title(name, rows, n_above)
@@ -182,7 +186,7 @@ def _stands_apart(is_all_new: bool, columns: list[Profile]) -> bool | None:
     return True if n_rows >= _ENOUGH_ROWS and is_all_new else None
 
 
-def _refuse_second_header(name: str, body: Rows) -> None:
+def _refuse_second_header(name: str, body: Rows, n_above: int) -> None:
     """Refuse a row of units or of more names between the header and the numbers."""
     if len(body) < 4 or any(map(_is_figure, body[0])):
         return
@@ -198,7 +202,9 @@ def _refuse_second_header(name: str, body: Rows) -> None:
         raise BasketryError(
             f"The row under the header of {name} ({', '.join(body[0][:6])}) "
             "has words where the others have numbers, like a row of units or a second header.",
-            "Remove that row, or pass over the rows above the real header with skip_rows=1.",
+            "Remove that row. If it is the real header, give ",
+            use(skip_rows=n_above + 1),
+            ".",
         )
 
 

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.messages import Message, mention
 from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
-from basketry.reading.sources.frame import FrameGrid
-from basketry.reading.sources.grid import Cells, Grid, Origin
+from basketry.reading.sources.frame import FrameSource
+from basketry.reading.sources.scan import Origin, PooledCells, TableSource
 
 
 def is_matrix(source: Any, options: ReadOptions) -> bool:
@@ -28,22 +29,26 @@ def is_matrix(source: Any, options: ReadOptions) -> bool:
     return options.layout in (None, "onehot")
 
 
-def open_matrix(matrix: Any, options: ReadOptions, origin: Origin) -> Grid:
+def open_matrix(matrix: Any, options: ReadOptions, origin: Origin) -> TableSource:
     """Open a matrix, whose items are the numbers of its columns unless `options` name them."""
     n_columns = matrix.shape[1]
     if options.columns and len(options.columns) != n_columns:
         raise BasketryError(
-            f"columns must name all {n_columns:,} columns, got {len(options.columns):,}."
+            Message(
+                mention("columns"), f" must name all {n_columns:,}, got {len(options.columns):,}."
+            )
         )
     cells = positive_cells(matrix, pl.Series(options.columns or np.arange(n_columns)))
-    return FrameGrid(origin._replace(layout="onehot"), pl.DataFrame(), cells)
+    return FrameSource(origin._replace(layout="onehot"), pl.DataFrame(), cells)
 
 
-def positive_cells(matrix: Any, labels: pl.Series) -> Cells:
+def positive_cells(matrix: Any, labels: pl.Series) -> PooledCells:
     """Return, for each row, the labels of the columns where it is above 0."""
     if isinstance(matrix, np.ndarray):
         places = np.flatnonzero(np.ma.filled(matrix if matrix.dtype == bool else matrix > 0, False))
         offsets = np.searchsorted(places, np.arange(len(matrix) + 1) * len(labels))
-        return Cells(offsets, Column((places % max(1, len(labels))).astype(np.uint32), labels))
+        return PooledCells(
+            offsets, Column((places % max(1, len(labels))).astype(np.uint32), labels)
+        )
     rows = matrix.tocsr(copy=True) > 0
-    return Cells(rows.indptr.astype(np.int64), Column(rows.indices.astype(np.uint32), labels))
+    return PooledCells(rows.indptr.astype(np.int64), Column(rows.indices.astype(np.uint32), labels))

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sized
-from itertools import chain
+from itertools import chain, islice
 from numbers import Real
 from typing import Any
 
@@ -12,22 +12,28 @@ import polars as pl
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import trim
-from basketry.reading.sample import MOST_ROWS, Sample, numbered_names
-from basketry.reading.sources.frame import FrameGrid
-from basketry.reading.sources.grid import Grid, Origin, distinct_names
+from basketry.reading.sample import MOST_ROWS, Sample, numbered_names, pieces_move
+from basketry.reading.sources.frame import FrameSource, blame, split_lists
+from basketry.reading.sources.histories import holds_histories, open_histories
 from basketry.reading.sources.matrices import is_matrix, open_matrix
 from basketry.reading.sources.pandas_frames import open_pandas
-from basketry.reading.sources.python_values import as_frame, as_series, pool_lists
+from basketry.reading.sources.python_values import as_frame, as_series, frame_of_records, pool_lists
+from basketry.reading.sources.scan import Origin, Pool, PooledCells, TableSource, distinct_names
 from basketry.reading.vocabulary import is_id_name, role_of
 
 _BY_COLUMN = ("long", "onehot", "table")
 
 
-def open_object(source: Any, options: ReadOptions, origin: Origin | None = None) -> Grid:
+def open_object(source: Any, options: ReadOptions, origin: Origin | None = None) -> TableSource:
     """Open anything that is not a file."""
     origin = origin or Origin(f"the {type(source).__name__}")
+    with blame(origin.name.capitalize() if not origin.paths else origin.name):
+        return _open_object(source, options, origin)
+
+
+def _open_object(source: Any, options: ReadOptions, origin: Origin) -> TableSource:
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return FrameGrid(origin, source)
+        return FrameSource(origin, source, item=options.item)
     if (pandas := sys.modules.get("pandas")) and isinstance(
         source, pandas.DataFrame | pandas.Series
     ):
@@ -39,10 +45,13 @@ def open_object(source: Any, options: ReadOptions, origin: Origin | None = None)
     if hasattr(source, "__arrow_c_array__") or hasattr(source, "__arrow_c_stream__"):
         series = pl.Series(source)
         is_table = isinstance(series.dtype, pl.Struct)
-        return FrameGrid(origin, series.struct.unnest() if is_table else series.to_frame("items"))
+        frame = series.struct.unnest() if is_table else series.to_frame("items")
+        return FrameSource(origin, frame, item=options.item)
     if isinstance(source, Mapping):
+        if (records := wrapped_records(source)) is not None:
+            return _open_rows(records, options, origin, [])
         if _is_by_column(source, options):
-            return FrameGrid(origin, as_frame(source))
+            return FrameSource(origin, as_frame(source))
         return _open_rows(list(source.values()), options, origin, list(source))
     if (
         not isinstance(source, Iterable)
@@ -54,9 +63,18 @@ def open_object(source: Any, options: ReadOptions, origin: Origin | None = None)
             "Give a file's name, a DataFrame, a 0/1 matrix or a list of lists.",
         )
     if isinstance(source, np.ndarray) and (fields := source.dtype.names):
-        return FrameGrid(origin, as_frame({name: source[name].tolist() for name in fields}))
+        return FrameSource(origin, as_frame({name: source[name].tolist() for name in fields}))
     rows = source.tolist() if isinstance(source, np.ndarray) else list(source)
     return _open_rows(rows, options, origin, [])
+
+
+def wrapped_records(source: Mapping[Any, Any]) -> list[Any] | None:
+    """Return the records of a reply such as `{"orders": [...], "page": 1}`, or of one order."""
+    lists = {name: each for name, each in islice(source.items(), 100) if isinstance(each, list)}
+    if len(lists) != 1 or not isinstance(next(iter(*lists.values()), None), Mapping):
+        return None
+    is_one_order = any(role_of(str(name)) == "basket" for name in source.keys() - lists)
+    return [source] if is_one_order else next(iter(lists.values()))
 
 
 def _is_by_column(source: Mapping[Any, Any], options: ReadOptions) -> bool:
@@ -66,14 +84,15 @@ def _is_by_column(source: Mapping[Any, Any], options: ReadOptions) -> bool:
     return len(source) < 100 and any(role_of(str(name)) in ("item", "list") for name in source)
 
 
-def _open_rows(rows: list[Any], options: ReadOptions, origin: Origin, ids: list[Any]) -> Grid:
+def _open_rows(
+    rows: list[Any], options: ReadOptions, origin: Origin, ids: list[Any]
+) -> TableSource:
     kinds = set(map(type, rows))
     beside = pl.DataFrame({"id": as_series(ids)} if ids else {})
     if kinds and all(issubclass(kind, Mapping) for kind in kinds) and not ids:
-        names = dict.fromkeys(chain.from_iterable(rows))
-        return FrameGrid(origin, as_frame({n: [row.get(n) for row in rows] for n in names}))
+        return FrameSource(origin, frame_of_records(rows), item=options.item)
     if kinds and all(issubclass(kind, str) for kind in kinds):
-        return FrameGrid(origin, pl.DataFrame([*beside, pl.Series("items", rows)]))
+        return FrameSource(origin, pl.DataFrame([*beside, pl.Series("items", rows)]))
     if odd := [
         k for k in kinds if issubclass(k, str | bytes | Mapping) or not issubclass(k, Iterable)
     ]:
@@ -84,14 +103,41 @@ def _open_rows(rows: list[Any], options: ReadOptions, origin: Origin, ids: list[
         )
     if not all(issubclass(kind, Sized) for kind in kinds):
         rows = [list(row) for row in rows]
+    if holds_histories(rows):
+        return open_histories(rows, origin)
     if not ids and (frame := _as_columns(rows, options)) is not None:
-        return FrameGrid(origin, frame)
+        return FrameSource(origin, frame)
     if not options.layout:
         _ask_about_rows(rows[:MOST_ROWS], origin, is_dict=bool(ids))
     cells = pool_lists(rows)
+    if options.item_separator:
+        cells = _split_items(cells, options.item_separator)
+    elif not options.layout:
+        _ask_about_joined_items(cells, origin)
     if origin.is_text and cells.pooled.values.dtype == pl.String:
         cells = cells._replace(pooled=cells.pooled.holding(trim(cells.pooled.values)))
-    return FrameGrid(origin._replace(layout="lists"), beside, cells)
+    return FrameSource(origin._replace(layout="lists"), beside, cells)
+
+
+def _ask_about_joined_items(cells: PooledCells, origin: Origin) -> None:
+    """Ask about lists that each hold one string, such as "tea,jam", which was never split."""
+    names = cells.pooled.values
+    if names.dtype == pl.String and np.diff(cells.offsets).max(initial=0) == 1:
+        for separator in ",;|":
+            is_joined = names.str.contains(separator, literal=True)
+            if is_joined.any() and pieces_move(
+                [name.split(separator) for name in names.drop_nulls()[:MOST_ROWS]]
+            ):
+                raise AmbiguousInputError(
+                    f"Each list in {origin.name} holds one string, such as "
+                    f"{names.filter(is_joined)[0]!r}. It may be several items, or one.",
+                    [{"item_separator": separator}, {"layout": "lists"}],
+                )
+
+
+def _split_items(cells: PooledCells, separator: str) -> PooledCells:
+    pieces = split_lists(cells.pooled.cells(), Pool((), split=separator))
+    return pieces._replace(offsets=pieces.offsets[cells.offsets])
 
 
 def _as_columns(rows: list[Any], options: ReadOptions) -> pl.DataFrame | None:

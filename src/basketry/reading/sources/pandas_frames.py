@@ -9,14 +9,14 @@ import polars as pl
 from basketry.kernels.arrays import offsets_of
 from basketry.options.reading import ReadOptions
 from basketry.reading.column_names import with_names
-from basketry.reading.sources.frame import FrameGrid
-from basketry.reading.sources.grid import Cells, Grid, Origin, distinct_names
+from basketry.reading.sources.frame import FrameSource
 from basketry.reading.sources.matrices import positive_cells
 from basketry.reading.sources.python_values import as_series
+from basketry.reading.sources.scan import Origin, PooledCells, TableSource, distinct_names
 from basketry.reading.vocabulary import is_id_name
 
 
-def open_pandas(frame: Any, options: ReadOptions, origin: Origin) -> Grid:
+def open_pandas(frame: Any, options: ReadOptions, origin: Origin) -> TableSource:
     """Open a frame, with its index as columns if that has a name. A sparse one is one-hot."""
     # `margins=True` gives a pivot table a last row and a last column of totals.
     if frame.size and str(frame.index[-1]) == str(frame.columns[-1]) in ("All", "Total"):
@@ -39,7 +39,7 @@ def open_pandas(frame: Any, options: ReadOptions, origin: Origin) -> Grid:
         labelled = as_series([origin.labels[name] for name in items])
         cells = _pool([columns.pop(name) for name in items], labelled)
         origin = origin._replace(layout="onehot")
-    return FrameGrid(origin, pl.DataFrame({n: _convert(c) for n, c in columns.items()}), cells)
+    return FrameSource(origin, pl.DataFrame({n: _convert(c) for n, c in columns.items()}), cells)
 
 
 def _label(label: Any) -> str | int:
@@ -53,7 +53,7 @@ def _is_sparse(cells: Any) -> bool:
     return is_sparse and not cells.dtype.fill_value > 0
 
 
-def _pool(columns: list[Any], labels: pl.Series) -> Cells:
+def _pool(columns: list[Any], labels: pl.Series) -> PooledCells:
     from scipy.sparse import csc_array
 
     rows = [

@@ -8,10 +8,11 @@ import numpy as np
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Ids
 from basketry.kernels.text import Lines, Spans, pick_cells, pick_column, split_cells
+from basketry.messages import Message, use
 from basketry.reading.sources.chunks import Chunk
 from basketry.reading.sources.dictionary import Dictionary
-from basketry.reading.sources.grid import Pool
 from basketry.reading.sources.head import MOST_FOOTERS, Head, count_footer
+from basketry.reading.sources.scan import Pool
 
 _NOTHING = np.empty(0, np.uint32)
 
@@ -100,6 +101,6 @@ class Scanner:
         return BasketryError(
             f"{request.name} has {request.width} columns, but {lines.widths[line]} cells in "
             f"{self.chunk.quote(int(lines.bounds[lines.firsts[line]]))}.",
-            f"Put quotes around a cell that holds {request.head.separator!r}. "
-            'If each line is a basket, give layout="lines".',
+            f"Put quotes around a cell that holds {request.head.separator!r}. ",
+            Message("If each line is a basket, give ", use(layout="lines"), "."),
         )

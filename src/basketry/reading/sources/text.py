@@ -1,12 +1,10 @@
 """Delimited text, scanned on threads with memory for its entries alone."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
-from dataclasses import replace
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
@@ -21,9 +19,17 @@ from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column
 from basketry.reading.sources.chunks import CHUNK_BYTES, Chunks
 from basketry.reading.sources.dictionary import Dictionary
-from basketry.reading.sources.grid import Cells, Origin, Pool, Scan
-from basketry.reading.sources.head import NO_SEPARATOR, Head, not_text, read_head
+from basketry.reading.sources.head import (
+    FORMULA_CELL,
+    NO_SEPARATOR,
+    QUOTED_CELL,
+    Head,
+    not_text,
+    read_head,
+)
+from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 from basketry.reading.sources.scanner import Piece, Request, Scanner
+from basketry.reading.sources.streams import Part
 
 _CHUNKS_PER_TASK = 64
 _SMALL_BYTES = 2**20
@@ -32,22 +38,12 @@ _MOST_SCANNERS = 8
 _STAGE = "Reading"
 
 
-class Part(NamedTuple):
-    """One file or sheet, as UTF-8."""
-
-    name: str
-    open: Callable[[], AbstractContextManager[BinaryIO]]
-    #: Roughly how many bytes it will give.
-    size: int
-
-
-class TextGrid:
+class TextSource:
     """One or more parts with the same columns. The first says what those are."""
 
     def __init__(
         self,
-        name: str,
-        paths: tuple[Path, ...],
+        origin: Origin,
         parts: Sequence[Part],
         options: ReadOptions,
         stack: ExitStack,
@@ -55,14 +51,13 @@ class TextGrid:
     ) -> None:
         """Open the first part. If its `head` is given, it holds only what comes after that."""
         self._parts = parts
-        self._stream = stack.enter_context(parts[0].open())
+        self._stream: BinaryIO | None = stack.enter_context(parts[0].open())
         self._head = head = head or read_head(parts[0].name, self._stream, options)
-        self._options = replace(options, header=head.sample.has_header)
+        self._options = options
         self.sample = head.sample
         self.is_small = sum(part.size for part in parts) < _SMALL_BYTES
-        self.origin = Origin(
-            name,
-            paths,
+        self.origin = origin._replace(
+            can_reread=all(part.can_reopen for part in parts),
             is_text=True,
             separator=None if head.separator == NO_SEPARATOR else head.separator,
             labels={
@@ -75,13 +70,17 @@ class TextGrid:
         n_threads = 1 if self.is_small else min(job.threads, _MOST_SCANNERS)
         scanners = [Scanner(len(columns) + 1) for _ in range(n_threads)]
         pieces: list[Piece] = []
-        n_titles = 0
+        n_titles, later_options = 0, self._options
+        if len(self._parts) > 1:
+            later_options = later_options.but(header=self.sample.has_header)
         for part in self._parts:
             with ExitStack() as stack:
-                stream, head = self._stream, self._head
-                if part is not self._parts[0]:
+                # The first scan goes on from where the head was read.
+                stream, head, self._stream = self._stream, self._head, None
+                if stream is None:
                     stream = stack.enter_context(part.open())
-                    head = read_head(part.name, stream, self._options, head.separator)
+                    options = self._options if part is self._parts[0] else later_options
+                    head = read_head(part.name, stream, options, head.separator)
                 request = self._request(part.name, head, columns, pool)
                 chunks = Chunks(part.name, stream, head.rest, head.separator, head.n_lines)
                 pieces += _scan_part(chunks, part.size, request, scanners, job)
@@ -97,7 +96,7 @@ class TextGrid:
             nothing = [np.empty(0, np.uint32)]
             offsets = offsets_of(np.concatenate(nothing + [piece.sizes for piece in pieces]))
             places = np.concatenate(nothing + [piece.places for piece in pieces])
-            cells = Cells(offsets, joined.pop(), None if pool.absent is None else places)
+            cells = PooledCells(offsets, joined.pop(), None if pool.absent is None else places)
         return Scan(n_rows, dict(zip(columns, joined, strict=True)), cells, dropped)
 
     def _join(
@@ -149,9 +148,8 @@ class TextGrid:
             return text
         if pool and pool.split:
             return text.str.replace_all('""', '"', literal=True)
-        inner = text.str.extract(r'(?s)^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
-        # Exports write ="007" so that a spreadsheet keeps the zeros.
-        return trim(inner.fill_null(text).str.replace(r'^="([^"]*)"$', "$1"))
+        inner = text.str.extract(QUOTED_CELL).str.replace_all('""', '"', literal=True)
+        return trim(inner.fill_null(text).str.replace(FORMULA_CELL, "$1"))
 
 
 def _scan_part(

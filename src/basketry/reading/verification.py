@@ -12,7 +12,7 @@ from basketry.reading.columns import Column
 from basketry.reading.dates import without_clock
 from basketry.reading.grouping import basket_ranges, dense_ranks
 from basketry.reading.layouts.plan import Plan
-from basketry.reading.sources.grid import Scan
+from basketry.reading.sources.scan import Scan
 from basketry.wording.audit import FATES
 
 _RUN = 10
@@ -62,15 +62,6 @@ def check_outcome(baskets: Baskets, plan: Plan, options: ReadOptions) -> None:
         )
     if options.layout or options.basket or n_baskets <= _FEW_BASKETS:
         return
-    if audit.layout == "long" and audit.kept == n_baskets == audit.n_rows:
-        raise AmbiguousInputError(
-            f"Read as order lines, each basket of {audit.source} has one line only.",
-            [
-                {"layout": "lists", "item": plan.columns[0]},
-                {"layout": "table"},
-                {"layout": "long", "basket": list(plan.basket), "item": plan.columns[0]},
-            ],
-        )
     # Order lines that are sorted by item repeat no basket in their first rows.
     is_single = audit.layout in ("lines", "lists") and baskets.n_entries == n_baskets
     if is_single and plan.pool and baskets.ids is not None and baskets.ids.n_unique() < n_baskets:

@@ -25,7 +25,7 @@ class Pool(NamedTuple):
     absent: str | None = None
 
 
-class Cells(NamedTuple):
+class PooledCells(NamedTuple):
     """Row `i` holds the cells of `pooled` from `offsets[i]` to `offsets[i + 1]`."""
 
     offsets: Longs
@@ -33,12 +33,12 @@ class Cells(NamedTuple):
     #: For amounts, the place of each cell's column in the pool.
     places: Ids | None = None
 
-    def keep(self, cells: Flags) -> "Cells":
+    def keep(self, cells: Flags) -> "PooledCells":
         """Return the same rows with only the flagged cells."""
         places = None if self.places is None else self.places[cells]
-        return Cells(offsets_of(cells)[self.offsets], self.pooled.keep(cells), places)
+        return PooledCells(offsets_of(cells)[self.offsets], self.pooled.keep(cells), places)
 
-    def keep_rows(self, rows: Flags) -> "Cells":
+    def keep_rows(self, rows: Flags) -> "PooledCells":
         """Return the flagged rows."""
         sizes = np.diff(self.offsets)
         return self.keep(np.repeat(rows, sizes))._replace(offsets=offsets_of(sizes[rows]))
@@ -50,7 +50,7 @@ class Scan:
 
     n_rows: int
     columns: dict[str, Column]
-    cells: Cells | None = None
+    cells: PooledCells | None = None
     #: The rows that are not among `n_rows`, by their fate in the audit.
     dropped: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -81,9 +81,19 @@ class Origin(NamedTuple):
     layout: str | None = None
     #: Each column's own label, where that is not its name: an integer, or one that is repeated.
     labels: dict[str, str | int] = {}  # noqa: RUF012
+    #: Whether its rows can be scanned more than once.
+    can_reread: bool = True
+    #: Whether its columns `customer` and `time` only number its lists, and the visits in each.
+    lists_customers: bool = False
+    #: The columns that the names of its folders gave.
+    partitions: tuple[str, ...] = ()
+    #: The columns that the file declares to hold categories, even if those are numbers.
+    nominal: frozenset[str] = frozenset()
+    #: The columns that the file declares to be remarks, and no attributes.
+    metas: frozenset[str] = frozenset()
 
 
-class Grid(Protocol):
+class TableSource(Protocol):
     """An input that is open."""
 
     origin: Origin

@@ -1,0 +1,27 @@
+"""What reading from a database and writing to one have in common."""
+
+from importlib import import_module
+from typing import Any
+
+from basketry.errors import BasketryError
+
+
+def import_driver(module: str) -> Any:
+    """Import a driver that comes with the `databases` extra."""
+    try:
+        import_module("pyarrow")
+        return import_module(module)
+    except ImportError as error:
+        raise BasketryError(
+            f"This database needs the package {error.name}, which is not installed.",
+            "Install the drivers with: pip install 'basketry[databases]'",
+        ) from None
+
+
+def quote_name(name: str) -> str:
+    """Write the name of a table or a column so that SQL takes all of it as a name.
+
+    >>> print(quote_name('7" tablets'))
+    "7"" tablets"
+    """
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,310 @@
+"""Which columns of order lines hold the basket and the item, ranked by what the rows show.
+
+A basket column is filled and repeats. An item column varies within a basket and recurs across
+baskets. The words of the header count as evidence, but they never outweigh a fault in the data.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.kernels.arrays import Flags, Longs
+from basketry.kernels.order_lines import NO_VALUE
+from basketry.reading.columns import Column
+from basketry.reading.dates import without_clock
+from basketry.reading.grouping import basket_ranges, dense_ranks, filled_down
+from basketry.reading.sample import CODE, Profile, mostly
+from basketry.reading.values import as_labels, parse_numbers, without_missing
+from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_code, visit_rank
+
+#: Pairs of columns are compared on about this many rows, taken from all over the input.
+_ROWS_COMPARED = 20_000
+#: With fewer rows than this, a column cannot be faulted for failing to vary or to recur.
+_FEW_ROWS = 20
+_FEW_VALUES = 12
+_LARGEST_USUAL_BASKET = 40
+_MOST_LINE_NUMBERS = 2_000
+_FIRST_LINES = (0, 1, 10, 100, 1_000, 10_000)
+
+
+class KeyRank(IntEnum):
+    """How strongly a column suggests that it names the basket."""
+
+    POSSIBLE = 0
+    #: It is an id that repeats, in no order.
+    ID = 1
+    CUSTOMER = 2
+    #: It is named as an order number, yet no value comes twice.
+    SINGLE_LINES = 3
+    #: Its codes come in short runs, as the lines of one order do.
+    RUNS = 4
+    LIKE_AN_ORDER = 5
+    NAMED = 6
+
+
+class ItemRank(IntEnum):
+    """How strongly a column suggests that it holds the items."""
+
+    #: It is mostly empty, or numbers the lines, or is the same throughout a basket.
+    FAULTY = 0
+    POSSIBLE = 1
+    #: It holds words or ids that seldom come twice in a basket.
+    VARIED = 2
+    NAMED = 3
+
+
+class Candidate:
+    """One column, as far as it has been read."""
+
+    def __init__(self, profile: Profile, column: Column) -> None:
+        self.name, self.profile, self._given = profile.name, profile, column
+        self.n_rows = len(column.codes)
+
+    @cached_property
+    def column(self) -> Column:
+        """The cells, with one code for each value."""
+        dtype = self._given.values.dtype
+        return as_labels(self._given) if dtype.is_float() or dtype.is_decimal() else self._given
+
+    @cached_property
+    def is_blank(self) -> Flags:
+        """Whether each of the column's values is a missing one."""
+        return without_missing(self.column.values).is_null().to_numpy()
+
+    @cached_property
+    def counts(self) -> Longs:
+        """The number of rows for each value that is not missing."""
+        return np.where(self.is_blank, 0, self.column.counts())
+
+    @cached_property
+    def n_filled(self) -> int:
+        """The number of rows that have a value."""
+        return int(self.counts.sum())
+
+    @cached_property
+    def n_distinct(self) -> int:
+        """The number of different values."""
+        return int(np.count_nonzero(self.counts))
+
+    @cached_property
+    def is_code(self) -> bool:
+        """Whether it is named as a code, or holds codes, and not names for people to read."""
+        cells = self.profile.distinct
+        return names_a_code(self.name) or mostly((CODE.fullmatch(cell) for cell in cells), 0.8)
+
+    @cached_property
+    def as_key(self) -> "Candidate":
+        """The column with a value in every line, if only the first line of a basket has one."""
+        if self.n_filled == self.n_rows or self.profile.role == "customer":
+            return self
+        filled = filled_down(self.column.holding(without_missing(self.column.values)))
+        return self if filled is None else Candidate(self.profile, filled)
+
+    @cached_property
+    def key_rank(self) -> KeyRank | None:
+        """How well it would name the baskets, or None if it cannot."""
+        key, role = self.as_key, self.profile.role
+        if not key.n_filled:
+            return None
+        is_named, repeats = role == "basket" or hints_at_basket(self.name), key.repeats
+        if 2 * key.n_filled < key.n_rows and role != "customer":
+            return KeyRank.POSSIBLE
+        if is_named:
+            named = KeyRank.NAMED if role == "basket" else KeyRank.LIKE_AN_ORDER
+            return named if repeats else KeyRank.SINGLE_LINES
+        if visit_rank("customer", self.name) is not None or role == "customer":
+            return KeyRank.CUSTOMER if repeats else KeyRank.POSSIBLE
+        if role in (None, "id") and repeats and key._has_short_runs():
+            return KeyRank.RUNS
+        return KeyRank.ID if repeats and (role == "id" or key.is_id()) else KeyRank.POSSIBLE
+
+    @property
+    def repeats(self) -> bool:
+        """Whether any value is in two rows."""
+        return self.n_distinct < self.n_filled
+
+    def is_id(self) -> bool:
+        """Say whether there are many values that repeat as order numbers do, in any order."""
+        values, role = self._given.values, self.profile.role
+        is_measure = values.dtype.is_float() or values.dtype.is_decimal()
+        if len(values) <= _FEW_VALUES or is_measure or self.n_distinct <= _FEW_VALUES:
+            return False
+        if role in ("basket", "customer"):
+            return self.n_filled > (1 if role == "basket" else 1.5) * self.n_distinct
+        if not 1.5 < self.n_filled / self.n_distinct < 100 or role not in (None, "id"):
+            return False
+        if is_id_name(self.name) or self.profile.serial_prefix is None:
+            return is_id_name(self.name)
+        # Orders are numbered nearly without a gap, and measures seldom are.
+        text = values.filter(self.counts > 0).cast(pl.String)
+        serials = text.str.extract("^[A-Za-z_#-]*([0-9]{1,18})$").cast(pl.Int64).unique().sort()
+        if serials.has_nulls():
+            return False
+        is_large = len(serials) > 1000 or serials[0] >= 10_000
+        return bool(is_large and serials[-1] - serials[0] < 1.2 * len(serials))
+
+    def item_rank(self, key: "Candidate") -> ItemRank:
+        """Say how well it would hold the items of the baskets that `key` names."""
+        profile = self.profile
+        is_named = profile.role in ("item", "list")
+        if 2 * self.n_filled < self.n_rows * (0.2 if is_named else 1) or self._numbers_lines(key):
+            return ItemRank.FAULTY
+        recurs = self.repeats or self.n_rows < _FEW_ROWS
+        if is_named and profile.is_words and not self.is_code and self.n_distinct > 1 and recurs:
+            return ItemRank.NAMED
+        variety, n_compared = key.variety_of(self)
+        if variety < 0.1 and n_compared >= (_FEW_ROWS if is_named else 1):
+            return ItemRank.FAULTY
+        if is_named:
+            return ItemRank.NAMED if recurs or not self.is_code else ItemRank.VARIED
+        if not recurs:
+            return ItemRank.FAULTY
+        could_be = profile.role in (None, "id") and (profile.is_words or is_id_name(self.name))
+        return ItemRank.VARIED if could_be and variety >= 0.8 else ItemRank.POSSIBLE
+
+    def variety_of(self, other: "Candidate") -> tuple[float, int]:
+        """Measure how much `other` varies among rows that have the same value here.
+
+        It is 0 if each value here goes with one value there, and 1 if no pair of values comes
+        twice. Also return the number of rows that could show it.
+        """
+        mine, theirs = self.column.codes[self._compared], other.column.codes[self._compared]
+        is_known = ~(self.is_blank[mine] | other.is_blank[theirs])
+        pairs = mine[is_known].astype(np.int64) << 32 | theirs[is_known]
+        distinct, counts = np.unique(pairs, return_counts=True)
+        firsts = np.flatnonzero(np.diff(distinct >> 32, prepend=-1))
+        if not (n_compared := len(pairs) - len(firsts)):
+            return 0, 0
+        return float(
+            len(pairs) - np.maximum.reduceat(counts, firsts).sum()
+        ) / n_compared, n_compared
+
+    def determines(self, other: "Candidate", tolerance: float = 0.1) -> bool:
+        """Say whether each value here goes with one value of `other`, but for a few slips."""
+        return self.variety_of(other)[0] <= tolerance
+
+    @cached_property
+    def _compared(self) -> Longs | slice:
+        """All the rows of some of the values, which are the same in any order of the rows."""
+        if self.n_rows <= _ROWS_COMPARED:
+            return slice(None)
+        step = min(self.n_rows // _ROWS_COMPARED, max(1, self.n_distinct // 200))
+        rows = np.flatnonzero(self.column.flags(self.column.values.hash() % step == 0))
+        return rows[:: 1 + len(rows) // (10 * _ROWS_COMPARED)]
+
+    def _has_short_runs(self) -> bool:
+        codes, profile = self.column.codes, self.profile
+        if profile.is_dates or not mostly(map(CODE.fullmatch, profile.distinct)):
+            return False
+        n_runs = 1 + np.count_nonzero(codes[1:] != codes[:-1])
+        is_short = self.n_distinct > 1 and self.n_filled <= _LARGEST_USUAL_BASKET * self.n_distinct
+        return bool(is_short and n_runs <= 1.05 * self.n_distinct + self.n_rows - self.n_filled)
+
+    def _numbers_lines(self, key: "Candidate") -> bool:
+        """Say whether the lines of nearly every basket count 1, 2, 3 or 10, 20, 30."""
+        if not self.profile.is_numbers or self.n_distinct > _MOST_LINE_NUMBERS or not key.repeats:
+            return False
+        numbers = parse_numbers(self.column.values).set(pl.Series(self.counts == 0), None)
+        if numbers.min() not in _FIRST_LINES:
+            return False
+        least, most = basket_ranges(self.column, dense_ranks(numbers)[0], key.column)
+        fits = ((least == 0) & (most == key.counts - 1))[(key.counts > 1) & (least != NO_VALUE)]
+        return len(fits) > 1 and bool(fits.mean() >= 0.8)
+
+
+class Reading(NamedTuple):
+    """One way to read order lines."""
+
+    basket: tuple[str, ...]
+    item: str
+    #: The column that describes each code in `item`.
+    name: str | None
+    key_rank: KeyRank
+    item_rank: ItemRank
+
+
+def rank_readings(
+    keys: Sequence[Candidate], items: Sequence[Candidate], days: Candidate | None = None
+) -> list[Reading]:
+    """List the readings that can be right, best first.
+
+    Where `days` vary within a key that is no order number, each of its days may be a basket.
+    """
+    readings = []
+    for key, rank in _distinct_keys(keys):
+        baskets = [(key.name,)] if rank > KeyRank.CUSTOMER else _with_days(key, days)
+        found = _distinct_items(key.as_key, [each for each in items if each.name != key.name])
+        readings += [
+            Reading(basket, item.name, name.name if name else None, rank, item_rank)
+            for basket in baskets
+            for item, name, item_rank in found
+            if item.name not in basket
+        ]
+    sound = [each for each in readings if each.item_rank > ItemRank.FAULTY]
+    is_lost = sound and max(r.key_rank for r in sound) < KeyRank.ID <= readings[0].key_rank
+    return sorted(
+        readings if is_lost or not sound else sound,
+        key=lambda each: (-each.key_rank, -each.item_rank),
+    )
+
+
+def _distinct_keys(keys: Sequence[Candidate]) -> list[tuple[Candidate, KeyRank]]:
+    """Rank the keys. Of those that form the same baskets, the fullest stands for all."""
+    ranked = [(key, key.key_rank) for key in keys if key.key_rank is not None]
+    kept: list[tuple[Candidate, KeyRank]] = []
+    for key, rank in sorted(ranked, key=lambda each: -each[1]):
+        for place, (other, other_rank) in enumerate(kept):
+            if rank >= KeyRank.RUNS and key.determines(other, 0.02) and other.determines(key, 0.02):
+                kept[place] = (key if key.n_filled > other.n_filled else other, other_rank)
+                break
+        else:
+            kept.append((key, rank))
+    return kept
+
+
+def _with_days(key: Candidate, days: Candidate | None) -> list[tuple[str, ...]]:
+    if days is None or days.name == key.name:
+        return [(key.name,)]
+    text = without_clock(days.column.values.cast(pl.String))
+    if key.determines(Candidate(days.profile, days.column.holding(text).ordered()), 0.02):
+        return [(key.name,)]
+    # Ratings and clicks have a time each, which makes no baskets.
+    variety, n_compared = key.variety_of(days)
+    baskets: list[tuple[str, ...]] = [(key.name, days.name), (key.name,)]
+    return baskets[::-1] if variety > 0.95 and n_compared >= _FEW_ROWS else baskets
+
+
+def _distinct_items(
+    key: Candidate, items: Sequence[Candidate]
+) -> list[tuple[Candidate, Candidate | None, ItemRank]]:
+    """Rank the items, each with the column that names it. Those that add nothing are left out."""
+    ranks = {item: item.item_rank(key) for item in items}
+    found = []
+    waiting = sorted(items, key=lambda item: (-ranks[item], not item.is_code, -item.n_distinct))
+    while waiting:
+        item, *waiting = waiting
+        rank = ranks[item]
+        implied = [
+            c for c in waiting if ranks[c] and rank >= ItemRank.VARIED and item.determines(c)
+        ]
+        names = [
+            each
+            for each in implied
+            if item.is_code and each.profile.is_words and not each.is_code
+            if ranks[each] == ItemRank.NAMED or each.n_distinct >= 0.7 * item.n_distinct
+        ]
+        name = min(names, key=lambda each: (-ranks[each], not each.profile.is_title), default=None)
+        # A second column that is named as items, and differs from this one, stays a rival.
+        waiting = [
+            each
+            for each in waiting
+            if each not in implied
+            or (ranks[each] == ItemRank.NAMED and each not in names and not each.determines(item))
+        ]
+        fullest = max([item, *filter(None, [name])], key=lambda each: each.n_filled)
+        found.append((fullest, name if fullest is item else None, rank))
+    return found
