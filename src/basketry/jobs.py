@@ -1,7 +1,6 @@
 """Work on threads that Ctrl-C can stop."""
 
 import itertools
-import os
 import threading
 import time
 import weakref
@@ -12,13 +11,15 @@ from typing import TypeVar
 
 import numpy as np
 
+from basketry.host.forks import require_polars_threads
+from basketry.host.resources import count_cores
 from basketry.kernels.jit import is_compiling
 from basketry.progress import Progress, progress_bar
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
-COMPILING = "Compiling kernels for this machine (once for each feature)"
+COMPILING = "Compiling kernels for this machine"
 _TICK_SECONDS = 0.1
 _MOST_THREADS = 512
 
@@ -27,7 +28,7 @@ class Job:
     """The threads, the progress callback and the stop flag of one call to the library."""
 
     def __init__(self, threads: int | None = None, progress: Progress | None = None) -> None:
-        self.threads = min(int(threads or _count_cores()), _MOST_THREADS)
+        self.threads = min(int(threads or count_cores()), _MOST_THREADS)
         self.progress = progress
         #: Kernels that can run long `poll` this cell, and return once it is set.
         self.stop = np.zeros(1, np.int64)
@@ -124,6 +125,7 @@ def _dismiss(workers: list[_Worker]) -> None:
 @contextmanager
 def start_job(threads: int | None = None, progress: Progress | bool | None = None) -> Iterator[Job]:
     """Yield the job for a user's `threads` and `progress` options."""
+    require_polars_threads()
     with (
         progress_bar() if progress is True else nullcontext(progress or None) as show,
         closing(Job(threads, show)) as job,
@@ -138,7 +140,3 @@ def spans(length: int, size: int) -> list[slice]:
     [slice(0, 3, None), slice(3, 5, None)]
     """
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
-
-
-def _count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

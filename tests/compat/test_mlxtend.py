@@ -228,6 +228,20 @@ def test_an_empty_result_is_an_empty_table(name, frame, support_only):
     assert list(rules.columns) == ["antecedents", "consequents", *METRICS]
 
 
+def test_no_rules_make_the_very_same_frame():
+    itemsets = theirs.apriori(onehot(1), 0.2)
+    found, expected = (each.association_rules(itemsets, min_threshold=2) for each in (ours, theirs))
+    pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("name", MINERS)
+@pytest.mark.parametrize("max_len", [np.inf, 2.0, np.int64(2), 10**30])
+def test_max_len_is_any_number_that_mlxtend_takes(name, max_len):
+    found = getattr(ours, name)(onehot(1), 0.21, max_len=max_len)
+    whole = supports(getattr(theirs, name)(onehot(1), 0.21))
+    assert supports(found).keys() == {items for items in whole if len(items) <= max_len}
+
+
 def rules_of(itemsets, support, *arguments, **options):
     frame = pd.DataFrame({"support": [support], "itemsets": [itemsets]})
     return ours.association_rules(frame, *arguments, **options)
@@ -237,7 +251,7 @@ def rules_of(itemsets, support, *arguments, **options):
     ("call", "message"),
     [
         (lambda: ours.apriori(onehot(1), 0), "above 0 and at most 1"),
-        (lambda: ours.apriori(onehot(1), 5), "min_support=0.05"),
+        (lambda: ours.apriori(onehot(1), 5), r"got 5.\n.*by len\(df\).$"),
         (lambda: ours.apriori(onehot(1), max_len=-1), "max_len"),
         (lambda: ours.apriori(onehot(1) * 2), "Found value 2"),
         (lambda: ours.apriori((onehot(1) * 2).astype(pd.SparseDtype(int, 0))), "Found value 2"),

@@ -11,6 +11,7 @@ import pytest
 
 import basketry as bk
 from basketry.errors import TooManyResultsError
+from basketry.host import resources
 from basketry.mining import guard
 from tests.mining.samples import ALGORITHMS, KINDS
 
@@ -89,9 +90,9 @@ def test_a_containers_limit_is_minded(monkeypatch, tmp_path, listed, limit_file,
     (tmp_path / limit_file).parent.mkdir()
     (tmp_path / limit_file).write_text("150000000\n")
     (tmp_path / limit_file).with_name("memory.stat").write_text(stat)
-    monkeypatch.setattr(guard, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(guard, "_OWN_CGROUPS", tmp_path / "own")
-    assert guard.free_memory() == 50_000_000
+    monkeypatch.setattr(resources, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(resources, "_OWN_CGROUPS", tmp_path / "own")
+    assert resources.free_memory() == 50_000_000
     with pytest.raises(TooManyResultsError, match="memory"):
         bk.mine_itemsets([list(range(22))] * 2, min_count=2)
 

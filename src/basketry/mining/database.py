@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Longs, Sets
 from basketry.model.baskets import Baskets
@@ -36,3 +37,11 @@ class Database(NamedTuple):
         """Return the given rows, with the same item ids."""
         weights = None if self.weights is None else self.weights[rows]
         return self.from_rows(self.rows.take(rows), weights, len(self.item_counts))
+
+
+def rising(offsets: Longs, item_ids: NDArray[np.integer]) -> Sets:
+    """Return the sets with the items of each in rising order."""
+    keys = np.repeat(np.arange(len(offsets) - 1) << 32, np.diff(offsets))
+    keys += item_ids
+    keys.sort()
+    return Sets(offsets, keys.astype(np.uint32))

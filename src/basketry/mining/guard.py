@@ -1,12 +1,9 @@
 """The limit on the size of a job."""
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-
-import psutil
 
 from basketry.errors import TooManyResultsError
+from basketry.host.resources import free_memory
 from basketry.messages import Message, mention
 from basketry.options.mining import MAX_RESULTS, Limits
 
@@ -15,11 +12,6 @@ HIGHEST_MAX_RESULTS = 2_000_000_000
 # Room is left for sorting, for export and for other programs.
 _SHARE_OF_FREE_MEMORY = 0.6
 _NEVER_SHORT = 1 << 24
-_CGROUPS = Path("/sys/fs/cgroup")
-_OWN_CGROUPS = Path("/proc/self/cgroup")
-# Version 2 of control groups names no controller.
-_CGROUP_FILES = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
-_NO_LIMIT = 2**60
 
 
 @dataclass(frozen=True)
@@ -68,35 +60,3 @@ def check_memory(n_bytes: int, what: str) -> None:
 def usable_memory() -> int:
     """Return the bytes that one step of a job may take."""
     return int(free_memory() * _SHARE_OF_FREE_MEMORY)
-
-
-def free_memory() -> int:
-    """Return the bytes that this process could still use, within any container's limit."""
-    rooms = [psutil.virtual_memory().available]
-    for limit, stat_file, used_key in _container_limits(_CGROUPS, _OWN_CGROUPS):
-        # Only the memory of processes counts as used, since cached files give way.
-        used = dict(row.split() for row in _read(stat_file).splitlines())
-        rooms.append(limit - int(used.get(used_key, 0)))
-    return max(0, min(rooms))
-
-
-@cache
-def _container_limits(root: Path, own_groups: Path) -> list[tuple[int, Path, str]]:
-    """Return each memory limit on the process's Linux control groups, and where to read its use."""
-    limits = []
-    for line in _read(own_groups).splitlines():
-        _, controllers, name = line.split(":", 2)
-        if controllers in _CGROUP_FILES:
-            (limit_file, used_key), group = _CGROUP_FILES[controllers], Path(name.lstrip("/"))
-            for folder in (root / controllers / part for part in (group, *group.parents)):
-                limit = _read(folder / limit_file).strip()
-                if limit.isdigit() and int(limit) < _NO_LIMIT:
-                    limits.append((int(limit), folder / "memory.stat", used_key))
-    return limits
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text()
-    except OSError:
-        return ""

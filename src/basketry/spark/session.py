@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from basketry.errors import BasketryError
-from basketry.mining.guard import free_memory
+from basketry.host.resources import free_memory
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

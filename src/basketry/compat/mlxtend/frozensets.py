@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Ids, Longs, Sets, offsets_of
+from basketry.mining.database import rising
 from basketry.mining.guard import check_memory
 
 Objects = NDArray[np.object_]
@@ -50,14 +51,6 @@ def from_frozensets(
     items = chain.from_iterable(frozensets)
     item_ids = np.fromiter(map(id_of.__getitem__, items), np.uint32, offsets[-1])
     return rising(offsets, item_ids), objects(list(id_of))
-
-
-def rising(offsets: Longs, item_ids: NDArray[np.integer]) -> Sets:
-    """Return the sets with the items of each in rising order."""
-    keys = np.repeat(np.arange(len(offsets) - 1) << 32, np.diff(offsets))
-    keys += item_ids
-    keys.sort()
-    return Sets(offsets, keys.astype(np.uint32))
 
 
 @contextmanager

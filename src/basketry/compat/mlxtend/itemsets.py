@@ -1,19 +1,27 @@
-"""mlxtend's four miners. All run the engine's quickest search, as the answer is the same."""
+"""mlxtend's four miners. All run the engine's quickest search, as the answer is the same.
 
+They make no use of Polars, so that they work in a forked process, as mlxtend's do.
+"""
+
+import math
 from bisect import bisect_left
 
 import numpy as np
 import pandas as pd
 
-from basketry.compat.mlxtend.frozensets import by_size, objects, rising, to_frozensets
+from basketry.compat.mlxtend.frozensets import by_size, objects, to_frozensets
 from basketry.compat.mlxtend.nulls import NullCounter
 from basketry.compat.mlxtend.onehot import Matrix, compress, read_onehot
-from basketry.errors import TooManyResultsError
+from basketry.errors import BasketryError, TooManyResultsError
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Floats, Longs, Sets, offsets_of
-from basketry.mining.itemsets import mine_itemsets
-from basketry.options.checks import whole_number
-from basketry.options.mining import Kind, Threshold
+from basketry.kernels.arrays import Flags, Floats, Longs, Sets
+from basketry.mining.database import Database, rising
+from basketry.mining.guard import Guard
+from basketry.mining.search import Search
+from basketry.mining.search.condensed import find_closed
+from basketry.mining.search.depth_first import search_eclat
+from basketry.mining.trees import build_lattice
+from basketry.options.checks import number, whole_number
 
 
 def apriori(
@@ -68,7 +76,7 @@ def fpmax(
     verbose: int = 0,
 ) -> pd.DataFrame:
     """Return the frequent itemsets that have no frequent superset and at most `max_len` items."""
-    return _mine(df, min_support, use_colnames, max_len, null_values=null_values, kind="maximal")
+    return _mine(df, min_support, use_colnames, max_len, null_values=null_values, maximal=True)
 
 
 def _mine(
@@ -78,20 +86,26 @@ def _mine(
     max_len: int | None,
     *,
     null_values: bool = False,
-    kind: Kind = "all",
+    maximal: bool = False,
 ) -> pd.DataFrame:
-    least = Threshold(min_support=min_support).min_support or 0.5
-    max_size = whole_number("max_len", max_len) if max_len else None
+    least = number("min_support", min_support)
+    if not 0 < least <= 1:
+        raise BasketryError(
+            f"min_support must be above 0 and at most 1, got {min_support}.",
+            "It is a share of the rows: divide a number of rows by len(df).",
+        )
     ones, nulls = read_onehot(frame, null_values=null_values)
+    is_unlimited = not max_len or max_len == math.inf
+    max_size = frame.shape[1] + 1 if is_unlimited else whole_number("max_len", max_len)
     n_rows = len(frame)
     # Rounding never reverses an order, so this keeps all that exact fractions would keep.
     min_count = 1 + bisect_left(range(1, n_rows + 1), least, key=lambda count: count / n_rows)
     if nulls is None:
-        sets, counts = _search(ones, min_count, max_size, kind)
+        sets, counts = _search(ones, min_count, max_size, maximal)
         supports = counts / n_rows
     else:
         flags = ones.toarray()
-        sets, _ = _search(_perhaps_bought(flags, nulls, least), min_count, max_size, kind)
+        sets, _ = _search(_perhaps_bought(flags, nulls, least), min_count, max_size, maximal)
         counter = NullCounter(flags, nulls, Job())
         supports = _share(counter.holding(sets), counter.knowing(sets))
     order = _by_size_and_column(sets)
@@ -101,19 +115,37 @@ def _mine(
     return pd.DataFrame({"support": supports[order], "itemsets": itemsets}, copy=False)
 
 
-def _search(cells: Matrix, min_count: int, max_size: int | None, kind: Kind) -> tuple[Sets, Longs]:
+def _search(cells: Matrix, min_count: int, max_size: int, maximal: bool) -> tuple[Sets, Longs]:
     """Return the frequent sets of column numbers, with their counts."""
-    if not cells.data.any():
-        return Sets(np.zeros(1, np.int64), np.empty(0, np.uint32)), np.empty(0, np.int64)
+    database, columns = _frequent_columns(cells, min_count)
+    search = Search(min_count, min(max_size, len(columns) + 1), Guard(), Job())
     try:
-        found = mine_itemsets(cells, min_count=min_count, max_size=max_size, kind=kind, sort=None)
+        if maximal:
+            sets, counts = find_closed(database, search, maximal=True)
+        else:
+            nodes = search_eclat(database, search)
+            lattice = build_lattice(nodes, search.guard, search.job, linked=False)
+            # The first is the empty set.
+            sets, counts = Sets(lattice.offsets[1:], lattice.item_ids), lattice.counts[1:]
     except TooManyResultsError as error:
-        fact = str(error).splitlines()[0]
-        raise TooManyResultsError(fact, "Try a higher min_support, or max_len=3.") from None
-    items = found.table["items"]
-    offsets = offsets_of(items.list.len().to_numpy())
-    columns = items.explode(empty_as_null=False).to_numpy()
-    return rising(offsets, columns), found.table["count"].to_numpy()
+        fact = f"Stopped: there are too many {error.what} to hold."
+        raise TooManyResultsError(fact, "Raise min_support, or limit max_len.") from None
+    if maximal:
+        fitting = np.flatnonzero(sets.sizes <= max_size)
+        sets, counts = sets.take(fitting), counts[fitting]
+    return rising(sets.offsets, columns[sets.item_ids]), counts.astype(np.int64)
+
+
+def _frequent_columns(cells: Matrix, min_count: int) -> tuple[Database, Longs]:
+    """Return the rows with the frequent columns as items, commonest first, and those columns."""
+    by_column = cells.tocsc()
+    by_column.eliminate_zeros()
+    counts = np.diff(by_column.indptr).astype(np.int64)
+    columns = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+    by_row = by_column[:, columns].tocsr()
+    by_row.sort_indices()
+    rows = Sets(by_row.indptr.astype(np.int64), by_row.indices.astype(np.uint32))
+    return Database(rows, None, counts[columns], cells.shape[0]), columns
 
 
 def _perhaps_bought(ones: Flags, nulls: Flags, least: float) -> Matrix:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from basketry.compat.mlxtend.errors import MissingArgumentError
 from basketry.compat.mlxtend.family import Family
-from basketry.compat.mlxtend.frozensets import Objects, rising
+from basketry.compat.mlxtend.frozensets import Objects
 from basketry.compat.mlxtend.metrics import METRICS, Known, Shares, compute
 from basketry.compat.mlxtend.nulls import NullCounter
 from basketry.compat.mlxtend.onehot import read_onehot
@@ -18,6 +18,7 @@ from basketry.evidence.subrules import take_rules
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Floats, Longs
 from basketry.kernels.tree import RuleNodes
+from basketry.mining.database import rising
 from basketry.mining.guard import check_memory
 from basketry.mining.tables import ROWS_PER_TASK
 from basketry.options.checks import as_tuple
@@ -62,6 +63,9 @@ def association_rules(
         can_prune = metric == "confidence" and not scorer.has_nulls
         batches = family.confident_splits(least if can_prune else 0)
     rules = _sift(batches, scorer, metric, least)
+    if not len(rules.whole):
+        # mlxtend's columns are then all of type object.
+        return pd.DataFrame(columns=["antecedents", "consequents", *returned])
     consequent_sizes = family.sizes(rules.consequent)
     rules = take_rules(rules, np.lexsort([consequent_sizes, family.rows[rules.whole]]))
 

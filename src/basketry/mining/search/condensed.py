@@ -11,6 +11,7 @@ from basketry.kernels.tree import MISSING, Lattice
 from basketry.mining.database import Database
 from basketry.mining.guard import check_memory
 from basketry.mining.search import STAGE, Search
+from basketry.mining.search.twins import merge_twins
 from basketry.mining.search.walker import TopLevel, Walker, batch_roots, indexed_rows
 from basketry.model.labels import list_column
 
@@ -20,9 +21,18 @@ Closed = tuple[Ints, Ints, Ints]
 
 def search_closed(database: Database, search: Search, *, maximal: bool) -> tuple[Sets, Ints]:
     """Return the closed or the maximal sets, with their counts. Some may pass `max_size`."""
-    top = search.job.run(lambda: indexed_rows(database, search.min_count), STAGE)
-    parts = walk_closed(top, search, batch_roots(top, search.job), maximal=maximal)
-    return join_closed(parts, search.job, maximal=maximal)
+    sets, counts = find_closed(database, search, maximal=maximal)
+    return _in_fixed_order(sets, counts, search.job) if maximal else (sets, counts)
+
+
+def find_closed(database: Database, search: Search, *, maximal: bool) -> tuple[Sets, Ints]:
+    """Return what `search_closed` does, but maximal sets in any order. It needs no Polars."""
+    job = search.job
+    merged = job.run(lambda: merge_twins(database, search.min_count), STAGE)
+    rows = merged.database if merged else database
+    top = job.run(lambda: indexed_rows(rows, search.min_count), STAGE)
+    sets, counts = _joined(walk_closed(top, search, batch_roots(top, job), maximal=maximal))
+    return job.run(lambda: merged.expand(sets), STAGE) if merged else sets, counts
 
 
 def walk_closed(
@@ -43,11 +53,17 @@ def walk_closed(
 
 def join_closed(parts: Sequence[Closed], job: Job, *, maximal: bool) -> tuple[Sets, Ints]:
     """Join the sets of all the runs, given by rising root."""
+    sets, counts = _joined(parts)
+    return _in_fixed_order(sets, counts, job) if maximal else (sets, counts)
+
+
+def _joined(parts: Sequence[Closed]) -> tuple[Sets, Ints]:
     nothing = np.empty(0, np.int32)
     item_ids, sizes, counts = map(np.concatenate, zip((nothing,) * 3, *parts, strict=True))
-    sets = Sets(np.append(0, np.cumsum(sizes)), item_ids.view(np.uint32))
-    if not maximal:
-        return sets, counts
+    return Sets(np.append(0, np.cumsum(sizes)), item_ids.view(np.uint32)), counts
+
+
+def _in_fixed_order(sets: Sets, counts: Ints, job: Job) -> tuple[Sets, Ints]:
     # The pivots, and so the order of finding, depend on which rows happened to be merged.
     order = job.run(lambda: list_column(*sets).arg_sort().to_numpy(), STAGE)
     return sets.take(order), counts[order]
