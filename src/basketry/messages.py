@@ -57,7 +57,11 @@ def mention(*names: str, **values: object) -> Mention:
 
 
 def use(**values: object) -> Remedy:
-    """Advise these options. Give a value that works, and a placeholder only if none is known."""
+    """Advise these options. Give a value that works, and a placeholder only if none is known.
+
+    >>> Message(use(min_count=5, min_support=OMITTED))
+    'min_count=5 in place of min_support'
+    """
     return Remedy(values)
 
 
@@ -120,7 +124,7 @@ class Message(str):
 
     def remedies_in(self, dialect: Dialect) -> list[Mapping[str, object]]:
         """Return the options of each remedy that is shown in `dialect`."""
-        return list(_remedies(self.parts, dialect))
+        return [remedy.options for remedy in find_remedies([self], dialect)]
 
 
 def worded(text: str, dialect: Dialect) -> str:
@@ -138,6 +142,10 @@ def _word_part(part: Part, dialect: Dialect) -> str:
             return _word(part.parts, dialect) if _is_open(part, dialect) else ""
         case Choice():
             return dialect.spell_call(part.options)
+        case Remedy() if any(value is OMITTED for value in part.options.values()):
+            given = {name: value for name, value in part.options.items() if value is not OMITTED}
+            replaced = {name: OMITTED for name in part.options if name not in given}
+            return " in place of ".join(dialect.spell(each) for each in (given, replaced) if each)
         case Mention():
             return dialect.spell(part.options)
         case Alternatives():
@@ -156,11 +164,12 @@ def _is_open(message: Message, dialect: Dialect) -> bool:
     )
 
 
-def _remedies(parts: Iterable[Part], dialect: Dialect) -> Iterator[Mapping[str, object]]:
+def find_remedies(parts: Iterable[Part], dialect: Dialect) -> Iterator[Remedy]:
+    """Yield the remedies that are shown when `parts` are worded in `dialect`."""
     for part in parts:
         if isinstance(part, Remedy):
-            yield part.options
+            yield part
         elif isinstance(part, Alternatives):
-            yield from _remedies(part.ways, dialect)
+            yield from find_remedies(part.ways, dialect)
         elif isinstance(part, Message) and _is_open(part, dialect):
-            yield from _remedies(part.parts, dialect)
+            yield from find_remedies(part.parts, dialect)

@@ -28,7 +28,7 @@ def write_workbook(result: Result, baskets: object, file: BinaryIO, job: Job) ->
         raise BasketryError(
             f"An Excel sheet holds {MAX_ROWS:,} rows, and there are "
             f"{format_count(len(result), result.view.noun)}.",
-            *(USE_PARQUET, Message(", or keep the best with ", use(top=100_000)), "."),
+            *(USE_PARQUET, Message(", or keep the best with ", use(top=MAX_ROWS)), "."),
         )
     sheets = [
         Sheet("Findings", _findings(result, baskets, job), wraps=True),

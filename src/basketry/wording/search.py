@@ -3,7 +3,18 @@
 from typing import TYPE_CHECKING
 
 from basketry.errors import BasketryError, TooManyResultsError
-from basketry.messages import COLUMN, Message, Part, change, mention, one_of, use
+from basketry.messages import (
+    COLUMN,
+    OMITTED,
+    UNSTATED,
+    Message,
+    Part,
+    Remedy,
+    change,
+    mention,
+    one_of,
+    use,
+)
 from basketry.wording.text import Terms, format_count
 
 if TYPE_CHECKING:
@@ -14,6 +25,12 @@ if TYPE_CHECKING:
 _MOST_NAMED = 10
 
 
+def use_count(settings: "Settings", min_count: object = UNSTATED) -> Remedy:
+    """Advise a count, which takes the place of a support if one was given."""
+    replaced = {} if settings.min_support is None else {"min_support": OMITTED}
+    return use(min_count=min_count, **replaced)
+
+
 def why_no_itemsets(terms: Terms, settings: "Settings", commonest: int) -> str:
     """Say why no itemset was found, given the count of the commonest item."""
     needed = terms.count(settings.min_count)
@@ -21,9 +38,9 @@ def why_no_itemsets(terms: Terms, settings: "Settings", commonest: int) -> str:
         return f"The {terms.units} hold no items."
     if commonest < settings.min_count:
         fact = f"No item is in {needed}: the commonest is in {commonest:,}."
-        return Message(fact, Message(" Try ", use(min_count=commonest), "."))
+        return Message(fact, Message(" Try ", use_count(settings, commonest), "."))
     ways = [
-        Message("a lower ", change("min_count")),
+        *[Message("a lower ", use_count(settings))] * (settings.min_count > 1),
         *[Message("a lower ", change("min_size"))] * (settings.min_size > 1),
         *[Message("a higher ", change("max_size"))] * bool(settings.max_size),
     ]
@@ -37,7 +54,7 @@ def why_no_pairs(terms: Terms, settings: "Settings", reachable: int) -> str:
     if not reachable:
         return f"No {terms.unit} holds a pair{among}, so there can be no rule."
     fact = f"No pair{among} is in {terms.count(settings.min_count)} or more."
-    return Message(fact, Message(" Try ", use(min_count=reachable), "."))
+    return Message(fact, Message(" Try ", use_count(settings, reachable), "."))
 
 
 def why_no_rules(terms: Terms, settings: "Settings") -> str:
@@ -55,7 +72,7 @@ def why_no_rules(terms: Terms, settings: "Settings") -> str:
         "but none gives a rule with ",
         mention(**{name: value for name, value in limits.items() if value}),
         ".",
-        Message(" Loosen that, or try a lower ", change("min_count"), "."),
+        Message(" Loosen that, or try a lower ", use_count(settings), "."),
     )
 
 
@@ -92,7 +109,7 @@ def ways_out(refusal: TooManyResultsError, settings: "Settings") -> str:
     """Say which options would shrink a job that was refused."""
     shorter, has_many_rules = min(3, (settings.max_size or 4) - 1), refusal.what == "rules"
     ways: list[tuple[Part, bool]] = [
-        (Message("a ", change("min_count"), f" above {settings.min_count:,}"), True),
+        (Message("a ", use_count(settings), f" above {settings.min_count:,}"), True),
         (use(max_size=shorter), shorter >= max(2, settings.min_size)),
         (use(kind="closed"), settings.kind == "all"),
         (Message("naming an item as ", change("consequent")), not settings.consequent),
