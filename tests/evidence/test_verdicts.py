@@ -8,10 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.evidence.verdicts import _log_factorials
-from basketry.kernels.tails import log_fisher
+from basketry.kernels.tails import log_factorials, log_fisher
 from basketry.kernels.verdicts import _beats_chance
-from basketry.options.mining import VERDICTS
 from tests.evidence.by_the_book import Book
 from tests.evidence.samples import from_table, mixed_baskets
 
@@ -26,12 +24,12 @@ def test_verdicts_follow_their_definition(seed, alpha):
     baskets = mixed_baskets(seed)
     book = Book(baskets, alpha)
     rules = bk.mine_rules(baskets, min_count=95, max_size=4, max_consequent=2, alpha=alpha)
-    assert all(rules.funnel[verdict] for verdict in VERDICTS[:-1])
+    assert all(rules.funnel[name] for name in ("confirmed", "basket_size", "redundant", "unproven"))
     for (x, y), (verdict, adjusted_lift) in verdicts_of(rules).items():
         assert verdict == book.verdict(x, y), (x, y)
         if len(y) == 1 and (len(x) == 1 or verdict in ("confirmed", "basket_size")):
             assert adjusted_lift == pytest.approx(book.count(x | y) / book.size_expected(x, y))
-        else:
+        elif len(y) > 1 or verdict != "unproven":
             assert adjusted_lift is None
 
 
@@ -75,7 +73,8 @@ def test_the_bounds_never_change_a_decision(bits, share_a, share_b, z):
     n = 2**bits - 1
     a, b = math.ceil(share_a * n), math.ceil(share_b * n)
     c = min(a, b, a * b // n + 1 + int(z * math.sqrt(a * b / n)))
-    factorials, log_p = _log_factorials(min(n, 1000)), log_fisher(n, a, b, c)
+    factorials, log_p = np.empty(min(n, 1000)), log_fisher(n, a, b, c)
+    log_factorials(factorials)
     for margin in (1e-9, 1e-4, 0.3, 3, 30):
         assert _beats_chance(factorials, n, a, b, c, log_p + margin)
         assert not _beats_chance(factorials, n, a, b, c, log_p - margin)
@@ -123,13 +122,15 @@ def test_improvement_is_the_gain_over_the_best_shorter_rule(baskets):
 @pytest.mark.parametrize(
     ("name", "options", "min_count", "funnel"),
     [
-        ("files/groceries.csv", {}, 10, [51, 699, 1268, 36055, 930]),
-        ("files/store_data.csv", {}, 8, [34, 257, 259, 17332, 980]),
-        ("files/bakery.csv", {"exclude": ["NONE"]}, 5, [22, 34, 14, 1431, 733]),
-        ("fimi/retail.dat.gz", {}, 44, [1198, 842, 3540, 31483, 3113]),
+        ("files/groceries.csv", {}, 10, [51, 36754, 1268, 930]),
+        ("files/store_data.csv", {}, 8, [34, 17589, 259, 980]),
+        ("files/bakery.csv", {"exclude": ["NONE"]}, 5, [22, 1465, 14, 733]),
+        ("fimi/retail.dat.gz", {}, 44, [1198, 32325, 3540, 3113]),
     ],
 )
 def test_funnels_of_public_data(data, name, options, min_count, funnel):
     rules = bk.mine_rules(bk.read(data / name, **options), min_count=min_count, max_size=4)
-    assert [rules.funnel[verdict] for verdict in VERDICTS] == funnel
+    # These groups do not depend on the cutoff for `likely`, or on which reason is named.
+    groups = [["confirmed"], ["likely", "basket_size", "unproven"], ["redundant"], ["no_lift"]]
+    assert [sum(rules.funnel[verdict] for verdict in group) for group in groups] == funnel
     assert len(rules.filter(pl.col("verdict") == "confirmed")) == funnel[0]

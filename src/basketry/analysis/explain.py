@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,15 @@ import polars as pl
 
 from basketry.analysis.given_rules import number_sides
 from basketry.errors import BasketryError
-from basketry.evidence.findings import Findings, closest_shorter, examine
+from basketry.evidence.chance import Chance
+from basketry.evidence.details import RuleDetails, closest_shorter, examine
+from basketry.evidence.habits import Trips, weigh_habits
 from basketry.evidence.intervals import confidence_interval, lift_interval
+from basketry.evidence.margins import LocalMargins
 from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job, start_job
-from basketry.kernels.arrays import Floats, Ids, Sets
+from basketry.kernels.arrays import Flags, Floats, Ids, Sets
 from basketry.kernels.tree import MISSING, Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
@@ -23,13 +27,16 @@ from basketry.mining.census import census_of
 from basketry.mining.counting import count_rules
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.table import rule_table
-from basketry.model.baskets import Baskets
+from basketry.model.audit import Audit
+from basketry.model.baskets import UNKNOWN, Baskets
 from basketry.model.explanation import Example, Explanation, ShorterRule
 from basketry.model.labels import Labels
 from basketry.options.analysis import ExplainOptions
 from basketry.options.calls import takes
 from basketry.options.inputs import BasketsLike
 from basketry.reading import as_baskets
+from basketry.reading.vocabulary import visit_rank
+from basketry.wording.verdicts import describe_untested
 
 #: A rule rests on sets whose items add up to the square of its length.
 MAX_ITEMS = 200
@@ -53,10 +60,14 @@ def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
         sides = _find_sides(baskets.labels, options)
         antecedents, consequents = (Sets(np.array([0, len(side)]), side) for side in sides)
         [rule] = explain_rules(baskets, antecedents, consequents, job, alpha=options.alpha)
-        examples = job.run(
-            lambda: _find_examples(baskets, np.concatenate(sides)), "Finding baskets"
-        )
-        return replace(rule, examples=examples)
+        holding = job.map(partial(_rows_holding, baskets), sides, "Finding baskets")
+        rule = replace(rule, examples=_find_examples(baskets, sides, holding[0] & holding[1]))
+        if rule.customers is None or len(sides[1]) > 1:
+            return rule
+        trips = _list_trips(baskets, sides, holding, job)
+        lift = rule.adjusted_lift or rule.lift or 0
+        count, expected, together = job.run(lambda: weigh_habits(trips, lift, options.alpha))
+        return replace(rule, habit_count=count, habit_expected=expected, together=together)
 
 
 def explain_rules(
@@ -65,11 +76,11 @@ def explain_rules(
     """Explain many rules in one count of the baskets, without their examples."""
     judge = Judge(census_of(baskets, job), alpha)
     lattice, nodes = count_rules(baskets, antecedents, consequents, job)
-    findings = examine(judge, lattice, nodes, job)
-    rules = CountedRules(lattice, nodes, findings.judgement)
+    details = examine(judge, lattice, nodes, job)
+    rules = CountedRules(lattice, nodes, details.judgement)
     table = rule_table(rules, baskets.labels, job, ["added_value", "coverage", "fisher_p"])
-    table = table.hstack(_further_columns(rules.cells(), findings, judge.alpha))
-    shorter = _spell_shorter(lattice, findings.shorter, baskets.labels, job)
+    table = table.hstack(_further_columns(rules.cells(), details, judge.alpha))
+    shorter = _spell_shorter(lattice, details.shorter, baskets.labels, job)
     shared = {"n_baskets": len(baskets), "is_table": baskets.is_table, "alpha": judge.alpha}
     return [
         Explanation.from_row(
@@ -77,7 +88,7 @@ def explain_rules(
             confidence_interval=_interval(row, "confidence"),
             lift_interval=_interval(row, "lift"),
             shorter_rule=shorter.get(position),
-            notes=judge.notes,
+            notes=(*judge.notes, *describe_untested(baskets.audit)),
             **shared,
         )
         for position, row in enumerate(table.iter_rows(named=True))
@@ -115,22 +126,25 @@ def _find_sides(labels: Labels, options: ExplainOptions) -> tuple[Ids, Ids]:
     return left, right
 
 
-def _further_columns(cells: Cells, findings: Findings, alpha: float) -> list[pl.Series]:
+def _further_columns(cells: Cells, details: RuleDetails, alpha: float) -> list[pl.Series]:
     log_p = log_fisher_p(cells)
     mirrored = Cells(cells.n, cells.b, cells.a, cells.c)
     columns: dict[str, Floats] = {
         "reverse_confidence": MEASURES["confidence"].compute(mirrored),
-        "level": np.exp(findings.log_level),
+        "level": np.exp(details.log_level),
         "log10_fisher_p": log_p / math.log(10),
-        "log10_level": findings.log_level / math.log(10),
-        "size_expected": findings.judgement.size_expected,
+        "log10_level": details.log_level / math.log(10),
+        "size_expected": details.judgement.size_expected,
+        **{f"{kind}_expected": means for kind, means in details.group_expected.items()},
+        "top_customer_share": details.top_customer_share,
+        "log10_customer_p": details.customer_log_p / math.log(10),
     }
     columns["confidence_low"], columns["confidence_high"] = confidence_interval(cells, alpha)
     columns["lift_low"], columns["lift_high"] = lift_interval(cells, alpha)
     return [
         *(pl.Series(name, values, nan_to_null=True) for name, values in columns.items()),
-        pl.Series("survives_search", log_p <= findings.log_level),
-        pl.Series("apart", findings.apart),
+        pl.Series("survives_search", log_p <= details.log_level),
+        pl.Series("apart", details.apart),
     ]
 
 
@@ -147,16 +161,34 @@ def _spell_shorter(
     return {row: ShorterRule(**values) for row, values in zip(rows.tolist(), spelled, strict=True)}
 
 
-def _find_examples(baskets: Baskets, item_ids: Ids) -> tuple[Example, ...]:
-    """Pick a small, a middling and a large basket, whatever the order of the rows."""
+def _rows_holding(baskets: Baskets, item_ids: Ids) -> Flags:
     is_wanted = np.zeros(len(baskets.labels), np.bool_)
     is_wanted[item_ids] = True
-    rows = np.flatnonzero(
-        baskets.rows.keep(is_wanted[baskets.rows.item_ids]).sizes == len(item_ids)
-    )
-    sets = baskets.rows.take(rows)
+    entries = np.flatnonzero(is_wanted[baskets.rows.item_ids])
+    rows = np.searchsorted(baskets.rows.offsets, entries, side="right") - 1
+    holds: Flags = np.bincount(rows, minlength=baskets.rows.n_sets) == len(item_ids)
+    return holds
+
+
+def _list_trips(baskets: Baskets, sides: tuple[Ids, Ids], holding: list[Flags], job: Job) -> Trips:
+    assert baskets.customers is not None
+    margins = LocalMargins.of(baskets, job)
+    chance = Chance(margins)
+    bands = margins.bands_of_rows(chance.band_of_size)
+    rooms = np.where(holding[0], chance.rooms(sides[0], sides[1][0])[bands], 1)
+    weights = np.ones(len(bands)) if baskets.weights is None else baskets.weights.astype(np.float64)
+    trips = Trips(baskets.customers, bands, weights, holding[0], holding[1], rooms)
+    return Trips._make(column[baskets.customers != UNKNOWN] for column in trips)
+
+
+def _find_examples(
+    baskets: Baskets, sides: tuple[Ids, Ids], has_both: Flags
+) -> tuple[Example, ...]:
+    """Pick a small, a middling and a large basket, whatever the order of the rows."""
+    rows, item_ids = np.flatnonzero(has_both), np.concatenate(sides)
+    sets, ids = baskets.rows.take(rows), None if _names_customers(baskets.audit) else baskets.ids
     found = pl.DataFrame({"size": sets.sizes, "items": baskets.labels.lists(sets)}).with_columns(
-        basket=None if baskets.ids is None else baskets.ids.gather(rows).cast(pl.String)
+        basket=None if ids is None else ids.gather(rows).cast(pl.String)
     )
     n_shown = min(_N_EXAMPLES, len(rows))
     picks = [(2 * place + 1) * len(rows) // (2 * n_shown) for place in range(n_shown)]
@@ -167,3 +199,9 @@ def _find_examples(baskets: Baskets, item_ids: Ids) -> tuple[Example, ...]:
         Example(basket=basket, items=sorted(items, key=lambda item: item not in own))
         for _, items, basket in shown.iter_rows()
     )
+
+
+def _names_customers(audit: Audit) -> bool:
+    """Say whether the id of a basket holds that of its customer, which no result may show."""
+    names, customer = audit.columns.get("basket", ()), audit.columns.get("customer", ())
+    return any(name in customer or visit_rank("customer", name) is not None for name in names)

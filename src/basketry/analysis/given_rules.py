@@ -8,7 +8,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.evidence.subrules import take_rules
-from basketry.evidence.verdicts import Judge, Judgement
+from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Sets, offsets_of
 from basketry.messages import Message, mention, omit
@@ -95,7 +95,6 @@ def count_named(
     lattice, nodes = count_rules(replace(baskets, item_counts=item_counts), left, right, job)
     is_absent = lattice.item_ids[lattice.offsets[nodes.whole + 1] - 1] >= len(baskets.labels)
     present = np.flatnonzero(~is_absent)
-    judgement = Judgement(np.zeros(rules.height, np.uint8), np.full(rules.height, np.nan))
-    known = judge.verdicts(lattice, take_rules(nodes, present), job)
-    judgement.codes[present], judgement.size_expected[present] = known
+    judgement = judge.blank(rules.height)
+    judgement.put(present, judge.verdicts(lattice, take_rules(nodes, present), job))
     return CountedRules(lattice, nodes, judgement), is_absent, absent_items

@@ -15,7 +15,7 @@ import numpy as np
 
 from basketry.evidence.margins import GroupKind, Margins, Partition
 from basketry.kernels.arrays import Floats, Ids, Ints, Longs
-from basketry.kernels.chance import Bands
+from basketry.kernels.chance import Bands, fill_rooms
 
 Counted = TypeVar("Counted", bound=Margins)
 
@@ -69,6 +69,12 @@ class Chance(Generic[Counted]):
         spread = mean_size - np.einsum("ib,ib->b", shares, shares)
         per_spread = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
         return Bands(shares, baskets, per_spread, mean_size)
+
+    def rooms(self, antecedent: Ids, item_id: int) -> Floats:
+        """Return by band the `room` that is left for an item in a basket with the antecedent."""
+        out = np.empty(len(self.bands.baskets))
+        fill_rooms(self.bands, antecedent, self.bands.shares[item_id], out)
+        return out
 
     def partition(self, kind: GroupKind) -> Partition | None:
         """Return the groups of weeks or of stores, or None if there are not two."""

@@ -30,3 +30,15 @@ def _log_choices(n: int, most: int) -> Floats:
     """Return log C(n, k) for k from 0 to `most`."""
     taken = np.arange(most)
     return np.append(0.0, np.cumsum(np.log((n - taken) / (taken + 1))))
+
+
+def discovery_cutoff(log_p: Floats, alpha: float, n_tests: int) -> float:
+    """Return the log of Benjamini and Hochberg's cutoff, or -inf if no test is within it.
+
+    The tests that are not given are taken to have failed.
+
+    >>> round(math.exp(discovery_cutoff(np.log([0.03, 0.02, 0.2]), 0.06, 3)), 6)
+    0.04
+    """
+    cutoffs = np.log(alpha * np.arange(1, len(log_p) + 1) / max(1, n_tests))
+    return float(cutoffs[np.sort(log_p) <= cutoffs].max(initial=-math.inf))

@@ -1,8 +1,9 @@
 """The totals of some baskets by size, item, week and store, which the chance model is made of."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, Protocol, Self
+from typing import Literal, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from basketry.kernels.chance import count_items_by_group
 from basketry.model.baskets import Baskets
 
 GroupKind = Literal["week", "store"]
+Table = TypeVar("Table", Ids, Longs)
 
 STAGE = "Weighing the evidence"
 NO_WEIGHTS = np.empty(0, np.int64)
@@ -170,17 +172,33 @@ def count_items(
 ) -> Longs:
     """Return a table of the baskets that hold each item, by the item's slot and the row's group."""
 
-    def count(part: slice) -> Longs:
+    def count(some: Sets, their_weights: Longs, part: slice) -> Longs:
         counts = np.zeros(shape, np.int64)
-        some = Sets(rows.offsets[part.start : part.stop + 1], rows.item_ids)
-        own_weights = NO_WEIGHTS if weights is None else weights[part]
-        count_items_by_group(some, own_weights, groups[part], slots, counts)
+        count_items_by_group(some, their_weights, groups[part], slots, counts)
         return counts
 
-    # Each thread needs a table of its own, which must be worth its memory.
-    n_worthwhile = rows.item_ids.size // (THREAD_ENTRIES + 8 * shape[0] * shape[1]) + 1
+    return add_up(count, rows, weights, 8 * shape[0] * shape[1], job)
+
+
+def add_up(
+    count: Callable[[Sets, Longs, slice], Table],
+    rows: Sets,
+    weights: Longs | None,
+    table_cost: int,
+    job: Job,
+) -> Table:
+    """Count a run of rows on each thread, and return the sum of their tables.
+
+    A thread is used only if it gets more entries than a table of its own is taken to cost.
+    """
+
+    def count_part(part: slice) -> Table:
+        some = Sets(rows.offsets[part.start : part.stop + 1], rows.item_ids)
+        return count(some, NO_WEIGHTS if weights is None else weights[part], part)
+
+    n_worthwhile = rows.item_ids.size // (THREAD_ENTRIES + table_cost) + 1
     parts = spans(rows.n_sets, rows.n_sets // min(job.threads, n_worthwhile) + 1)
-    total, *others = job.map(count, parts or [slice(0, 0)], STAGE)
+    total, *others = job.map(count_part, parts or [slice(0, 0)], STAGE)
     for counts in others:
         total += counts
     return total

@@ -5,20 +5,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.errors import BasketryError
 from basketry.evidence.census import Census
+from basketry.evidence.chance import MIN_BASKETS, MIN_ITEMS, Chance
+from basketry.evidence.confounders import Confounders
 from basketry.evidence.levels import layered_levels
-from basketry.evidence.size_test import STAGE, SizeTest, log_p_of_pairs, why_skipped
-from basketry.evidence.subrules import parts, take_rules
+from basketry.evidence.pairs import PairTests, take_pairs
+from basketry.evidence.size_test import STAGE, size_log_p, size_long_rules
+from basketry.evidence.subrules import only_items, parts, take_rules
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Bytes, Floats, Longs
-from basketry.kernels.tree import Lattice, RuleNodes
-from basketry.kernels.verdicts import BASKET_SIZE, CONFIRMED, LONG, PAIR, SEVERAL, Levels, screen
-from basketry.options.mining import VERDICTS as VERDICTS
+from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs, offsets_of
+from basketry.kernels.linked_pairs import Pairs
+from basketry.kernels.tails import log_factorials
+from basketry.kernels.tree import NODE_WIDTH, Lattice, RuleNodes
+from basketry.kernels.verdicts import (
+    BASKET_SIZE,
+    CONFIRMED,
+    LIKELY,
+    LONG,
+    PAIR,
+    SEVERAL,
+    UNPROVEN,
+    Levels,
+    screen,
+)
+from basketry.wording.verdicts import why_no_size_test
 
+#: In place of a number of customers that was not worked out.
+NOT_COUNTED = -1
+
+_STAGE = "Weighing the evidence"
 _CHUNK = 1 << 16
 # Each batch of long rules costs one pass over the baskets, and memory for its counts by band.
-_SIZE_BATCH = 1 << 18
+_BATCH = 1 << 18
 _TABLED_FACTORIALS = 1 << 17
 
 
@@ -28,87 +46,162 @@ class Judgement(NamedTuple):
     codes: Bytes
     #: The count that basket sizes alone predict, or NaN where the verdict did not need it.
     size_expected: Floats
+    #: The customers with both sides in a basket, or NOT_COUNTED; None if the data has no customers.
+    customers: Ints | None = None
 
-
-def check_alpha(alpha: object) -> None:
-    """Refuse a risk that is not a fraction between 0 and 1."""
-    if not (isinstance(alpha, float | np.floating) and 0 < alpha < 1):
-        raise BasketryError(
-            f"alpha must be above 0 and below 1, got {alpha!r}.",
-            "It is the accepted risk of confirming any false rule. For 5% write 0.05.",
-        )
+    def put(self, rows: Longs, other: "Judgement") -> None:
+        """Overwrite `rows` with the whole of another judgement."""
+        for column, values in zip(self, other, strict=True):
+            if column is not None and values is not None:
+                column[rows] = values
 
 
 class Judge:
     """Gives verdicts that depend on the data, the rule and `alpha`, and on no threshold."""
 
     def __init__(self, census: Census, alpha: float = 0.05) -> None:
-        check_alpha(alpha)
-        self.census = census
-        self.alpha = float(alpha)
-        skipped = why_skipped(census)
+        self.census, self.alpha = census, float(alpha)
+        self.chance = Chance(census)
         #: What a reader of the verdicts should know.
-        self.notes: tuple[str, ...] = (skipped,) if skipped else ()
-        self._factorials = _log_factorials(min(census.n_baskets, _TABLED_FACTORIALS))
+        self.notes: tuple[str, ...] = ()
+        if not self.chance.is_sized:
+            self.notes = (why_no_size_test(MIN_ITEMS, MIN_BASKETS, is_table=census.is_table),)
 
     @cached_property
-    def size_test(self) -> SizeTest | None:
-        """The size test, or None on data where it is skipped."""
-        return None if why_skipped(self.census) else SizeTest(self.census)
+    def confounders(self) -> Confounders:
+        """The customer, week and store tests."""
+        return Confounders(self.chance)
+
+    @cached_property
+    def pair_tests(self) -> PairTests:
+        """The tests of rules with one item a side."""
+        return PairTests(self.chance, self.confounders, self.alpha)
+
+    @cached_property
+    def _factorials(self) -> Floats:
+        table = np.empty(1 + min(self.census.n_baskets, _TABLED_FACTORIALS))
+        log_factorials(table)
+        return table
 
     def levels(self, longest: int) -> Levels:
         """Return the levels for rules with up to `longest` items a side."""
-        return layered_levels(self.census.n_items, self.alpha, longest)
+        return layered_levels(len(self.census.item_counts), self.alpha, longest)
+
+    def blank(self, n_rules: int, code: int = UNPROVEN) -> Judgement:
+        """Return a judgement in which nothing has been worked out."""
+        customers = np.full(n_rules, NOT_COUNTED, np.int32) if self.census.has_customers else None
+        return Judgement(np.full(n_rules, code, np.uint8), np.full(n_rules, np.nan), customers)
 
     def verdicts(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Judgement:
         """Judge each rule. The lattice must hold the shorter rules and the parts of each."""
         n_rules = len(rules.whole)
-        judgement = Judgement(np.empty(n_rules, np.uint8), np.empty(n_rules))
+        judgement = self.blank(n_rules)
         if not n_rules:
             return judgement
-        codes, size_expected = judgement
-        todo = np.empty(n_rules, np.uint8)
+        codes, todo = judgement.codes, np.empty(n_rules, np.uint8)
         offsets = lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
         levels = self.levels(int(np.diff(offsets).max()))
+        factorials = job.run(lambda: self._factorials, _STAGE)
 
         def screen_some(rows: slice) -> None:
-            some = take_rules(rules, rows)
-            screen(lattice, some, levels, self._factorials, codes[rows], todo[rows])
-            size_expected[rows] = np.nan
+            screen(lattice, take_rules(rules, rows), levels, factorials, codes[rows], todo[rows])
 
-        job.map(screen_some, spans(n_rules, _CHUNK), "Weighing the evidence")
-        pairs, long, several = (np.flatnonzero(todo == kind) for kind in (PAIR, LONG, SEVERAL))
-
-        if len(pairs) + len(long) and (size_test := self.size_test):
-
-            def test_pairs(rows: Longs) -> None:
-                size_expected[rows] = size_test.expect_pairs(lattice, take_rules(rules, rows))
-                rows = rows[codes[rows] == CONFIRMED]
-                log_p = log_p_of_pairs(lattice, take_rules(rules, rows), size_expected[rows])
-                codes[rows[log_p > levels.by_k[1]]] = BASKET_SIZE
-
-            job.map(test_pairs, _batches(pairs, _CHUNK // 2), STAGE)
-            for rows in _batches(long, _SIZE_BATCH):
-                some = take_rules(rules, rows)
-                size_expected[rows], log_p = size_test.test_long(lattice, some, job)
-                k = lattice.offsets[some.antecedent + 1] - lattice.offsets[some.antecedent]
-                codes[rows[log_p > levels.by_k[k]]] = BASKET_SIZE
-        for rows in _batches(several, _SIZE_BATCH):
+        job.map(screen_some, spans(n_rules, _CHUNK), _STAGE)
+        for rows in _batches(np.flatnonzero(todo == PAIR), 4 * _BATCH):
+            pairs = as_pairs(lattice, take_rules(rules, rows))
+            judgement.put(rows, self._judge_pairs(pairs, codes[rows], job))
+        if self.chance.is_sized or self.confounders:
+            for rows in _batches(np.flatnonzero(todo == LONG), _BATCH):
+                judgement.put(rows, self._judge_long(lattice, take_rules(rules, rows), levels, job))
+        for rows in _batches(np.flatnonzero(todo == SEVERAL), _BATCH):
             codes[rows] = self._weakest_parts(lattice, take_rules(rules, rows), job)
         return judgement
 
+    def of_pairs(self, pairs: Pairs, job: Job) -> Judgement:
+        """Judge pairs that are counted already, and are in no lattice."""
+        n_pairs, counts = len(pairs.counts), self.census.item_counts
+        # A lattice of the empty set, then each pair, its rarer item and its commoner one.
+        sides = pairs.counts, counts[pairs.rarer], counts[pairs.commoner]
+        lattice = Lattice(
+            nodes=np.empty((0, NODE_WIDTH), np.int32),
+            counts=np.concatenate([[self.census.n_baskets], *sides]).astype(np.int32),
+            offsets=offsets_of(np.repeat([0, 2, 1], [1, n_pairs, 2 * n_pairs])),
+            item_ids=np.concatenate([np.ravel(pairs[1::-1], "F"), pairs.rarer, pairs.commoner]),
+            without=np.empty(0, np.int32),
+        )
+        nodes = np.arange(1, 1 + 3 * n_pairs, dtype=np.int32).reshape(3, n_pairs)
+        return self.verdicts(lattice, RuleNodes(*nodes), job)
+
+    def _judge_pairs(self, pairs: Pairs, screened: Bytes, job: Job) -> Judgement:
+        """Judge pairs, given the codes of the tests for lift and chance."""
+        tests, judgement = self.pair_tests, self.blank(len(screened))._replace(codes=screened)
+        means, by_size, log_p = tests.test_sizes(pairs, job)
+        if self.chance.is_sized:
+            judgement.size_expected[:] = means
+        beats_chance = screened == CONFIRMED
+        counts = self.census.item_counts
+        expected = counts[pairs.rarer] * counts[pairs.commoner] / self.census.n_baskets
+        is_size = beats_chance & (by_size > tests.log_level)
+        is_size &= _sizes_account(pairs.counts, expected, means)
+        screened[is_size] = BASKET_SIZE
+
+        def log_cutoff(candidates: Floats) -> float:
+            # It takes a pass over the baskets, which is saved if no verdict could turn on it.
+            may_matter = (candidates > tests.log_level) & (candidates <= tests.log_highest_cutoff)
+            return tests.log_cutoff(job) if may_matter.any() else -np.inf
+
+        rows = np.flatnonzero((beats_chance & ~is_size) | (log_p <= log_cutoff(log_p)))
+        found = tests.test_confounders(take_pairs(pairs, rows), means[rows], log_p[rows])
+        codes = np.where(screened[rows] == CONFIRMED, found.reasons, screened[rows])
+        codes[found.log_p <= log_cutoff(found.log_p)] = LIKELY
+        codes[found.log_p <= tests.log_level] = CONFIRMED
+        screened[rows] = codes
+        if judgement.customers is not None:
+            judgement.customers[rows] = found.customers
+        return judgement
+
+    def _judge_long(
+        self, lattice: Lattice, rules: RuleNodes, levels: Levels, job: Job
+    ) -> Judgement:
+        """Judge rules with several antecedent items that have passed the exact tests."""
+        sized, shorter = size_long_rules(self.chance, lattice, rules, job)
+        judgement, log_levels = self.blank(len(sized.counts)), levels.by_k[sized.antecedents.sizes]
+        log_p = np.full(len(log_levels), -np.inf)
+        if self.chance.is_sized:
+            judgement.size_expected[:] = sized.means
+            log_p = job.run(lambda: size_log_p(sized, shorter), STAGE)
+        expected = lattice.counts[rules.antecedent] * sized.trials / self.census.n_baskets
+        is_size = (log_p > log_levels) & _sizes_account(sized.counts, expected, sized.means)
+        judgement.codes[is_size] = BASKET_SIZE
+        rows = np.flatnonzero(~is_size)
+        if self.confounders and rows.size:
+            some = sized.take(rows), shorter.take(rows)
+            found = self.confounders.test(*some, log_p[rows], log_levels[rows])
+            log_p[rows], judgement.codes[rows] = found.log_p, found.reasons
+            if judgement.customers is not None:
+                judgement.customers[rows] = found.customers
+        judgement.codes[log_p <= log_levels] = CONFIRMED
+        return judgement
+
     def _weakest_parts(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Bytes:
-        singles, offsets = job.run(lambda: parts(lattice, rules), "Weighing the evidence")
-        return np.maximum.reduceat(self.verdicts(lattice, singles, job).codes, offsets[:-1])
+        singles, offsets = job.run(lambda: parts(lattice, rules), _STAGE)
+        codes = self.verdicts(lattice, singles, job).codes
+        # The share of false findings is held down among pairs only.
+        codes[codes == LIKELY] = UNPROVEN
+        return np.maximum.reduceat(codes, offsets[:-1])
+
+
+def as_pairs(lattice: Lattice, rules: RuleNodes) -> Pairs:
+    """Return the items and the count of rules with one item a side."""
+    left, right = only_items(lattice, rules.antecedent), only_items(lattice, rules.consequent)
+    counts = lattice.counts.take(rules.whole).astype(np.int64)
+    return Pairs(np.maximum(left, right), np.minimum(left, right), counts)
+
+
+def _sizes_account(counts: Longs, expected: Floats, means: Floats) -> Flags:
+    """Say whether basket sizes account for half of each count's excess, or more."""
+    return 2 * (means - expected) >= counts - expected
 
 
 def _batches(rows: Longs, size: int) -> list[Longs]:
     return [rows[span] for span in spans(len(rows), size)]
-
-
-def _log_factorials(most: int) -> Floats:
-    """Return log(n!) for n from 0 to `most`, each within 1e-9."""
-    few = np.cumsum(np.log(np.arange(1, 256)))
-    n = np.arange(256, most + 1, dtype=np.float64)
-    many = (n + 0.5) * np.log(n) - n + (0.5 * np.log(2 * np.pi) + 1 / (12 * n))
-    return np.concatenate([[0.0], few, many])

@@ -40,6 +40,13 @@ def room(share: float, taken: float) -> float:
     return left if left > 0 else 0.0
 
 
+@kernel
+def fill_rooms(bands: Bands, item_ids: Ids, shares: Floats, out: Floats) -> None:
+    """Write by band the room that these items leave for another, given its shares."""
+    for band in range(out.size):
+        out[band] = room(shares[band], taken_by(bands, item_ids, band))
+
+
 @summing
 def expect_pair(bands: Bands, rarer: int, commoner: int) -> float:
     """Return the count that basket sizes alone predict for two items."""

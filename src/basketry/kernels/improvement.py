@@ -60,3 +60,19 @@ def best_shorter(lattice: Lattice, rules: RuleNodes, memo: Memo, out: Floats) ->
             else:
                 whole, antecedent = lattice.without[place], lattice.without[dropped]
         out[rule] = best[whole]
+
+
+@kernel
+def expect_by_shorter(lattice: Lattice, rules: RuleNodes, out: Floats) -> None:
+    """Write each antecedent's count times the best confidence of it less one item, or 0."""
+    counts, offsets, item_ids = lattice.counts, lattice.offsets, lattice.item_ids
+    for rule in range(len(out)):
+        antecedent, place, best = rules.antecedent[rule], offsets[rules.whole[rule]], 0.0
+        start, end = offsets[antecedent], offsets[antecedent + 1]
+        for dropped in range(start, end if end - start > 1 else start):
+            while item_ids[place] != item_ids[dropped]:
+                place += 1
+            whole, rest = lattice.without[place], lattice.without[dropped]
+            if whole != MISSING and rest != MISSING:
+                best = max(best, counts[whole] / max(1, counts[rest]))
+        out[rule] = best * counts[antecedent]

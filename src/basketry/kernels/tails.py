@@ -26,6 +26,19 @@ def stirling_rest(count: int) -> float:
 
 
 @kernel
+def log_factorial(count: int) -> float:
+    """Return log(count!)."""
+    return stirling_rest(count) + count * (math.log(max(count, 1)) - 1)
+
+
+@kernel
+def log_factorials(out: Floats) -> None:
+    """Write log(n!) for each position n."""
+    for count in range(len(out)):
+        out[count] = log_factorial(count)
+
+
+@kernel
 def _cell_cost(observed: int, expected: float, gap: float) -> float:
     """Return what a cell takes from a log probability. `gap` is observed less expected."""
     if observed == 0:
@@ -98,23 +111,27 @@ def hypergeometric_quantiles(tables: Longs, beyond: float, out: Floats) -> None:
 
 
 @kernel
-def log_binomial_tails(trials: Longs, means: Floats, counts: Longs, out: Floats) -> None:
-    """Write log P[count or more] for each binomial; or 0 where the count is not above the mean.
+def log_binomial_tail(n: int, mean: float, count: int) -> float:
+    """Return log P[count or more] for a binomial; or 0 if the count is not above the mean.
 
     Such a count has a tail of 1/2 or more, which no test passes.
     """
+    if not count > mean:
+        return 0.0
+    odds = mean / (n - mean)
+    total = term = 1.0
+    later = count
+    while term > _NEGLIGIBLE:
+        term *= odds * (n - later) / (later + 1)
+        total += term
+        later += 1
+    gap = count - mean
+    cost = _cell_cost(count, mean, gap) + _cell_cost(n - count, n - mean, -gap)
+    return stirling_rest(n) - cost + math.log(total)
+
+
+@kernel
+def log_binomial_tails(trials: Longs, means: Floats, counts: Longs, out: Floats) -> None:
+    """Write `log_binomial_tail` of each row."""
     for row in range(len(out)):
-        n, mean, count = trials[row], means[row], counts[row]
-        if not count > mean:
-            out[row] = 0.0
-            continue
-        odds = mean / (n - mean)
-        total = term = 1.0
-        later = count
-        while term > _NEGLIGIBLE:
-            term *= odds * (n - later) / (later + 1)
-            total += term
-            later += 1
-        gap = count - mean
-        cost = _cell_cost(count, mean, gap) + _cell_cost(n - count, n - mean, -gap)
-        out[row] = stirling_rest(n) - cost + math.log(total)
+        out[row] = log_binomial_tail(trials[row], means[row], counts[row])

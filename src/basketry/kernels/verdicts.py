@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from basketry.kernels.arrays import Bytes, Floats, Ids, Ints
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.tails import log_far_tail, next_odds
+from basketry.kernels.tails import log_factorial, log_far_tail, next_odds
 from basketry.kernels.tree import Lattice, RuleNodes, find_child
 
-# In the order of `model.verdicts.VERDICTS`, so that the greater of two codes is the weaker.
-CONFIRMED, BASKET_SIZE, REDUNDANT, UNPROVEN, NO_LIFT = range(5)
+# In the order of `options.mining.VERDICTS`, so that the greater of two codes is the weaker.
+CONFIRMED, LIKELY, SEASON, STORE, FEW_CUSTOMERS = range(5)
+BASKET_SIZE, REDUNDANT, UNPROVEN, NO_LIFT = range(5, 9)
 # What is left to do: nothing; E for one item a side; the size test; the verdicts of the parts.
 SETTLED, PAIR, LONG, SEVERAL = range(4)
 
@@ -26,9 +27,7 @@ class Levels(NamedTuple):
 
 @kernel
 def _log_factorial(table: Floats, count: int) -> float:
-    if count < len(table):
-        return float(table[count])
-    return (count + 0.5) * math.log(count) - count + (0.5 * math.log(math.tau) + 1 / (12 * count))
+    return float(table[count]) if count < len(table) else log_factorial(count)
 
 
 @kernel

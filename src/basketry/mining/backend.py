@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from copy import copy
 
 import polars as pl
 
@@ -42,6 +43,13 @@ class Backend(ABC):
         """The words for these baskets."""
         return Terms(self.provenance.audit.is_table)
 
+    def without(self, item_ids: Ids) -> "Backend":
+        """Return the same baskets with these items left out. They are only to be searched."""
+        narrowed = copy(self)
+        narrowed.item_counts = self.item_counts.copy()
+        narrowed.item_counts[item_ids] = 0
+        return narrowed
+
     @abstractmethod
     def frequent(self, search: Search) -> Ints:
         """Return the tree of frequent itemsets."""
@@ -78,6 +86,11 @@ class LocalBackend(Backend):
         self.baskets, self.database = baskets, part or Database.of(baskets)
         self.provenance, self.prices = baskets.provenance, baskets.prices
         self.item_counts = self.database.item_counts
+
+    def without(self, item_ids: Ids) -> Backend:
+        """Search a database in which their counts are 0."""
+        item_counts = super().without(item_ids).item_counts
+        return LocalBackend(self.baskets, self.database._replace(item_counts=item_counts))
 
     def frequent(self, search: Search) -> Ints:
         """Run the algorithm that `search` names."""

@@ -1,7 +1,11 @@
 """The search that a user's options call for, on any backend."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
 
 from basketry.errors import TooManyResultsError
 from basketry.jobs import Job
@@ -17,11 +21,14 @@ from basketry.mining.trees import build_lattice, in_standard_order, sets_of, tre
 from basketry.model.settings import Settings
 from basketry.options.mining import SearchOptions
 from basketry.wording.search import ways_out
+from basketry.wording.verdicts import describe_constant_items
 
 UNLIMITED = 2**31
 # Looking for any pair, each try searches again at this fraction of the count before.
 _STEP_DOWN = 4
 _PLENTY_OF_PAIRS = 1_000_000
+# A set of this size has more subsets than the default threshold allows.
+_DEEPEST = DEFAULT_ITEMSETS.bit_length()
 
 
 def plan_search(backend: Backend, options: SearchOptions, job: Job) -> tuple[Search, Settings]:
@@ -47,15 +54,40 @@ def search_tree(backend: Backend, search: Search, targets: Ids | None = None) ->
     return _search_targeted(backend, search, targets)
 
 
-def choose_tree(backend: Backend, search: Search, targets: Ids | None = None) -> tuple[Ints, int]:
-    """Return what `search_tree` does at the default threshold, and that count."""
+class DefaultTree(NamedTuple):
+    """The itemsets at the default threshold."""
+
+    nodes: Ints
+    min_count: int
+    #: Names the items that are in every basket, if they were left out.
+    notes: tuple[str, ...] = ()
+
+
+def choose_tree(backend: Backend, search: Search, targets: Ids | None = None) -> DefaultTree:
+    """Return what `search_tree` does at the default threshold.
+
+    An item that is in every basket doubles the itemsets and tells nothing. So it has no say in the
+    count, and is left out unless there is room to spare.
+    """
+    is_constant = backend.item_counts == backend.provenance.n_baskets
+    if targets is not None:
+        is_constant[targets] = False
+    constant = np.flatnonzero(is_constant).astype(np.uint32)
+    narrowed = backend.without(constant)
     if targets is None:
-        nodes, min_count = backend.commonest(search, DEFAULT_ITEMSETS)
-        if search.algorithm == "eclat":
-            return nodes, min_count
+        nodes, min_count = narrowed.commonest(search, DEFAULT_ITEMSETS)
     else:
-        min_count = _choose_targeted_count(backend, search, targets, DEFAULT_ITEMSETS)
-    return search_tree(backend, search._replace(min_count=min_count), targets), min_count
+        min_count = _choose_targeted_count(narrowed, search, targets, DEFAULT_ITEMSETS)
+    search = search._replace(min_count=min_count)
+    if targets is not None or search.algorithm != "eclat":
+        nodes = search_tree(narrowed, search, targets)
+    if not constant.size or backend.provenance.n_baskets < min_count:
+        return DefaultTree(nodes, min_count)
+    n_copies = sum(math.comb(len(constant), n) for n in range(min(search.max_size, _DEEPEST) + 1))
+    if len(nodes) * n_copies - 1 <= DEFAULT_ITEMSETS:
+        return DefaultTree(search_tree(backend, search, targets), min_count)
+    names = backend.provenance.labels.names.gather(constant)
+    return DefaultTree(nodes, min_count, (describe_constant_items(backend.terms, names),))
 
 
 def count_that_pairs_reach(backend: Backend, search: Search, targets: Ids | None) -> int:
@@ -100,6 +132,7 @@ def _search_targeted(backend: Backend, search: Search, targets: Ids) -> Ints:
     if len(targets) == 1 and search.max_size >= len(backend.item_counts):
         # The target is in all its baskets, so their tree has every set both with and without it.
         (part,) = backend.holding_each(targets, search.job)
+        part.item_counts[backend.item_counts == 0] = 0
         nodes = part.frequent(search)
     else:
         nodes = _unite_trees(backend, search, targets)
@@ -134,6 +167,7 @@ def _choose_targeted_count(backend: Backend, search: Search, targets: Ids, budge
 def _parts(backend: Backend, targets: Ids, search: Search) -> Iterator[tuple[int, Backend]]:
     """Yield each frequent target's baskets, less that target and those before it."""
     targets = targets[backend.item_counts[targets] >= search.min_count][::-1]
+    left_out = np.flatnonzero(backend.item_counts == 0)
     for turn, part in enumerate(backend.holding_each(targets, search.job)):
-        part.item_counts[targets[: turn + 1]] = 0
+        part.item_counts[targets[: turn + 1]] = part.item_counts[left_out] = 0
         yield int(targets[turn]), part

@@ -33,6 +33,7 @@ class _Found(NamedTuple):
     sets: Sets
     counts: Ints
     picks: Ints
+    notes: tuple[str, ...] = ()
 
 
 @takes(ItemsetOptions)
@@ -57,25 +58,25 @@ def find_itemsets(backend: Backend, options: ItemsetOptions, job: Job) -> Itemse
         found, settings = _find(backend, search, replace(settings, max_consequent=None))
         table = _itemset_table(found, job.run(lambda: _rank(found, settings), STAGE), backend, job)
     commonest = int(backend.item_counts.max(initial=0))
-    notes = () if table.height else (why_no_itemsets(backend.terms, settings, commonest),)
+    notes = found.notes
+    if not table.height and not notes:
+        notes = (why_no_itemsets(backend.terms, settings, commonest),)
     return Itemsets(table=table, settings=settings, provenance=backend.provenance, notes=notes)
 
 
 def _find(backend: Backend, search: Search, settings: Settings) -> tuple[_Found, Settings]:
     if settings.kind in ("closed", "maximal"):
         if settings.threshold_chosen:
-            _, min_count = choose_tree(backend, search._replace(algorithm="eclat"))
+            min_count = choose_tree(backend, search._replace(algorithm="eclat")).min_count
             search = search._replace(min_count=min_count)
             settings = replace(settings, min_count=min_count)
         sets, counts = backend.closed(search, maximal=settings.kind == "maximal")
         return _Found(sets, counts, _fitting(sets, settings)), replace(settings, algorithm="lcm")
     if settings.threshold_chosen:
-        nodes, min_count = choose_tree(backend, search)
-        settings = replace(settings, min_count=min_count)
-    else:
-        nodes = backend.frequent(
-            search._replace(min_count=_count_for_top(backend, search, settings))
-        )
+        nodes, min_count, notes = choose_tree(backend, search)
+        found = _in_tree(nodes, search, settings)._replace(notes=notes)
+        return found, replace(settings, min_count=min_count)
+    nodes = backend.frequent(search._replace(min_count=_count_for_top(backend, search, settings)))
     return _in_tree(nodes, search, settings), settings
 
 

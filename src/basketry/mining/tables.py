@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Flags, Floats, Ints, Longs, Sets
+from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets
 from basketry.mining.guard import check_memory
 from basketry.model.labels import Labels, list_column
 
@@ -15,8 +15,8 @@ ROWS_PER_TASK = 1 << 16
 _ROWS_PER_PAIR = 1 << 20
 
 
-def best_first(scores: Floats, favoured: Flags | None = None) -> Longs:
-    """Return the rows by falling score, NaN last and ties as they came, the favoured ones first.
+def best_first(scores: Floats, tiers: Bytes | None = None) -> Longs:
+    """Return the rows by falling score, NaN last and ties as they came, within rising `tiers`.
 
     >>> best_first(np.array([1.0, np.nan, 3.0, 1.0, -np.inf])).tolist()
     [2, 0, 3, 4, 1]
@@ -35,10 +35,9 @@ def best_first(scores: Floats, favoured: Flags | None = None) -> Longs:
     keys = keys[order]
     if (keys[1:] < keys[:-1]).any():
         order = order[np.argsort(keys, kind="stable")]
-    if favoured is None or not favoured.any():
+    if tiers is None:
         return order
-    is_first = favoured[order]
-    return np.concatenate([order[is_first], order[~is_first]])
+    return order[np.argsort(tiers[order], kind="stable")]
 
 
 def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ints, Sets, offsets_of
+from basketry.kernels.arrays import Ints, Longs, Sets, offsets_of
 from basketry.kernels.lattice import lay_out, spell_children
+from basketry.kernels.linked_pairs import Pairs
 from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, NODE_WIDTH, TO_CHILDREN, Lattice
 from basketry.kernels.trie import find_sets, insert_sets, standardise
 from basketry.mining.guard import Guard
@@ -51,6 +52,31 @@ def adopt(nodes: Ints, parents: np.ndarray, first_parent: int, first_child: int)
     nodes[first_parent:end, N_CHILDREN] = n_children
     starts = first_child + offsets_of(n_children)[:-1]
     nodes[first_parent:end, TO_CHILDREN] = starts - np.arange(first_parent, end)
+
+
+def with_pairs(nodes: Ints, pairs: Pairs, item_counts: Longs) -> Ints:
+    """Return a tree in the standard order that also has these pairs, which `nodes` lacks."""
+    old_roots = nodes[1 : 1 + nodes[0, N_CHILDREN]]
+    n_children = old_roots[:, N_CHILDREN]
+    firsts = np.arange(1, 1 + len(old_roots)) + old_roots[:, TO_CHILDREN]
+    old_pairs = np.repeat(firsts - offsets_of(n_children)[:-1], n_children)
+    old_pairs += np.arange(len(old_pairs))
+
+    # Two new levels go in front of a copy of the old tree, which supplies the deeper ones.
+    items = np.unique(np.concatenate([old_roots[:, ITEM], pairs.rarer, pairs.commoner]))
+    top, added = bare_nodes(1 + len(items)), bare_nodes(len(pairs.counts))
+    top[0, COUNT], top[1:, ITEM], top[1:, COUNT] = nodes[0, COUNT], items, item_counts[items]
+    added[:, ITEM], added[:, COUNT] = pairs.commoner, pairs.counts
+    second = np.concatenate([nodes[old_pairs], added])
+    second[: len(old_pairs), TO_CHILDREN] += old_pairs + len(second)
+    rarer = np.concatenate([np.repeat(old_roots[:, ITEM], n_children), pairs.rarer])
+    order = np.argsort(rarer.astype(np.int64) << 32 | second[:, ITEM])
+    second = second[order]
+    second[:, TO_CHILDREN] -= np.arange(len(second))
+    joined = np.concatenate([top, second, nodes])
+    adopt(joined, np.zeros(len(items), np.int64), 0, 1)
+    adopt(joined, 1 + np.searchsorted(items, rarer[order]), 1, len(top))
+    return in_standard_order(joined)
 
 
 def in_standard_order(nodes: Ints, min_count: int = 0) -> Ints:

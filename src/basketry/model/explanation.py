@@ -14,7 +14,7 @@ from basketry.wording.text import (
     for_json,
     format_rule,
 )
-from basketry.wording.verdicts import describe_rule
+from basketry.wording.verdicts import describe_habits, describe_rule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,12 @@ class RuleFacts:
     baseline: float
     lift: float | None
     adjusted_lift: float | None = None
+    #: How many have a basket with both sides, and the share of those baskets that the top one has.
+    customers: int | None = None
+    top_customer_share: float | None = None
+    #: The count that basket sizes predict together with the week, and with the store.
+    week_expected: float | None = None
+    store_expected: float | None = None
     verdict: str | None = None
     n_baskets: int
     #: Whether the baskets are the rows of an attribute table.
@@ -98,6 +104,13 @@ class Explanation(RuleFacts):
     survives_search: bool
     #: The count that basket sizes alone predict.
     size_expected: float | None
+    #: The logarithm of the customer test's p.
+    log10_customer_p: float | None = None
+    #: Among the customers who buy each side on some trips only: their baskets with both sides, the
+    #: number that their own habits predict, and whether that shows "same_trip" or "same_people".
+    habit_count: int | None = None
+    habit_expected: float | None = None
+    together: str | None = None
     examples: tuple[Example, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -109,7 +122,7 @@ class Explanation(RuleFacts):
     @property
     def sentences(self) -> list[str]:
         """The rule in plain words."""
-        return describe_rule(self)
+        return [*describe_rule(self), *describe_habits(self)]
 
     def to_dict(self) -> dict[str, Any]:
         """Return every attribute, in a form that is valid JSON."""

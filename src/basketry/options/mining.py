@@ -14,12 +14,17 @@ from basketry.options.running import RunOptions
 Algorithm = Literal["auto", "eclat", "fpgrowth", "apriori", "brute"]
 Kind = Literal["all", "closed", "maximal", "generators"]
 #: Strongest first. A table's `verdict` column is an Enum of these.
-Verdict = Literal["confirmed", "basket_size", "redundant", "unproven", "no_lift"]
+Verdict = Literal[
+    "confirmed", "likely", "season", "store", "few_customers", "basket_size", "redundant",
+    "unproven", "no_lift",
+]  # fmt: skip
 RuleSort = Literal["evidence", "adjusted_lift", "value", "excess_value"] | MeasureName
 #: The columns of pairs that depend on which item is `a`.
 DirectedSort = Literal["confidence_ab", "confidence_ba"]
 
 VERDICTS: tuple[str, ...] = get_args(Verdict)
+#: The verdicts of the rules that are worth believing.
+BELIEVED = ("confirmed", "likely")
 #: The verdict of a pair that is bought together less than chance.
 APART = "apart"
 #: The column that `sort="value"` ranks by.

@@ -57,12 +57,22 @@ def _figures(rule: "Explanation") -> list[tuple[str, str, str]]:
     if rule.size_expected is not None:
         remark = f"basket sizes alone predict {format_amount(rule.size_expected)}"
         figures.append(("adjusted lift", _shown(format_number, rule.adjusted_lift), remark))
+    for groups, mean in (("weeks", rule.week_expected), ("stores", rule.store_expected)):
+        if mean is not None:
+            remark = f"from basket sizes and the {groups} that each side sells in"
+            figures.append((f"expected by {groups}", format_amount(mean), remark))
+    if rule.customers is not None and rule.top_customer_share is not None:
+        remark = f"the top one has {format_share(rule.top_customer_share)} of the baskets"
+        figures.append(("customers", f"{rule.customers:,}", remark))
     outcome = "survives" if rule.survives_search else "does not survive"
-    return [
-        *figures,
+    figures += [
         ("Fisher's p", _probability(rule.log10_fisher_p), "for this rule taken alone"),
         ("  must be under", _probability(rule.log10_level), f"so it {outcome} the search"),
     ]
+    if rule.log10_customer_p is not None:
+        log10_p = min(0, rule.log10_customer_p)
+        figures.append(("customer p", _probability(log10_p), "with each customer counted once"))
+    return figures
 
 
 def _interval(

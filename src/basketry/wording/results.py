@@ -1,5 +1,6 @@
 """Results as sentences and rows, for a terminal, a notebook or a workbook."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 import polars as pl
@@ -27,6 +28,8 @@ Shown = TypeVar("Shown", bound="Result")
 _REPR_ROWS = 15
 _REPR_WIDTH = 110
 _LEADERS = 5
+# How far down the table to look for each row that is to be shown.
+_ROWS_PER_BUNDLE = 16
 
 
 class Preview(NamedTuple):
@@ -149,8 +152,9 @@ class RulesView(JudgedView):
     noun = "rule"
 
     def preview(self, limit: int) -> Preview:
-        """Return the first `limit` rows, with mirror images folded into one."""
-        rows = fold_mirrors(self.table, limit)
+        """Return the first `limit` rows, with mirror images and rearrangements folded into one."""
+        rows = fold_mirrors(self.table, limit, bundles=self.settings.sort == "evidence")
+        n_rearranged = int(rows["rearranged"].sum())
         n_folded = rows["reverse"].count()
         asked = {self.settings.sort, *self.settings.measures}
         hidden = {"antecedent", "consequent", "antecedent_count", "consequent_count", "support"}
@@ -158,12 +162,17 @@ class RulesView(JudgedView):
         names = ["rule", *(name for name in self.table.columns if name not in hidden - asked)]
         if n_folded:
             names.insert(names.index("confidence") + 1, "reverse")
-        optional = tuple(n for n in ("expected", "adjusted_lift", "baseline") if n not in asked)
-        legend = "↔ holds both ways; reverse is the confidence from right to left."
-        if "excess_value" in names:
-            legend += " Excess value is from left to right."
+        optional = tuple(
+            n for n in ("expected", "adjusted_lift", "baseline", "customers") if n not in asked
+        )
+        legend = []
+        if n_folded:
+            legend.append("↔ holds both ways; reverse is the confidence from right to left.")
+            legend += ["Excess value is from left to right."] * ("excess_value" in names)
+        if n_rearranged:
+            legend.append("Rules that only rearrange the items of one above are not shown.")
         grid = self.grid(rows.select(names), optional=optional)
-        return Preview(grid, rows.height + n_folded, legend if n_folded else "")
+        return Preview(grid, rows.height + n_folded + n_rearranged, " ".join(legend))
 
 
 class PairsView(JudgedView):
@@ -181,32 +190,44 @@ class PairsView(JudgedView):
         head = self.table.head(limit)
         if "adjusted_lift" in head.columns and not head["adjusted_lift"].count():
             head = head.drop("adjusted_lift")
-        optional = tuple(n for n in ("adjusted_lift", "expected") if n != self.settings.sort)
+        optional = tuple(
+            n for n in ("adjusted_lift", "expected", "customers") if n != self.settings.sort
+        )
         return Preview(self.grid(head, optional=optional), head.height)
 
 
-def fold_mirrors(rules: pl.DataFrame, limit: int) -> pl.DataFrame:
+def fold_mirrors(rules: pl.DataFrame, limit: int, *, bundles: bool = False) -> pl.DataFrame:
     """Return the first `limit` rows left once B → A is folded into an earlier A → B.
 
-    Three columns are added: `rule`, in words; and `mirror` and `reverse`, the row number and the
-    confidence of the rule that was folded in, if one was. Rules with different verdicts stay apart.
+    Four columns are added: `rule`, in words; `mirror` and `reverse`, the row number and the
+    confidence of the rule that was folded in, if one was; and `rearranged`. With `bundles`, that
+    counts the later confirmed rules of the same items, which are folded in too. Rules with
+    different verdicts stay apart.
     """
-    head = rules.head(2 * limit)
+    head = rules.head((_ROWS_PER_BUNDLE if bundles else 2) * limit)
     verdicts = head["verdict"].to_list() if "verdict" in head.columns else [None] * head.height
     sides = (map(tuple, head[side].to_list()) for side in ("antecedent", "consequent"))
     kept: dict[tuple[tuple[object, ...], tuple[object, ...], str | None], int] = {}
     mirrors: dict[int, int] = {}
+    first_with: dict[frozenset[object], int] = {}
+    rearranged = Counter[int]()
     for row, (left, right, verdict) in enumerate(zip(*sides, verdicts, strict=True)):
+        bundle = frozenset(left + right) if bundles and verdict == "confirmed" else None
         if (right, left, verdict) in kept:
             mirrors[kept[right, left, verdict]] = row
+        elif bundle is not None and bundle in first_with:
+            rearranged[first_with[bundle]] += 1
         elif len(kept) < limit:
             kept[left, right, verdict] = row
+            if bundle is not None:
+                first_with[bundle] = row
     words = [format_rule(*key[:2], both_ways=row in mirrors) for key, row in kept.items()]
     mirror_rows = pl.Series([mirrors.get(row) for row in kept.values()], dtype=pl.UInt32)
     return head[list(kept.values())].with_columns(
         rule=pl.Series(words, dtype=pl.String),
         mirror=mirror_rows,
         reverse=head["confidence"].gather(mirror_rows),
+        rearranged=pl.Series([rearranged[row] for row in kept.values()], dtype=pl.Int64),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from basketry.messages import Message, mention, one_of
 from basketry.options.mining import APART, VERDICTS
 from basketry.wording.text import (
     Terms,
@@ -10,17 +11,27 @@ from basketry.wording.text import (
     format_count,
     format_number,
     format_share,
+    format_some,
     name_items,
 )
 
 if TYPE_CHECKING:
-    from basketry.model.explanation import RuleFacts
+    import polars as pl
+
+    from basketry.model.audit import Audit
+    from basketry.model.explanation import Explanation, RuleFacts
+
+_CONSTANTS_SHOWN = 20
 
 APART_CAVEAT = "Items bought apart may stand in for each other, or just belong to different trips."
 
 #: Each verdict as it follows a number of rules.
 PHRASES = {
     "confirmed": "confirmed",
+    "likely": "likely",
+    "season": "seasonal",
+    "store": "tied to stores",
+    "few_customers": "from a few customers",
     "basket_size": "not beyond basket size",
     "redundant": "redundant",
     "unproven": "unproven",
@@ -29,14 +40,56 @@ PHRASES = {
 }
 
 MEANINGS = {
-    "confirmed": "Holds beyond chance, shorter rules and, where that is tested, basket size. "
-    "An association, not a cause.",
-    "basket_size": "Not shown to be more than big baskets holding more of everything.",
+    "confirmed": "Holds beyond chance, shorter rules and, where those are tested, basket size, "
+    "a few customers, the season and the store. An association, not a cause.",
+    "likely": "Passes the same tests as a confirmed pair, at a milder level. "
+    "About 19 in 20 of the likely and confirmed pairs are real.",
+    "season": "Mostly comes from the items selling in the same weeks.",
+    "store": "Mostly comes from the items selling in the same stores.",
+    "few_customers": "Rests on a few customers, so it may not hold for others.",
+    "basket_size": "Mostly comes from big baskets holding more of everything.",
     "redundant": "Not shown to say more than a shorter rule.",
-    "unproven": "Too few baskets to rule out chance, which is not the same as false.",
+    "unproven": "Too little evidence to rule out chance, which is not the same as false.",
     "no_lift": "The consequent is no likelier with the antecedent than without it.",
     APART: "Together less often than chance and basket size allow.",
 }
+
+#: For each column that a test needs, what that test rules out.
+_TESTED_BY = {"customer": "a few customers", "time": "the season", "store": "the store"}
+
+
+def why_no_size_test(min_items: int, min_baskets: int, *, is_table: bool) -> str:
+    """Say why basket size was not allowed for."""
+    reason = f"it needs at least {min_items} items and {min_baskets} baskets"
+    if is_table:
+        reason = "the items are a table's attributes, so a row's size means nothing"
+    return f"The basket-size test was skipped: {reason}."
+
+
+def describe_untested(audit: "Audit") -> tuple[str, ...]:
+    """Return a line on the tests for which order lines have no column, if there are any."""
+    lacking = [role for role in _TESTED_BY if role not in audit.columns]
+    if audit.layout != "long" or not lacking:
+        return ()
+    causes, columns = one_of(_TESTED_BY[role] for role in lacking), one_of(map(mention, lacking))
+    said = "Not tested: whether a link comes from ", causes, ". No column was read as ", columns
+    return (Message(*said, "."),)
+
+
+def describe_added(
+    terms: Terms, n_added: int, min_count: int, *, as_pairs: bool
+) -> tuple[str, ...]:
+    """Return a note on the findings that are below the default threshold, if there are any."""
+    added = format_count(n_added, f"confirmed or likely {'pair' if as_pairs else 'rule'}")
+    return (f"Included: {added} in fewer than {terms.count(min_count)}.",) if n_added else ()
+
+
+def describe_constant_items(terms: Terms, names: "pl.Series") -> str:
+    """Name the items that the default threshold left out."""
+    return (
+        f"Left out {format_count(len(names), 'item')} that every {terms.unit} holds: "
+        f"{format_some(names, _CONSTANTS_SHOWN)}."
+    )
 
 
 def describe_funnel(funnel: Mapping[str, int], noun: str = "rule") -> str:
@@ -64,6 +117,10 @@ def why_none_confirmed(
     'No rule is confirmed: none has a lift above 1.'
     """
     reasons = {
+        "likely": "the best are likely, and more data may confirm them",
+        "season": "the best come from items selling in the same weeks",
+        "store": "the best come from items selling in the same stores",
+        "few_customers": "the best rest on a few customers",
         "basket_size": "the best may come from big baskets holding more of everything",
         "redundant": "the best say no more than shorter rules",
         "unproven": f"{n_baskets:,} {terms.units} are too few to tell these {noun}s from chance, "
@@ -93,7 +150,34 @@ def describe_rule(rule: "RuleFacts") -> list[str]:
         chance += f", so they are together {format_share(1 - rule.lift)} less often than expected."
     else:
         chance += "."
-    return [seen, chance, *_describe_verdict(rule, x, y, unit)]
+    return [seen, chance, *_describe_customers(rule), *_describe_verdict(rule, x, y, unit)]
+
+
+def _describe_customers(rule: "RuleFacts") -> list[str]:
+    if not rule.customers or rule.count == 1:
+        return []
+    said = f"The {rule.count:,} come from {format_count(rule.customers, 'customer')}"
+    if rule.top_customer_share is not None and 1 < rule.customers < rule.count:
+        said += f", and the top one has {format_share(rule.top_customer_share)} of them"
+    return [f"{said}."]
+
+
+def describe_habits(rule: "Explanation") -> list[str]:
+    """Say whether the sides go together on one trip, or are just bought by the same people."""
+    if rule.habit_count is None or rule.habit_expected is None or (rule.lift or 0) <= 1:
+        return []
+    if rule.together is None:
+        return [
+            "These customers do not show whether the two sides go together on the same trip "
+            "or are just bought by the same people."
+        ]
+    seen = (
+        f"customers who buy each side on some of their trips have both on {rule.habit_count:,}, "
+        f"where their own habits predict {format_amount(rule.habit_expected)}."
+    )
+    if rule.together == "same_trip":
+        return [f"They go together on the same trip: {seen}"]
+    return [f"They are just bought by the same people: {seen}"]
 
 
 def _describe_verdict(rule: "RuleFacts", x: str, y: str, unit: str) -> list[str]:
@@ -103,9 +187,14 @@ def _describe_verdict(rule: "RuleFacts", x: str, y: str, unit: str) -> list[str]
         if rule.lift is not None and rule.lift > 1:
             return [f"But for one item of the consequent alone, {x} makes it no likelier."]
         return [f"So a {unit} with {x} is no likelier than any other to have {y}."]
+    if rule.verdict == "few_customers":
+        return ["That is the habit of too few people to show that others share it."]
+    if rule.verdict in ("season", "store"):
+        return [_describe_groups(rule)]
     if rule.verdict == "unproven":
         return [
-            "Among the many rules that could be tried, chance alone throws up some as strong.",
+            "Among the many rules that could be tried, chance alone throws up some as strong"
+            f"{_allowed_for(rule)}.",
             f"The link may be real, but it would take more {unit}s to show it.",
         ]
     if rule.verdict == "redundant":
@@ -120,10 +209,33 @@ def _describe_verdict(rule: "RuleFacts", x: str, y: str, unit: str) -> list[str]
     return [*_describe_confirmed(rule), "It does not show that one leads to the other."]
 
 
+def _describe_groups(rule: "RuleFacts") -> str:
+    is_season = rule.verdict == "season"
+    groups, mean = ("weeks", rule.week_expected) if is_season else ("stores", rule.store_expected)
+    said = f"But both sides sell in the same {groups}, which accounts for most of the link"
+    if mean is None or len(rule.antecedent) > 1:
+        return f"{said}."
+    return f"{said}: allowing for that, about {format_amount(mean)} would have both."
+
+
+def _allowed_for(rule: "RuleFacts") -> str:
+    """Name what the tests allowed for, since an unproven rule can look strong without that."""
+    causes = {
+        "basket size": rule.adjusted_lift,
+        "repeat customers": rule.customers,
+        "the season": rule.week_expected,
+        "the store": rule.store_expected,
+    }
+    known = [cause for cause, figure in causes.items() if figure is not None]
+    return f", allowing for {name_items(known)}" if known else ""
+
+
 def _describe_confirmed(rule: "RuleFacts") -> list[str]:
     if rule.verdict is None:
         return []
     said = "That is too many to be chance"
+    if rule.verdict == "likely":
+        said = "That is probably more than chance, though too few to confirm"
     if len(rule.antecedent) > 1:
         said += ", no shorter rule accounts for it"
     if rule.adjusted_lift is not None:

@@ -4,9 +4,8 @@ import numpy as np
 import polars as pl
 
 from basketry.evidence.apart import are_apart, count_partners
-from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge, Judgement
-from basketry.jobs import Job, spans
+from basketry.jobs import Job
 from basketry.kernels.arrays import Ints, Longs, offsets_of
 from basketry.kernels.tree import ITEM, RuleNodes
 from basketry.kernels.verdicts import NO_LIFT
@@ -16,7 +15,6 @@ from basketry.mining.search import Search
 from basketry.mining.trees import adopt, bare_nodes, build_lattice
 from basketry.model.labels import Labels
 
-_CHUNK = 1 << 16
 _BYTES_PER_CANDIDATE = 100
 
 
@@ -33,12 +31,7 @@ def find_apart(backend: Backend, judge: Judge, search: Search) -> tuple[CountedR
     lattice = build_lattice(tree, guard, job)
     wholes = np.arange(1 + n_roots, len(tree), dtype=np.int32)
     candidates = RuleNodes(wholes, rarer, 1 + tree[wholes, ITEM])
-    apart, size_expected = np.empty(n_candidates, np.bool_), np.empty(n_candidates)
-
-    def test(rows: slice) -> None:
-        apart[rows], size_expected[rows] = are_apart(judge, lattice, take_rules(candidates, rows))
-
-    job.map(test, spans(n_candidates, _CHUNK), "Weighing the evidence")
+    apart, size_expected = are_apart(judge, lattice, candidates, job)
     judgement = Judgement(np.full(n_candidates, NO_LIFT, np.uint8), size_expected)
     pairs = CountedRules(lattice, candidates, judgement).take(np.flatnonzero(apart), job)
     if backend.provenance.audit.is_table:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.evidence.improvement import improvement
+from basketry.evidence.improvement import expected_by_shorter, improvement
 from basketry.evidence.subrules import only_items, sets_at
 from basketry.evidence.verdicts import Judgement
 from basketry.jobs import Job, spans
@@ -16,7 +16,7 @@ from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
 from basketry.mining.tables import ROWS_PER_TASK, best_first
-from basketry.options.mining import VALUE, VERDICTS
+from basketry.options.mining import BELIEVED, VALUE, VERDICTS
 
 _STAGE = "Ranking"
 
@@ -60,7 +60,7 @@ class CountedRules:
 
     @property
     def _columns(self) -> list[np.ndarray]:
-        return [*self.nodes, *(self.judgement or ())]
+        return [*self.nodes, *(each for each in self.judgement or () if each is not None)]
 
     def _with_columns(self, columns: list[np.ndarray]) -> "CountedRules":
         judgement = self.judgement and Judgement(*columns[3:])
@@ -78,13 +78,16 @@ class CountedRules:
             return self.lattice.counts.take(self.nodes.whole) / self.judgement.size_expected
 
     def excess(self) -> Floats:
-        """Return the baskets beyond what sizes predict or, where that is unknown, beyond chance."""
+        """Return the baskets beyond what sizes predict or, where that is unknown, beyond chance.
+
+        A long rule is credited only with those beyond its best shorter rule, too.
+        """
         cells = self.cells()
         expected = MEASURES["expected"].compute(cells)
         if self.judgement is not None:
             by_size = self.judgement.size_expected
             expected = np.where(np.isnan(by_size), expected, by_size)
-        return cells.c - expected
+        return cells.c - np.maximum(expected, expected_by_shorter(self.lattice, self.nodes))
 
     def excess_value(self) -> Floats:
         """Return what the baskets beyond chance are worth, or NaN where a price is unknown."""
@@ -109,10 +112,10 @@ class CountedRules:
         """Return the `top` rules, best first, with ties in their order. A blank score is last."""
         if sort is None:
             return self.part(slice(top))
-        scores, confirmed = self._scores(sort, job), None
+        scores, tiers = self._scores(sort, job), None
         if sort == "evidence" and self.judgement is not None:
-            confirmed = self.judgement.codes == VERDICTS.index("confirmed")
-        order = job.run(lambda: best_first(scores, confirmed), _STAGE)
+            tiers = np.minimum(self.judgement.codes, len(BELIEVED))
+        order = job.run(lambda: best_first(scores, tiers), _STAGE)
         if worst_first:
             order = np.roll(order[::-1], -np.count_nonzero(np.isnan(scores)))
         return self.take(order[:top], job)

@@ -30,8 +30,9 @@ from basketry.reading import as_baskets
 def mine_rules(baskets: BasketsLike, options: RuleOptions) -> Rules:
     """Find the rules whose sides share at least `min_count` baskets, or `min_support` of them.
 
-    With no threshold, the count is the lowest that yields at most 100,000 itemsets. Thresholds are
-    inclusive and exact. Each rule gets a verdict, and the confirmed ones come first.
+    With no threshold, the count is the lowest that yields at most 100,000 itemsets, and the
+    confirmed and likely pairs below it are added. Thresholds are inclusive and exact. Each rule
+    gets a verdict, and the confirmed ones come first.
 
     >>> rules = mine_rules([["tent", "peg"]] * 3 + [["tent"], ["map"]], min_confidence=0.75)
     >>> rules.table.select("antecedent", "consequent", "confidence", "lift").rows()

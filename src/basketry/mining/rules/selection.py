@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from basketry.evidence.pairs import take_pairs
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
+from basketry.kernels.arrays import Ints
 from basketry.mining.backend import Backend
 from basketry.mining.frequent import (
     UNLIMITED,
@@ -22,7 +24,7 @@ from basketry.mining.rules.apart import find_apart
 from basketry.mining.rules.counted import CountedRules, Pricing
 from basketry.mining.rules.splitting import split_into_rules
 from basketry.mining.search import Search
-from basketry.mining.trees import build_lattice
+from basketry.mining.trees import build_lattice, with_pairs
 from basketry.model.settings import Settings
 from basketry.options.mining import APART, VALUE, VERDICTS, RuleOptions
 from basketry.wording.search import (
@@ -32,7 +34,7 @@ from basketry.wording.search import (
     why_no_pairs,
     why_no_rules,
 )
-from basketry.wording.verdicts import APART_CAVEAT
+from basketry.wording.verdicts import APART_CAVEAT, describe_added, describe_untested
 
 _BYTES_PER_RULE = 64
 
@@ -60,15 +62,18 @@ def select_rules(
     longest = (options.max_antecedent or UNLIMITED) + (options.max_consequent or UNLIMITED)
     search = search._replace(max_size=min(search.max_size, longest))
 
+    judge = Judge(backend.census(job), options.alpha) if options.evidence else None
+    notes: tuple[str, ...] = ()
     with explaining_refusals(backend, settings, job):
         if options.has_threshold:
             nodes = search_tree(backend, search, targets)
         else:
-            nodes, min_count = choose_tree(backend, search, targets)
+            nodes, min_count, notes = choose_tree(backend, search, targets)
             settings = replace(settings, min_count=min_count)
+            if judge and min_count > search.min_count and options.min_size <= 2:
+                nodes = _add_believed_pairs(nodes, min_count, judge, search)
     with explaining_refusals(backend, settings, job):
         lattice = build_lattice(nodes, search.guard, job)
-        judge = Judge(backend.census(job), options.alpha) if options.evidence else None
 
         def candidates() -> Iterator[CountedRules]:
             # When only some are wanted they come in batches, so the rest are never all in memory.
@@ -79,15 +84,17 @@ def select_rules(
 
         rules, funnel = _sift(candidates(), options, search)
 
-    notes: tuple[str, ...]
+    if settings.threshold_chosen:
+        n_added = int((lattice.counts.take(rules.nodes.whole) < settings.min_count).sum())
+        notes += describe_added(backend.terms, n_added, settings.min_count, as_pairs=as_pairs)
     if len(rules) or any(funnel.values()):
-        notes = (*(judge.notes if judge else ()), *_value_notes(rules))
+        notes += (*_verdict_notes(backend, judge), *_value_notes(rules))
     elif lattice.offsets[-1] < len(lattice.nodes):
         above = search._replace(min_count=settings.min_count)
         reachable = count_that_pairs_reach(backend, above, targets)
-        notes = (why_no_pairs(backend.terms, settings, reachable),)
+        notes += (why_no_pairs(backend.terms, settings, reachable),)
     else:
-        notes = (why_no_rules(backend.terms, settings),)
+        notes += (why_no_rules(backend.terms, settings),)
     return Selection(rules, settings, funnel, notes)
 
 
@@ -108,6 +115,19 @@ def select_apart(backend: Backend, options: RuleOptions, job: Job) -> Selection:
         *_value_notes(pairs),
     )
     return Selection(pairs, replace(settings, threshold_chosen=False), {APART: len(found)}, notes)
+
+
+def _add_believed_pairs(nodes: Ints, chosen_count: int, judge: Judge, search: Search) -> Ints:
+    """Add the confirmed and likely pairs that the default threshold would hide."""
+    pairs = judge.pair_tests.find_believed(search.min_count, search.job)
+    hidden = take_pairs(pairs, np.flatnonzero(pairs.counts < chosen_count))
+    if not hidden.counts.size:
+        return nodes
+    return search.job.run(lambda: with_pairs(nodes, hidden, judge.census.item_counts))
+
+
+def _verdict_notes(backend: Backend, judge: Judge | None) -> tuple[str, ...]:
+    return (*judge.notes, *describe_untested(backend.provenance.audit)) if judge else ()
 
 
 def _sift(

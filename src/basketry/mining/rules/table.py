@@ -8,6 +8,7 @@ import polars as pl
 
 from basketry.evidence.improvement import improvement
 from basketry.evidence.subrules import only_items
+from basketry.evidence.verdicts import NOT_COUNTED
 from basketry.jobs import Job, spans
 from basketry.kernels.standard_measures import StandardColumns, fill_standard
 from basketry.kernels.tree import RuleNodes
@@ -22,6 +23,7 @@ from basketry.options.mining import VALUE, VERDICTS
 _COUNTS = ("count", "antecedent_count", "consequent_count")
 STANDARD_MEASURES = ("expected", "support", "confidence", "baseline", "lift")
 _STANDARD = (*_COUNTS, *STANDARD_MEASURES)
+_IF_KNOWN = ("adjusted_lift", "customers", "verdict", VALUE)
 
 
 def rule_table(
@@ -64,6 +66,9 @@ def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) ->
     table = [pl.Series(name, columns[name], nan_to_null=has_zeros) for name in _STANDARD]
     if rules.judgement is not None:
         table.append(pl.Series("adjusted_lift", columns["adjusted_lift"], nan_to_null=True))
+        if (customers := rules.judgement.customers) is not None:
+            counted = pl.Series("customers", customers.astype(np.int64))
+            table.append(counted.set(counted == NOT_COUNTED, None))
         table.append(pl.Series("verdict", rules.judgement.codes).cat.to(pl.Enum(VERDICTS)))
     if rules.pricing is not None:
         table.append(pl.Series(VALUE, job.run(rules.excess_value, STAGE), nan_to_null=True))
@@ -87,7 +92,7 @@ def pair_table(pairs: CountedRules, labels: Labels, job: Job, asked: Sequence[st
         **{name: forth[name] for name in ("count", "expected", "lift")},
         "confidence_ab": forth["confidence"],
         "confidence_ba": pl.Series(forth["count"].to_numpy() / lattice.counts.take(b)),
-        **{name: forth[name] for name in ("adjusted_lift", "verdict", VALUE) if name in forth},
+        **{name: forth[name] for name in _IF_KNOWN if name in forth},
         **{name: forth[name] for name in asked if MEASURES[name].symmetric},
     }
     if directed:

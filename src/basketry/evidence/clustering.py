@@ -1,0 +1,103 @@
+"""How much less a table of counts shows, because a customer's baskets are alike.
+
+A *design effect* is the variance of a statistic when customers are the unit, over its variance if
+all baskets were independent. A *jump* is the most that one customer adds to the statistic, in
+baskets. Both are 1 where each basket is its own customer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.evidence.census import Census
+from basketry.evidence.subrules import sets_at
+from basketry.jobs import spans
+from basketry.kernels.arrays import Floats
+from basketry.kernels.clustering import A, B, C, Moments, N
+from basketry.kernels.tree import Lattice, RuleNodes
+from basketry.measures.cells import Cells
+
+_RULES_PER_PASS = 1 << 18
+
+
+class Clustering(NamedTuple):
+    """For each rule, the design effects and jumps of its statistics."""
+
+    #: Of the count less its expectation, as seen; and as it would be for unrelated sides.
+    link: Floats
+    no_link: Floats
+    #: Of the odds ratio.
+    odds: Floats
+    odds_jump: Floats
+    #: Of the share of the baskets that hold each side.
+    antecedent: Floats
+    antecedent_jump: Floats
+    consequent: Floats
+    consequent_jump: Floats
+
+    def take(self, rows: np.ndarray | slice) -> "Clustering":
+        """Return the rules at `rows`."""
+        return Clustering(*(column[rows] for column in self))
+
+
+def measure_clustering(census: Census, lattice: Lattice, rules: RuleNodes) -> Clustering:
+    """Go through the customers of each rule, if there are any."""
+    n_rules = len(rules.whole)
+    out = Clustering(*np.ones((len(Clustering._fields), n_rules)))
+    for rows in spans(n_rules, _RULES_PER_PASS) if census.has_customers else ():
+        some = RuleNodes(*(nodes[rows] for nodes in rules))
+        count, a, b = (lattice.counts[nodes] for nodes in some)
+        found = _from_moments(
+            sum_moments(census, lattice, some), Cells(census.n_baskets, a, b, count)
+        )
+        for column, values in zip(out, found, strict=True):
+            # A side that is in every basket or in none has no variance, and gives NaN.
+            column[rows] = np.fmax(1, values)
+    return out
+
+
+def sum_moments(census: Census, lattice: Lattice, rules: RuleNodes) -> Moments:
+    """Return the sums over customers for rules of a lattice."""
+    distinct, rows = np.unique(rules.consequent, return_inverse=True)
+    return census.sum_moments(sets_at(lattice, rules.antecedent), sets_at(lattice, distinct), rows)
+
+
+def _from_moments(moments: Moments, cells: Cells) -> Clustering:
+    n, a, b, c = cells.n, cells.a, cells.b, cells.c
+    table = (c, a - c, b - c, n - a - b + c)
+    share_a, share_b = a / n, b / n
+    most = moments.largest.T
+
+    def squares(*scores: Floats | float) -> tuple[Floats, Floats]:
+        """Given the score of a basket in each cell, sum the squares by customer and by basket."""
+        both, only_a, only_b, neither = scores
+        weights = (both - only_a - only_b + neither, only_a - neither, only_b - neither, neither)
+        by_customer = sum(
+            (1 if i == j else 2) * weights[i] * weights[j] * moments.products[:, i, j]
+            for i, j in zip(*np.triu_indices(4), strict=True)
+        )
+        by_basket = sum(count * score**2 for count, score in zip(table, scores, strict=True))
+        return np.asarray(by_customer), np.asarray(by_basket)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        lack_a, lack_b = 1 - share_a, 1 - share_b
+        antecedent = np.divide(*squares(lack_a, lack_a, -share_a, -share_a))
+        consequent = np.divide(*squares(lack_b, -share_b, lack_b, -share_b))
+        link = squares(lack_a * lack_b, -lack_a * share_b, -share_a * lack_b, share_a * share_b)
+        # Half a basket in each cell keeps the log of the odds ratio finite.
+        pulls = [1 / (count + 0.5) for count in table]
+        upward, downward = (
+            most[C] * pulls[0] + most[N] * pulls[3],
+            most[A] * pulls[1] + most[B] * pulls[2],
+        )
+        pairs_of_baskets = moments.products[:, N, N] - n
+        return Clustering(
+            link=1 + (link[0] - link[1]) / (a * b * lack_a * lack_b / n),
+            no_link=1 + np.fmax(antecedent - 1, 0) * (consequent - 1) * n / pairs_of_baskets,
+            odds=np.divide(*squares(pulls[0], -pulls[1], -pulls[2], pulls[3])),
+            odds_jump=np.maximum(upward, downward) / sum(pulls),
+            antecedent=antecedent,
+            antecedent_jump=np.maximum(most[A] * lack_a, most[N] * share_a),
+            consequent=consequent,
+            consequent_jump=np.maximum(most[B] * lack_b, most[N] * share_b),
+        )

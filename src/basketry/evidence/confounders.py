@@ -1,0 +1,155 @@
+"""Whether a rule is more than a few customers, a season or a store."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.evidence.census import Census
+from basketry.evidence.chance import Chance
+from basketry.evidence.margins import GroupKind, Partition
+from basketry.evidence.size_test import Shorter, SizedRules, size_log_p
+from basketry.jobs import spans
+from basketry.kernels.arrays import Bytes, Floats, Longs
+from basketry.kernels.customers import RuleQuery, RuleSums
+from basketry.kernels.verdicts import FEW_CUSTOMERS, SEASON, STORE, UNPROVEN
+
+#: A week or store that accounts for less of a rule's excess is passed over, and one that accounts
+#: for this much or more is its reason. In between, the tests are run again with it allowed for.
+SMALL_PART, LARGE_PART = 0.1, 0.5
+
+_REASONS: dict[GroupKind, int] = {"week": SEASON, "store": STORE}
+_FACTORS_PER_PASS = 1 << 22
+
+
+class Confounding(NamedTuple):
+    """What customers, weeks and stores say of each rule."""
+
+    #: The largest over these tests and the earlier ones.
+    log_p: Floats
+    #: The verdict if that is too large: the first of them that accounts for the link, or UNPROVEN.
+    reasons: Bytes
+    #: How many have a basket with both sides.
+    customers: Longs
+
+
+class Confounders:
+    """The customer, week and store tests, as far as the data has those columns."""
+
+    def __init__(self, chance: Chance[Census]) -> None:
+        self._chance = chance
+        self.has_customers = chance.margins.has_customers
+        self.partitions = [found for kind in _REASONS if (found := chance.partition(kind))]
+
+    def __bool__(self) -> bool:
+        return self.has_customers or bool(self.partitions)
+
+    def test(
+        self,
+        rules: SizedRules,
+        shorter: Shorter | None,
+        log_p: Floats,
+        log_levels: Floats | float,
+        log_cutoff: float = -math.inf,
+    ) -> Confounding:
+        """Test rules whose earlier tests gave `log_p`.
+
+        A p that is above both its level and the cutoff is only known to be so.
+        """
+        found = Confounding(log_p.copy(), np.full(len(log_p), UNPROVEN, np.uint8), rules.counts)
+        boosts = shorter.boosts() if shorter else np.ones(len(log_p))
+        if self.has_customers:
+            sums = sum_rules(self._chance, rules, None, boosts)
+            customer_log_p = -log_mean_wealth(sums)
+            is_carried = 2 * sums.largest.sum(axis=1) >= rules.counts
+            found.reasons[(customer_log_p > log_levels) & is_carried] = FEW_CUSTOMERS
+            np.maximum(found.log_p, customer_log_p, out=found.log_p)
+            found = found._replace(customers=sums.customers)
+        for partition in self.partitions:
+            is_alive = found.log_p <= np.maximum(log_levels, log_cutoff)
+            rows = np.flatnonzero(is_alive | (found.reasons == UNPROVEN))
+            if not rows.size:
+                break
+            some = rules.take(rows)
+            parts, group_log_p = self._test_groups(
+                partition, some, shorter and shorter.take(rows), boosts[rows]
+            )
+            group_log_p[parts < SMALL_PART] = -math.inf
+            group_log_p[parts >= LARGE_PART] = 0
+            found.log_p[rows] = np.maximum(found.log_p[rows], group_log_p)
+            explained = rows[(parts >= LARGE_PART) & (found.reasons[rows] == UNPROVEN)]
+            found.reasons[explained] = _REASONS[partition.kind]
+        return found
+
+    def _test_groups(
+        self, partition: Partition, rules: SizedRules, shorter: Shorter | None, boosts: Floats
+    ) -> tuple[Floats, Floats]:
+        """Return the part of each excess that the groups account for, and log p beyond it."""
+        group_boosts = boosts
+        if shorter:
+            means = sum_rules(self._chance, shorter.rules, partition).expected
+            shorter = shorter._replace(rules=shorter.rules._replace(means=means))
+            group_boosts = shorter.boosts()
+        sums = sum_rules(self._chance, rules, partition, group_boosts)
+        parts = part_of_excess(rules.counts, rules.means, sums.expected)
+        if shorter:
+            # A season can also be all that an item adds to a shorter rule that is real.
+            beyond = part_of_excess(
+                rules.counts, rules.means * boosts, sums.expected * group_boosts
+            )
+            parts = np.maximum(parts, beyond)
+        log_p = np.full(len(parts), -math.inf)
+        rows = np.flatnonzero((parts >= SMALL_PART) & (parts < LARGE_PART))
+        if rows.size:
+            again = rules._replace(means=sums.expected).take(rows)
+            log_p[rows] = size_log_p(again, shorter and shorter.take(rows))
+            if self.has_customers:
+                log_p[rows] = np.maximum(log_p[rows], -log_mean_wealth(sums)[rows])
+        return parts, log_p
+
+
+def part_of_excess(counts: Longs, means: Floats, group_means: Floats) -> Floats:
+    """Return the part of each count's excess over its mean that the group's mean takes up."""
+    excess = counts - means
+    parts: Floats = np.divide(
+        group_means - means, excess, out=np.zeros(len(excess)), where=excess > 0
+    )
+    return parts
+
+
+def log_mean_wealth(sums: RuleSums) -> Floats:
+    """Return log W of the customer test, whose p is 1 / W."""
+    most = sums.log_wealth.max(axis=1)
+    log_mean: Floats = most + np.log(np.exp(sums.log_wealth - most[:, None]).mean(axis=1))
+    return log_mean
+
+
+def sum_rules(
+    chance: Chance[Census],
+    rules: SizedRules,
+    partition: Partition | None,
+    boosts: Floats | None = None,
+) -> RuleSums:
+    """Go through the baskets of each antecedent, with the consequent's chance in its group."""
+    order = np.argsort(rules.consequents, kind="stable")
+    item_ids, starts, rows = np.unique(
+        rules.consequents[order], return_index=True, return_inverse=True
+    )
+    starts = np.append(starts, len(order))
+    passes = []
+    for items in spans(
+        len(item_ids), _FACTORS_PER_PASS // (partition.n_groups if partition else 1)
+    ):
+        span, wanted = slice(starts[items.start], starts[items.stop]), item_ids[items]
+        query = RuleQuery(
+            antecedents=rules.antecedents.take(order[span]),
+            boosts=np.ones(len(order[span])) if boosts is None else boosts[order[span]],
+            consequent_rows=rows[span] - items.start,
+            consequents=wanted,
+            shares=chance.bands.shares[wanted],
+            factors=chance.factors(partition, wanted) if partition else np.ones((len(wanted), 1)),
+        )
+        passes.append(chance.margins.sum_rules(query, chance.bands, chance.band_of_size, partition))
+    back = np.empty_like(order)
+    back[order] = np.arange(len(order))
+    return RuleSums(*(np.concatenate(column)[back] for column in zip(*passes, strict=True)))
