@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import basketry as bk
 from basketry.kernels.tails import log_factorials, log_fisher
 from basketry.kernels.verdicts import _beats_chance
+from basketry.reading.building import build_baskets, take_baskets
 from tests.evidence.by_the_book import Book
 from tests.evidence.samples import from_table, mixed_baskets
 
@@ -57,12 +58,10 @@ def test_both_directions_of_a_pair_agree_to_the_last_bit():
 
 
 def test_a_weight_counts_as_that_many_baskets():
-    from basketry.reading.building import build_baskets
-
     once = bk.read(mixed_baskets(4, n_baskets=400))
     weights = np.random.default_rng(0).integers(1, 7, once.rows.n_sets)
     weighted = build_baskets(*once.rows, once.labels.names, weights)
-    repeated = once.take(np.repeat(np.arange(once.rows.n_sets), weights))
+    repeated = take_baskets(once, np.repeat(np.arange(once.rows.n_sets), weights))
     first, second = (bk.mine_rules(each, min_count=80, max_size=3) for each in (weighted, repeated))
     assert first.funnel["basket_size"]
     assert first.table.equals(second.table)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from basketry.evidence.chance import Chance
 from basketry.evidence.details import RuleDetails, closest_shorter, examine
 from basketry.evidence.habits import Trips, weigh_habits
 from basketry.evidence.intervals import confidence_interval, lift_interval
-from basketry.evidence.margins import LocalMargins
+from basketry.evidence.margins import GroupKind, LocalMargins
 from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job, start_job
@@ -65,7 +65,8 @@ def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
         if rule.customers is None or len(sides[1]) > 1:
             return rule
         trips = _list_trips(baskets, sides, holding, job)
-        lift = rule.adjusted_lift or rule.lift or 0
+        means = rule.size_expected or rule.expected, rule.week_expected, rule.store_expected
+        lift = rule.count / max(filter(None, means), default=1)
         count, expected, together = job.run(lambda: weigh_habits(trips, lift, options.alpha))
         return replace(rule, habit_count=count, habit_expected=expected, together=together)
 
@@ -175,9 +176,11 @@ def _list_trips(baskets: Baskets, sides: tuple[Ids, Ids], holding: list[Flags], 
     margins = LocalMargins.of(baskets, job)
     chance = Chance(margins)
     bands = margins.bands_of_rows(chance.band_of_size)
-    rooms = np.where(holding[0], chance.rooms(sides[0], sides[1][0])[bands], 1)
+    tilts = np.where(holding[0], chance.rooms(sides[0], sides[1][0])[bands], 1)
+    for partition in filter(None, map(chance.partition, get_args(GroupKind))):
+        tilts *= chance.factors(partition, sides[1])[0, margins.groups_of_rows(partition)]
     weights = np.ones(len(bands)) if baskets.weights is None else baskets.weights.astype(np.float64)
-    trips = Trips(baskets.customers, bands, weights, holding[0], holding[1], rooms)
+    trips = Trips(baskets.customers, bands, weights, holding[0], holding[1], tilts)
     return Trips._make(column[baskets.customers != UNKNOWN] for column in trips)
 
 

@@ -1,7 +1,7 @@
 """Whether a rule's sides are bought on the same trip, or just by the same people.
 
 Each customer is compared with themselves. Given how many of their baskets hold the consequent, and
-the sizes of their baskets, does it fall in those with the antecedent more often than by chance?
+their sizes, weeks and stores, does it fall in those with the antecedent more often than by chance?
 """
 
 from statistics import NormalDist
@@ -29,8 +29,8 @@ class Trips(NamedTuple):
     weights: Floats
     has_antecedent: Flags
     has_consequent: Flags
-    #: What the antecedent leaves of the consequent's chance; 1 in a basket without it.
-    rooms: Floats
+    #: What the consequent's chance is multiplied by: `room`, and the factors of its groups.
+    tilts: Floats
 
 
 class Habits(NamedTuple):
@@ -43,8 +43,8 @@ class Habits(NamedTuple):
     together: Together | None
 
 
-def weigh_habits(trips: Trips, adjusted_lift: float, alpha: float) -> Habits:
-    """Say where the link of a rule with this lift among all baskets comes from."""
+def weigh_habits(trips: Trips, lift: float, alpha: float) -> Habits:
+    """Say where a link comes from, given the `lift` that sizes, weeks and stores leave it."""
     trips = _where_varying(trips, trips.has_consequent)
     chances = _fit_chances(trips)
     tells = _varies(trips, trips.has_antecedent)
@@ -62,8 +62,8 @@ def weigh_habits(trips: Trips, adjusted_lift: float, alpha: float) -> Habits:
     together: Together | None = None
     if count - reach > expected * _LEAST_LIFT:
         together = "same_trip"
-    elif count + reach < expected * min(_SLIGHT_LIFT, (1 + adjusted_lift) / 2):
-        together = "same_people" if adjusted_lift > _LEAST_LIFT else None
+    elif count + reach < expected * min(_SLIGHT_LIFT, (1 + lift) / 2):
+        together = "same_people" if lift > _LEAST_LIFT else None
     return Habits(round(count), float(expected), together)
 
 
@@ -87,7 +87,7 @@ def _fit_chances(trips: Trips) -> Floats:
 
     The odds are scaled in turn until the chances add up to what each of them really holds.
     """
-    odds = trips.rooms + _TINY
+    odds = trips.tilts + _TINY
     for _ in range(_FITTING_ROUNDS):
         for groups in (trips.bands, trips.customers):
             chances = odds / (1 + odds)

@@ -79,7 +79,7 @@ class PairTests:
             places = np.searchsorted(self._tested_keys, keys[rows])
             self._tested_keys = np.insert(self._tested_keys, places, keys[rows])
             self._tested = Confounding._make(
-                np.insert(old, places, found[field]) for field, old in enumerate(self._tested)
+                np.insert(self._tested[field], places, found[field]) for field in range(len(found))
             )
         places = np.searchsorted(self._tested_keys, keys)
         return Confounding._make(column[places] for column in self._tested)

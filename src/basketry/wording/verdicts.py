@@ -72,7 +72,7 @@ def describe_untested(audit: "Audit") -> tuple[str, ...]:
     if audit.layout != "long" or not lacking:
         return ()
     causes, columns = one_of(_TESTED_BY[role] for role in lacking), one_of(map(mention, lacking))
-    said = "Not tested: whether a link comes from ", causes, ". No column was read as ", columns
+    said = "Not tested: whether a link comes from ", causes, ". That takes a column for ", columns
     return (Message(*said, "."),)
 
 
@@ -165,6 +165,8 @@ def _describe_customers(rule: "RuleFacts") -> list[str]:
 def describe_habits(rule: "Explanation") -> list[str]:
     """Say whether the sides go together on one trip, or are just bought by the same people."""
     if rule.habit_count is None or rule.habit_expected is None or (rule.lift or 0) <= 1:
+        return []
+    if rule.together != "same_trip" and rule.verdict in ("season", "store", "basket_size"):
         return []
     if rule.together is None:
         return [
