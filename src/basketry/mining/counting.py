@@ -3,7 +3,7 @@
 import numpy as np
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Ints, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, offsets_of
 from basketry.kernels.counting import N_SHIFTS, PASS, Scratch, Visits, count_branches, list_visits
 from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, Lattice, RuleNodes
 from basketry.mining.database import Database
@@ -83,6 +83,15 @@ def _index(database: Database, wanted: Flags, groups: np.ndarray | None) -> Visi
     visits = Visits(rows, row, segment, Sets(offsets, np.empty(offsets[-1], np.uint32)))
     list_visits(visits, wanted, offsets.copy())
     return visits
+
+
+def rows_by_item(database: Database, item_ids: Ids) -> Sets:
+    """Return the rows that hold each item. The items that are not listed get none."""
+    wanted = np.zeros(len(database.item_counts), np.bool_)
+    wanted[item_ids] = True
+    if database.weights is not None:
+        database = Database.from_rows(database.rows, None, len(wanted))
+    return _index(database, wanted, None).by_item
 
 
 def root_items(nodes: Ints) -> Ints:

@@ -1,13 +1,16 @@
 """Baskets as sparse rows of item ids."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import Floats, Ints, Longs, Sets
 from basketry.model.audit import Audit
+from basketry.model.categories import Levels
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
 from basketry.options.inputs import Label
@@ -50,6 +53,8 @@ class Baskets:
     #: The unit price and the category of each item id, null where unknown.
     prices: pl.Series | None = None
     categories: pl.Series | None = None
+    #: Which items are categories of others, if several levels were read together.
+    levels: Levels | None = None
     #: The files that were read. No result is written over them.
     paths: tuple[Path, ...] = ()
     #: What was picked when the input was read, and what became of each of its rows.
@@ -79,6 +84,33 @@ class Baskets:
             audit=self.audit,
             paths=self.paths,
         )
+
+    @property
+    def sizes(self) -> Longs:
+        """The number of items in each row. Categories that `level` added do not count."""
+        return self.rows.sizes if self.levels is None else self.levels.sizes(self.rows)
+
+    @cached_property
+    def item_revenue(self) -> Floats | None:
+        """All that was paid for each item id, NaN where no amount is known; None without amounts."""
+        if self.amounts is None:
+            return None
+        item_ids, paid, n_items = self.rows.item_ids, self.amounts, len(self.labels)
+        if self.weights is not None:
+            paid = paid * np.repeat(self.weights, self.rows.sizes)
+        if (is_unknown := np.isnan(paid)).any():
+            item_ids, paid = item_ids[~is_unknown], paid[~is_unknown]
+        totals = np.bincount(item_ids, paid, n_items)
+        return np.where(np.bincount(item_ids, None, n_items), totals, np.nan)
+
+    @cached_property
+    def period(self) -> tuple[date, date] | None:
+        """The first and the last day of the sales, if they have dates."""
+        if self.times is None or self.times.dtype.is_integer() or not self.times.count():
+            return None
+        days = pl.first().dt.date()
+        first, last = self.times.to_frame().select(first=days.min(), last=days.max()).row(0)
+        return first, last
 
     @property
     def n_entries(self) -> int:

@@ -182,8 +182,11 @@ class _Columns(Options):
         default=None,
         metavar="FILE",
     )
-    level: str | None = option(
-        "The column of categories to mine in place of the items.", default=None, check=column_name
+    level: Several[str] = option(
+        "The column of categories to mine in place of the items. Give several, with `item` as "
+        "one if you like, to mine them together.",
+        default=(),
+        check=column_name,
     )
     context: Several[str] = option(
         "Columns to keep for each basket, to compare by.", default=(), check=column_name
@@ -192,6 +195,12 @@ class _Columns(Options):
 
 class ReadOptions(RunOptions, _FileFormat, _Attributes, _Columns):
     """The options of `read`."""
+
+    @property
+    def category_levels(self) -> tuple[str, ...]:
+        """The levels other than the items themselves."""
+        is_mixed = len(self.level) > 1
+        return tuple(name for name in self.level if not (is_mixed and name.casefold() == "item"))
 
     @property
     def roles(self) -> dict[str, str]:

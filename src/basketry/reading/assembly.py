@@ -90,6 +90,7 @@ class _Assembly:
         self.visits: Visits = pick_visits(sample, options, "items" if is_table else purpose, taken)
         self.visits.are_counted = origin.lists_customers
         self.per_line = _per_line_columns(self.layout, sample.names, options)
+        self.levels = _level_columns(self.layout, sample.names, options)
         self.conditions = [Formula(each, sample.names, "where", options) for each in options.where]
         # A table turns its derived columns into items by itself, unless they are context.
         self.derived = [
@@ -115,12 +116,15 @@ class _Assembly:
         if entries.short_labels is not None:
             names = [entries.items.holding(entries.short_labels)]
         own = [*plan.columns[:1], *self.per_line.values(), *self._name_columns()]
-        naming = name_items(entries.items, names, options, origin.is_text, own, job)
+        own += self.levels.values()
+        levels = {level: scan.columns[name] for level, name in self.levels.items()}
+        mixed = levels if len(options.level) > 1 else None
+        naming = name_items(entries.items, names, options, origin.is_text, own, job, mixed)
         if origin.is_text and self.layout == "long":
             refuse_rounded_codes(naming.codes, Message("Leave them out with ", use(exclude="*E+*")))
         payments = find_payments(scan, plan, naming, options)
-        if "level" in on_lines:
-            naming = name_levels(naming, on_lines.pop("level"), options, origin.is_text, job)
+        if levels and not mixed:
+            naming = name_levels(naming, levels.popitem()[1], options, origin.is_text, job)
         visits.read(scan, keys, job)
         context = [name for name in self._picks().get("context", ()) if name in scan.columns]
         facts = job.run(partial(describe_baskets, scan, plan, keys, context, options), STAGE)
@@ -128,9 +132,9 @@ class _Assembly:
         # Sorting takes the most memory, so the columns that are done with go first.
         scan.columns.clear()
         baskets = gather(scan, plan, entries, naming, keys, facts, payments, job)
-        if on_lines or naming.listing:
+        if on_lines or naming.listing or mixed:
             describe = partial(describe_items, baskets, naming, on_lines, payments, options)
-            baskets = job.run(partial(describe, origin.is_text), STAGE)
+            baskets = job.run(partial(describe, origin.is_text, job), STAGE)
 
         listing, picks = naming.listing, self._picks()
         picks |= {"catalogue": listing.picks} if listing else {}
@@ -210,6 +214,7 @@ class _Assembly:
         single |= {"revenue": options.revenue, **self.per_line}
         picks = {"basket": plan.basket, **plan.shown, "name": tuple(self._name_columns())}
         picks |= {role: (name,) for role, name in single.items() if name} | self.visits.columns
+        picks["level"] = tuple(self.levels.values())
         picks["context"] = tuple(dict.fromkeys([*options.context, *self.derived]))
         return {role: names for role, names in picks.items() if names}
 
@@ -234,17 +239,36 @@ class _Assembly:
 
 def _per_line_columns(layout: str, names: list[str], options: ReadOptions) -> dict[str, str]:
     """Return the columns of the data that say something of each line's item, by their role."""
-    level = options.category if options.level == "category" and options.category else options.level
-    asked = {"price": options.price, "category": options.category, "level": level}
-    if options.catalog is not None:
-        return {role: name for role, name in asked.items() if name in names and layout == "long"}
-    given = {role: name for role, name in asked.items() if name}
-    if (given or options.name) and layout != "long":
-        what = next(iter(given), "name")
-        raise BasketryError(
-            f"A column of the data can give each item its {what} only in order lines.",
-            "Give a file with a row for each item: ",
-            use(catalog=FILE),
-            ".",
-        )
-    return {role: find_column(name, names) for role, name in given.items()}
+    if options.name and options.catalog is None and layout != "long":
+        raise _only_in_order_lines("name")
+    asked = {"price": options.price, "category": options.category}
+    found = {role: _line_column(name, role, layout, names, options) for role, name in asked.items()}
+    return {role: name for role, name in found.items() if name}
+
+
+def _level_columns(layout: str, names: list[str], options: ReadOptions) -> dict[str, str]:
+    """Return the columns of the data that are levels, by the name that each was asked for with."""
+    meant = {"category": options.category or "category"}
+    found = {
+        level: _line_column(meant.get(level, level), "level", layout, names, options)
+        for level in options.category_levels
+    }
+    return {level: name for level, name in found.items() if name}
+
+
+def _line_column(
+    name: str | None, role: str, layout: str, names: list[str], options: ReadOptions
+) -> str | None:
+    """Return the column of the data that `name` means, or None if it is left to the catalogue."""
+    if name is None or options.catalog is not None:
+        return name if name in names and layout == "long" else None
+    if layout != "long":
+        raise _only_in_order_lines(role)
+    return find_column(name, names)
+
+
+def _only_in_order_lines(role: str) -> BasketryError:
+    return BasketryError(
+        f"A column of the data can give each item its {role} only in order lines.",
+        *("Give a file with a row for each item: ", use(catalog=FILE), "."),
+    )

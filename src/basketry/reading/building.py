@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Ids, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, offsets_of
 from basketry.kernels.entries import SLACK, Tally, sort_rows, tally_rows
 from basketry.kernels.order_lines import add_amounts
 from basketry.model.baskets import MAX_BASKETS, MAX_ENTRIES, Baskets
@@ -95,16 +95,23 @@ def take_baskets(
     )
     by_row = ((name, getattr(baskets, name)) for name in BY_ROW)
     taken = {name: values[positions] for name, values in by_row if values is not None}
+    if baskets.amounts is not None or baskets.levels is not None:
+        new_ids = subset.labels.index.match(baskets.labels.names)
+        taken["levels"] = baskets.levels and baskets.levels.renumbered(new_ids, len(subset.labels))
     if baskets.amounts is not None:
         places = Sets(baskets.rows.offsets, np.arange(len(baskets.amounts), dtype=np.uint32))
-        paid, taken["amounts"] = (
-            baskets.amounts[places.take(positions).item_ids],
-            np.zeros(len(chosen.item_ids)),
-        )
-        row_of = np.repeat(np.arange(len(positions), dtype=np.uint32), chosen.sizes)
-        new_ids = subset.labels.index.match(baskets.labels.names)[chosen.item_ids]
-        add_amounts(subset.rows, row_of, new_ids, paid, taken["amounts"])
+        paid = baskets.amounts[places.take(positions).item_ids]
+        entries = Sets(chosen.offsets, new_ids[chosen.item_ids])
+        taken["amounts"] = move_amounts(paid, entries, subset.rows)
     return replace(subset, audit=baskets.audit, paths=baskets.paths, **taken)
+
+
+def move_amounts(paid: Floats, entries: Sets, rows: Sets) -> Floats:
+    """Return the amounts of `rows`, given those of the same rows' `entries` in any order."""
+    amounts = np.zeros(len(rows.item_ids))
+    row_of = np.repeat(np.arange(entries.n_sets, dtype=np.uint32), entries.sizes)
+    add_amounts(rows, row_of, entries.item_ids, paid, amounts)
+    return amounts
 
 
 def rank_items(

@@ -35,7 +35,8 @@ class Listing(NamedTuple):
 
     #: The parts that make up each name.
     names: list[pl.Series]
-    levels: pl.Series | None
+    #: By the name that the level was asked for with.
+    levels: dict[str, pl.Series]
     categories: pl.Series | None
     prices: pl.Series | None
     picks: tuple[str, ...]
@@ -96,7 +97,12 @@ def look_up(
     )
     return Listing(
         [fetch_column(name, "name") for name in picks.get("name", ())],
-        fetch("level"),
+        {
+            level: fetch_column(name, "level")
+            for level, name in zip(
+                _listed_levels(options, own), picks.get("level", ()), strict=True
+            )
+        },
         fetch("category"),
         fetch("price"),
         (
@@ -188,26 +194,36 @@ def _pick_columns(
             return None
         return find_column(name, sample.names, " in the catalogue")
 
-    is_plain_level = options.level == "category" and not match_column("category", sample.names)
+    asked = _listed_levels(options, own)
+    # The level `category` is whichever column holds the categories, unless one has that name.
+    has_no_such = not match_column("category", sample.names)
+    levels = [None if name == "category" and has_no_such else given(name) for name in asked]
     picks = {"category": given(options.category), "price": given(options.price)}
-    picks["level"] = None if is_plain_level else given(options.level)
     names = tuple(filter(None, map(given, options.name)))
-    taken = {key, *names, *picks.values()}
+    taken = {key, *names, *picks.values(), *levels}
     free = [c for c in sample.apart_from(taken) if c.distinct and c.role != "price"]
     if not options.name and (name := _name_column(sample[key], free)):
         names = (name.name,)
     groups = [c for c in free if c.role == "category"] or [
         c for c in free if c.name not in names and _could_be_category(c)
     ]
-    if level := picks["level"]:
-        groups = [c for c in groups if _is_coarser(columns[c.name], columns[level])]
+    if len(options.level) > 1 and None not in levels:
+        groups = []
+    elif len(levels) == 1 and levels[0]:
+        groups = [c for c in groups if _is_coarser(columns[c.name], columns[levels[0]])]
     if options.category is None and groups:
         picks["category"] = groups[0].name
-    if is_plain_level and options.level not in own:
-        picks["level"] = picks["category"] or given(options.level)
-    return {role: (name,) for role, name in picks.items() if name} | (
-        {"name": names} if names else {}
+    found = tuple(
+        filter(None, (level or picks["category"] or given("category") for level in levels))
     )
+    by_role = {role: (name,) for role, name in picks.items() if name}
+    return by_role | {role: each for role, each in (("level", found), ("name", names)) if each}
+
+
+def _listed_levels(options: ReadOptions, own: list[str]) -> list[str]:
+    """Return the levels that the data has no column for."""
+    in_data = [*own, *(["category"] if options.category in own else [])]
+    return [name for name in options.category_levels if name not in in_data]
 
 
 def _could_be_category(column: Profile) -> bool:

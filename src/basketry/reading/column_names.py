@@ -33,12 +33,13 @@ def with_names(
             False if name is not None and is_off(name) and name not in names else one(name or None)
         )
 
+    levels = tuple(dict.fromkeys(match_column(name, names) or name for name in options.level))
     return options.but(
         basket=several(options.basket),
         context=several(options.context, [*names, *elsewhere]),
         columns=several(options.columns),
         name=tuple(one(name, is_in_catalog=True) for name in options.name),
-        level=options.level and (match_column(options.level, names) or options.level),
+        level=() if levels == ("item",) and "item" not in names else levels,
         **{role: one(getattr(options, role)) for role in ("item", "weight", "revenue")},
         **{role: one(getattr(options, role), is_in_catalog=True) for role in ("price", "category")},
         **{role: one_or_off(getattr(options, role)) for role in _MAY_BE_OFF},

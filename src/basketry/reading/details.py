@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from basketry.jobs import Job
 from basketry.model.baskets import Baskets
 from basketry.options.reading import ReadOptions
 from basketry.reading.amounts import Payments
 from basketry.reading.columns import Column, encode
+from basketry.reading.levels import with_levels
 from basketry.reading.naming import Naming, commonest_for
 
 
@@ -19,8 +21,12 @@ def describe_items(
     payments: Payments | None,
     options: ReadOptions,
     is_text: bool,
+    job: Job,
 ) -> Baskets:
-    """Add prices and categories: from the columns `on_lines`, or else from the catalogue."""
+    """Add prices and categories: from the columns `on_lines`, or else from the catalogue.
+
+    Where several levels are mined, their categories join the baskets as items.
+    """
     n_items, listing = len(baskets.labels), naming.listing
     lines = naming.item_ids(baskets.labels)
     prices = categories = None
@@ -36,10 +42,18 @@ def describe_items(
     elif listing and listing.categories is not None:
         listed = lines._replace(codes=np.arange(len(lines.values), dtype=np.uint32))
         categories = commonest_for(listed, encode(listing.categories), options, is_text=False)
+
+    def of_each_item(values: pl.Series) -> pl.Series:
+        by_value = pl.DataFrame({"id": lines.values, "category": values})
+        return _by_id(by_value.unique("id"), "category", n_items)
+
     if categories is not None:
-        by_value = pl.DataFrame({"id": lines.values, "category": categories})
-        categories = _by_id(by_value.unique("id"), "category", n_items)
-    return replace(baskets, prices=prices, categories=categories)
+        categories = of_each_item(categories)
+    baskets = replace(baskets, prices=prices, categories=categories)
+    if not naming.groups:
+        return baskets
+    groups = {level: of_each_item(values) for level, values in naming.groups.items()}
+    return with_levels(baskets, groups, job, keeps_products=len(groups) < len(options.level))
 
 
 def _median_prices(item_ids: pl.Series, prices: pl.Series, n_items: int) -> pl.Series:

@@ -1,6 +1,6 @@
 """From the names in the data to the labels of the items."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import polars as pl
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Longs
 from basketry.messages import Message, use
+from basketry.model.categories import UNCATEGORISED
 from basketry.model.items import ItemIndex
 from basketry.model.labels import Labels
 from basketry.options.reading import Pattern, ReadOptions
@@ -16,9 +17,6 @@ from basketry.reading.catalog import Listing, look_up
 from basketry.reading.cleaning import commonest, merge_spellings, trim
 from basketry.reading.columns import Column
 from basketry.reading.values import as_labels
-
-#: The level of an item that the catalogue puts in no category.
-UNCATEGORISED = "(uncategorised)"
 
 _NULL_WORDS = ["NA", "N/A", "NULL", "NaN", "nan", "#N/A", "\\N", "NONE", "None", "null", "-1"]
 
@@ -39,6 +37,8 @@ class Naming:
     unmatched: list[Pattern]
     remarks: tuple[str, ...]
     listing: Listing | None
+    #: Where several levels are mined, the category at each of them for each value of `items`.
+    groups: dict[str, pl.Series]
 
     @property
     def notes(self) -> list[str]:
@@ -67,10 +67,12 @@ def name_items(
     is_text: bool,
     own: list[str],
     job: Job,
+    levels: Mapping[str, Column] | None = None,
 ) -> Naming:
     """Clean the items, name them from the `names` columns or the catalogue, and exclude some.
 
-    The data has the columns `own`, which are not sought in the catalogue.
+    The data has the columns `own`, which are not sought in the catalogue. `levels` are those of
+    them that are to be mined together.
     """
     items = as_labels(items)
     items = items.holding(items.values.cast(pl.String)) if is_text else items
@@ -91,12 +93,16 @@ def name_items(
     if parts:
         named = trim(pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series())
         labels = _tell_apart(codes.cast(pl.String), named)
-    known_as, has_levels = [codes, labels, named], listing and listing.levels is not None
-    if listing and listing.levels is not None:
-        labels = listing.levels.fill_null(UNCATEGORISED).set(codes.is_null(), None)
+    groups = {
+        level: commonest_for(items.holding(codes), column, options, is_text)
+        for level, column in (levels or {}).items()
+    } | (listing.levels if listing else {})
+    known_as, has_levels = [codes, labels, named], bool(groups) and len(options.level) == 1
+    if has_levels:
+        labels = groups.popitem()[1].fill_null(UNCATEGORISED).set(codes.is_null(), None)
     n_blank, n_excluded, unmatched = _total(counts, labels.is_null()), 0, list[Pattern]()
     if options.exclude:
-        flags, unmatched = find_excluded(options.exclude, labels, *known_as)
+        flags, unmatched = find_excluded(options.exclude, labels, *known_as, *groups.values())
         is_excluded = pl.Series(flags)
         n_excluded = _total(counts, is_excluded)
         labels, codes = labels.set(is_excluded, None), codes.set(is_excluded, None)
@@ -110,6 +116,7 @@ def name_items(
         unmatched=unmatched,
         remarks=(*(listing.notes if listing else ()), *_note_null_words(labels, options)),
         listing=listing,
+        groups=groups,
     )
 
 

@@ -17,7 +17,7 @@ def overview(baskets: Baskets, top: int = 10) -> dict[str, Any]:
 
     A basket is giant from 30 items, if it also has ten times as many as the median one.
     """
-    audit, sizes, names = baskets.audit, baskets.rows.sizes, baskets.labels.names
+    audit, sizes, names = baskets.audit, baskets.sizes, baskets.labels.names
     reached = np.cumsum(np.bincount(sizes, baskets.weights))
     spread = {
         name: int(np.searchsorted(reached, max(1, share * len(baskets))))
@@ -44,7 +44,7 @@ def overview(baskets: Baskets, top: int = 10) -> dict[str, Any]:
             {"item": item, "count": count, "support": count / len(baskets)}
             for item, count in zip(names[:top], baskets.item_counts[:top].tolist(), strict=True)
         ],
-        "sizes": {**spread, "mean": baskets.n_entries / len(baskets)},
+        "sizes": {**spread, "mean": float(np.average(sizes, weights=baskets.weights))},
         "giants": {
             "from_size": giant_from,
             "count": len(giants),

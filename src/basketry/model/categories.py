@@ -1,0 +1,60 @@
+"""How items fall into categories."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, offsets_of
+
+#: The category of an item that has none.
+UNCATEGORISED = "(uncategorised)"
+
+
+def number_categories(categories: pl.Series) -> Ints:
+    """Give each item the number of its category. An item with none has a number of its own.
+
+    >>> number_categories(pl.Series(["tea", None, "jam", "tea", None])).tolist()
+    [1, 6, 0, 1, 9]
+    """
+    own = len(categories) + pl.int_range(pl.len(), dtype=pl.Int32)
+    ranks = pl.first().rank("dense").cast(pl.Int32) - 1
+    return categories.to_frame().select(ranks.fill_null(own)).to_series().to_numpy(writable=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """What tells the items apart in baskets that hold several levels, such as products and aisles."""
+
+    #: Whether each item id is a category that was added to the finest level.
+    is_added: Flags
+    #: The pairs of ids that one product stands under, as rising `_keys`.
+    overlaps: Longs
+
+    @classmethod
+    def of(cls, is_added: Flags, first: NDArray[np.integer], second: NDArray[np.integer]) -> Self:
+        """Record that each of `first` overlaps the item beside it in `second`."""
+        return cls(is_added, np.unique(_keys(first, second)))
+
+    def overlap(self, first: NDArray[np.integer], second: NDArray[np.integer]) -> Flags:
+        """Say for each pair whether one purchase can put both in a basket, as milk does dairy."""
+        return np.isin(_keys(first, second), self.overlaps)
+
+    def sizes(self, rows: Sets) -> Longs:
+        """Return the size of each row, which the added items do not count toward."""
+        return np.diff(offsets_of(~self.is_added.take(rows.item_ids))[rows.offsets])
+
+    def renumbered(self, new_ids: Ids, n_items: int) -> "Levels":
+        """Give each item its new id, and drop those whose new id is `n_items`."""
+        is_added = np.zeros(n_items + 1, np.bool_)
+        is_added[new_ids] = self.is_added
+        first, second = (new_ids[ids] for ids in np.divmod(self.overlaps, 1 << 32))
+        are_kept = np.maximum(first, second) < n_items
+        return self.of(is_added[:-1], first[are_kept], second[are_kept])
+
+
+def _keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> Longs:
+    keys: Longs = np.maximum(first, second).astype(np.int64) << 32 | np.minimum(first, second)
+    return keys
