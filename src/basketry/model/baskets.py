@@ -92,7 +92,7 @@ class Baskets:
 
     @cached_property
     def item_revenue(self) -> Floats | None:
-        """All that was paid for each item id, NaN where no amount is known; None without amounts."""
+        """All that was paid for each item id, NaN where that is unknown; None without amounts."""
         if self.amounts is None:
             return None
         item_ids, paid, n_items = self.rows.item_ids, self.amounts, len(self.labels)

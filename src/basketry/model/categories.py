@@ -26,7 +26,7 @@ def number_categories(categories: pl.Series) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """What tells the items apart in baskets that hold several levels, such as products and aisles."""
+    """How items relate in baskets that hold several levels, such as products and aisles."""
 
     #: Whether each item id is a category that was added to the finest level.
     is_added: Flags
