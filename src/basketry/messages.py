@@ -149,8 +149,8 @@ def _word_part(part: Part, dialect: Dialect) -> str:
         case Mention():
             return dialect.spell(part.options)
         case Alternatives():
-            *others, last = (_word([way], dialect) for way in part.ways if _is_open(way, dialect))
-            return f"{', '.join(others)} or {last}" if others else last
+            ways = [_word([way], dialect) for way in part.ways if _is_open(way, dialect)]
+            return " or ".join(filter(None, [", ".join(ways[:-1]), *ways[-1:]]))
     return part
 
 
