@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 from basketry.messages import Message, mention, one_of
 from basketry.options.mining import APART, VERDICTS
+from basketry.wording.templates import fill
 from basketry.wording.text import (
     Terms,
     format_amount,
     format_count,
-    format_number,
-    format_share,
     format_some,
     name_items,
 )
@@ -24,6 +23,16 @@ if TYPE_CHECKING:
 _CONSTANTS_SHOWN = 20
 
 APART_CAVEAT = "Items bought apart may stand in for each other, or just belong to different trips."
+
+SEEN = (
+    "Of the {antecedent_count:units} with {antecedent:names}, {count:count} ({confidence:share}) "
+    "also {count:has|have} {consequent:names}, against {baseline:share} of all {units}."
+)
+#: The headings of the columns, and of the rows, of a rule's table of counts.
+TWO_BY_TWO = (
+    ("with {consequent:names}", "without", "all"),
+    ("with {antecedent:names}", "without", "all"),
+)
 
 #: Each verdict as it follows a number of rules.
 PHRASES = {
@@ -50,7 +59,7 @@ MEANINGS = {
     "basket_size": "Mostly comes from big baskets holding more of everything.",
     "redundant": "Not shown to say more than a shorter rule.",
     "unproven": "Too little evidence to rule out chance, which is not the same as false.",
-    "no_lift": "The consequent is no likelier with the antecedent than without it.",
+    "no_lift": "Together no more often than chance would put them.",
     APART: "Together less often than chance and basket size allow.",
 }
 
@@ -133,32 +142,37 @@ def why_none_confirmed(
 
 def describe_rule(rule: "RuleFacts") -> list[str]:
     """Say what was seen, what chance would give, and how far to believe the difference."""
-    x, y = name_items(rule.antecedent), name_items(rule.consequent)
-    unit = Terms(rule.is_table).unit
+    values = vars(rule) | {"shortfall": 1 - (rule.lift or 0)}
+    if shorter := rule.shorter_rule:
+        values |= {f"shorter_{name}": value for name, value in vars(shorter).items()}
+        values["dropped"] = [item for item in rule.antecedent if item not in shorter.antecedent]
+    return [fill(template, Terms(rule.is_table), **values) for template in rule_templates(rule)]
+
+
+def rule_templates(rule: "RuleFacts") -> list[str]:
+    """Return the sentences of `describe_rule` with their fields still to fill in.
+
+    The report asks once for each of `wording.report.SENTENCE_CASES`, so a new branch goes there.
+    """
     if rule.confidence is None or rule.lift is None:
-        absent = y if rule.antecedent_count else x
-        return [f"No {unit} has {absent} together, so there is nothing to measure."]
-    seen = (
-        f"Of the {format_count(rule.antecedent_count, unit)} with {x}, {rule.count:,} "
-        f"({format_share(rule.confidence)}) also {'has' if rule.count == 1 else 'have'} {y}, "
-        f"against {format_share(rule.baseline)} of all {unit}s."
-    )
-    chance = f"If they were unrelated, about {format_amount(rule.expected)} would"
+        absent = "{consequent:names}" if rule.antecedent_count else "{antecedent:names}"
+        return ["No {unit} has " + absent + " together, so there is nothing to measure."]
+    chance = "If they were unrelated, about {expected:amount} would"
     if rule.lift > 1:
-        chance += f", so they are together {format_number(rule.lift)} times as often as expected."
+        chance += ", so they are together {lift:number} times as often as expected."
     elif 0 < rule.lift < 1:
-        chance += f", so they are together {format_share(1 - rule.lift)} less often than expected."
+        chance += ", so they are together {shortfall:share} less often than expected."
     else:
         chance += "."
-    return [seen, chance, *_describe_customers(rule), *_describe_verdict(rule, x, y, unit)]
+    return [SEEN, chance, *_describe_customers(rule), *_describe_verdict(rule)]
 
 
 def _describe_customers(rule: "RuleFacts") -> list[str]:
     if not rule.customers or rule.count == 1:
         return []
-    said = f"The {rule.count:,} come from {format_count(rule.customers, 'customer')}"
+    said = "The {count:count} come from {customers:# customer|# customers}"
     if rule.top_customer_share is not None and 1 < rule.customers < rule.count:
-        said += f", and the top one has {format_share(rule.top_customer_share)} of them"
+        said += ", and the top one has {top_customer_share:share} of them"
     return [f"{said}."]
 
 
@@ -182,13 +196,16 @@ def describe_habits(rule: "Explanation") -> list[str]:
     return [f"They are just bought by the same people: {seen}"]
 
 
-def _describe_verdict(rule: "RuleFacts", x: str, y: str, unit: str) -> list[str]:
+def _describe_verdict(rule: "RuleFacts") -> list[str]:
     if rule.apart:
         return ["That is too few to be chance.", *([] if rule.is_table else [APART_CAVEAT])]
     if rule.verdict == "no_lift":
         if rule.lift is not None and rule.lift > 1:
-            return [f"But for one item of the consequent alone, {x} makes it no likelier."]
-        return [f"So a {unit} with {x} is no likelier than any other to have {y}."]
+            return ["But for one item on the right alone, {antecedent:names} makes it no likelier."]
+        return [
+            "So a {unit} with {antecedent:names} is no likelier than any other "
+            "to have {consequent:names}."
+        ]
     if rule.verdict == "few_customers":
         return ["That is the habit of too few people to show that others share it."]
     if rule.verdict in ("season", "store"):
@@ -197,13 +214,12 @@ def _describe_verdict(rule: "RuleFacts", x: str, y: str, unit: str) -> list[str]
         return [
             "Among the many rules that could be tried, chance alone throws up some as strong"
             f"{_allowed_for(rule)}.",
-            f"The link may be real, but it would take more {unit}s to show it.",
+            "The link may be real, but it would take more {units} to show it.",
         ]
     if rule.verdict == "redundant":
-        return [_describe_shorter(rule, unit), "The shorter rule is the safer one."]
+        return [_describe_shorter(rule), "The shorter rule is the safer one."]
     if rule.verdict == "basket_size":
-        left = rule.adjusted_lift
-        allowed = "" if left is None else f" (the lift is then {format_number(left)})"
+        allowed = "" if rule.adjusted_lift is None else " (the lift is then {adjusted_lift:number})"
         return [
             f"But big baskets hold more of everything, and once that is allowed for{allowed} "
             "too little is left to rule out chance."
@@ -212,12 +228,12 @@ def _describe_verdict(rule: "RuleFacts", x: str, y: str, unit: str) -> list[str]
 
 
 def _describe_groups(rule: "RuleFacts") -> str:
-    is_season = rule.verdict == "season"
-    groups, mean = ("weeks", rule.week_expected) if is_season else ("stores", rule.store_expected)
-    said = f"But both sides sell in the same {groups}, which accounts for most of the link"
-    if mean is None or len(rule.antecedent) > 1:
+    group = "week" if rule.verdict == "season" else "store"
+    mean = f"{group}_expected"
+    said = f"But both sides sell in the same {group}s, which accounts for most of the link"
+    if getattr(rule, mean) is None or len(rule.antecedent) > 1:
         return f"{said}."
-    return f"{said}: allowing for that, about {format_amount(mean)} would have both."
+    return f"{said}: allowing for that, about {{{mean}:amount}} would have both."
 
 
 def _allowed_for(rule: "RuleFacts") -> str:
@@ -241,30 +257,27 @@ def _describe_confirmed(rule: "RuleFacts") -> list[str]:
     if len(rule.antecedent) > 1:
         said += ", no shorter rule accounts for it"
     if rule.adjusted_lift is not None:
-        said += f", and allowing for basket size the lift is {format_number(rule.adjusted_lift)}"
+        said += ", and allowing for basket size the lift is {adjusted_lift:number}"
     return [f"{said}."]
 
 
-def _describe_shorter(rule: "RuleFacts", unit: str) -> str:
-    shorter = rule.shorter_rule
-    if shorter is None:
+def _describe_shorter(rule: "RuleFacts") -> str:
+    if rule.shorter_rule is None:
         return "But a rule with one item fewer says about as much."
-    dropped = name_items([item for item in rule.antecedent if item not in shorter.antecedent])
     return (
-        f"But {format_share(shorter.confidence)} of all {unit}s with "
-        f"{name_items(shorter.antecedent)} have {name_items(shorter.consequent)}, "
-        f"and once chance is allowed for, {dropped} is not shown to add to that."
+        "But {shorter_confidence:share} of all {units} with {shorter_antecedent:names} have "
+        "{shorter_consequent:names}, and once chance is allowed for, {dropped:names} is not shown "
+        "to add to that."
     )
 
 
 def two_by_two(rule: "RuleFacts") -> list[list[str]]:
     """Return the table of counts with its margins. The first row and column are headings."""
-    x, y = name_items(rule.antecedent), name_items(rule.consequent)
+    columns, names = (
+        [fill(heading, Terms(rule.is_table), **vars(rule)) for heading in headings]
+        for headings in TWO_BY_TWO
+    )
     both, only_x, only_y, neither = rule.cells
-    rows = {
-        f"with {x}": (both, only_x),
-        "without": (only_y, neither),
-        "all": (both + only_y, only_x + neither),
-    }
-    body = [[name, *(f"{n:,}" for n in (*counts, sum(counts)))] for name, counts in rows.items()]
-    return [["", f"with {y}", "without", "all"], *body]
+    rows = (both, only_x), (only_y, neither), (both + only_y, only_x + neither)
+    cells = ([f"{count:,}" for count in (*row, sum(row))] for row in rows)
+    return [["", *columns], *([name, *row] for name, row in zip(names, cells, strict=True))]
