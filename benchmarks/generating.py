@@ -1,12 +1,14 @@
 """Writing generated inputs."""
 
+from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 import basketry as bk
-from benchmarks.plan import Call
+from benchmarks.plan import DRIVERS, Call
 from benchmarks.worker import invoke
 
 
@@ -55,6 +57,18 @@ def layout(path: Path, name: str, **shape: Any) -> None:
     else:
         flags = lines.with_columns(names, bought=pl.lit(1, pl.Int8))
         flags.pivot("product", index="order", values="bought").fill_null(0).write_csv(path)
+
+
+def database(path: Path, **shape: Any) -> None:
+    lines = bk.datasets.shop(**shape).lines.select("order", pl.col("product").cast(pl.String))
+    path.unlink(missing_ok=True)
+    with closing(import_module(DRIVERS[path.suffix]).connect(path)) as connection:
+        connection.execute('create table sales ("order" bigint, product text)')
+        if path.suffix == ".duckdb":
+            connection.register("lines", lines).execute("insert into sales select * from lines")
+        else:
+            connection.executemany("insert into sales values (?, ?)", lines.rows())
+        connection.commit()
 
 
 def table(path: Path, **shape: Any) -> None:

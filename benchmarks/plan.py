@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 #: Generated inputs are written here once.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "basketry-benchmarks"
 
+#: The module that opens each kind of database file.
+DRIVERS = {".sqlite": "sqlite3", ".duckdb": "duckdb"}
+
 
 class Call(NamedTuple):
     """A function of this package, by name, so that only the process that runs it imports it."""

@@ -1,13 +1,24 @@
 """Reading alone. The answer is the number of entries, as Polars' table is not baskets."""
 
+from contextlib import ExitStack, closing
+from importlib import import_module
+from pathlib import Path
+
 import polars as pl
 
 from benchmarks.contenders.loading import loader
-from benchmarks.plan import Answer, Data, Trial
+from benchmarks.plan import DRIVERS, Answer, Data, Trial
+
+
+def _query(path: Path) -> pl.DataFrame:
+    with closing(import_module(DRIVERS[path.suffix]).connect(path)) as connection:
+        return pl.read_database("select * from sales", connection)
+
 
 # For each layout, Polars' own read and the entries in what it returns.
 _READERS = {
     "long": (pl.read_csv, pl.len()),
+    "database": (_query, pl.len()),
     "parquet": (pl.read_parquet, pl.len()),
     # Polars takes no ragged file, so its read of one is the lines, split.
     "lines": (
@@ -31,6 +42,20 @@ def ours(data: Data, as_lists: bool = False) -> Trial:
         lambda baskets: Answer(len(baskets), baskets.n_entries),
         warms_up=True,
     )
+
+
+def layout(data: Data) -> Trial:
+    """Open a file and tell its separator, header and layout, with no scan of its rows."""
+    from basketry.options.reading import ReadOptions
+    from basketry.reading.detection import find_layout
+    from basketry.reading.sources.opening import open_source
+
+    def run() -> str:
+        with ExitStack() as stack:
+            source = open_source(data.path, ReadOptions(), stack)
+            return find_layout(source.sample, ReadOptions(), source.origin)
+
+    return Trial(run, warms_up=True)
 
 
 def polars(data: Data, layout: str) -> Trial:

@@ -47,7 +47,23 @@ def reading() -> list[Table]:
         )
         for data in (shop_lines(f"{size:,} baskets", size, **_SHOP) for size in _SIZES)
     ]
+    databases = [
+        Job(
+            data.name,
+            contender("basketry", "reading.ours", data=data),
+            [contender("Polars", "reading.polars", data=data, layout="database")],
+        )
+        for name, suffix in [("SQLite", ".sqlite"), ("DuckDB", ".duckdb")]
+        for data in [generated(name, "database", suffix, n_baskets=200_000, **_SHOP)]
+    ]
+    layouts = [
+        Job(data.name, contender("basketry", "reading.layout", data=data))
+        for data, layout in _files(_SIZES[0])
+        if layout != "jsonl"
+    ]
     return [
+        Table("Telling the layout", layouts, max_seconds=0.003, threads=(2,)),
+        Table("Reading a database", databases, each=1 / 1.5, threads=(2,)),
         Table("Reading a file", files, each=0.5, threads=(2,)),
         Table("Reading lists of lists", lists, each=1, threads=(2,)),
     ]

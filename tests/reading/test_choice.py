@@ -180,3 +180,8 @@ def test_two_files_whose_numbers_both_start_at_one_are_asked_about(write, scope)
     ]
     assert counts(bk.read(paths, **choices(bk.read, paths)[0])) == {"fig": 999, "oat": 29}
     assert len(bk.read(paths, **choices(bk.read, paths)[0])) == 999 + 29
+
+
+def test_customers_with_dates_under_an_unknown_name_are_asked_about(read_text):
+    text = export("t_dat=day,customer_id=buyer,article_id=code")
+    assert choices(read_text, text)[0] == {"basket": ["customer_id", "t_dat"], "item": "article_id"}

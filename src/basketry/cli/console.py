@@ -10,6 +10,7 @@ from textwrap import TextWrapper
 import typer
 
 from basketry.messages import Dialect, worded
+from basketry.options.urls import without_password
 from basketry.progress import Progress, progress_bar
 from basketry.wording.text import escape_controls, terminal_width
 
@@ -53,8 +54,8 @@ def dialect() -> Dialect:
 
 
 def typed_arguments() -> Sequence[str]:
-    """Return the command line, without the program's name."""
-    return _state.arguments
+    """Return the command line, without the program's name and with any password hidden."""
+    return [without_password(argument) for argument in _state.arguments]
 
 
 def say(text: str = "") -> None:

@@ -28,7 +28,8 @@ class Output(RunOptions):
     topic: ClassVar[str] = "Output"
 
     output: str | None = option(
-        "Write every row: .csv, .jsonl, .parquet or .xlsx; - is CSV on standard output.",
+        "Write every row: .csv, .jsonl, .parquet, .xlsx, .sqlite or .duckdb; "
+        "- is CSV on standard output.",
         default=None,
         metavar="FILE",
         flags=("--output", "-o"),

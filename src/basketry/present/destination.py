@@ -9,7 +9,8 @@ from pathlib import Path
 from basketry.errors import BasketryError
 from basketry.options.inputs import FilePath
 
-TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".duckdb")
+TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx", *DATABASE_SUFFIXES)
 PAGE_SUFFIXES = (".html", ".htm")
 
 
@@ -21,7 +22,8 @@ def check_destination(
         raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
     target = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for ~unknown)
     name = repr(str(path))
-    if any(_is_same_file(target, source) for source in inputs):
+    # A database gains a table, and keeps those that were read.
+    if target.suffix.lower() not in DATABASE_SUFFIXES and is_among(target, inputs):
         raise BasketryError(
             f"{name} is an input, so it is not overwritten.", "Choose another name."
         )
@@ -42,6 +44,11 @@ def check_destination(
         if not all(os.access(each, os.W_OK) for each in (real, real.parent) if each.exists()):
             raise BasketryError(f"No permission to write {name}.", "Write somewhere else.")
     return target
+
+
+def is_among(target: Path, inputs: Iterable[FilePath]) -> bool:
+    """Say whether `target` is one of these files, under any of its names."""
+    return any(_is_same_file(target, source) for source in inputs)
 
 
 @contextmanager

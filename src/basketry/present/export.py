@@ -11,7 +11,12 @@ from basketry.model import saved
 from basketry.model.results import Result
 from basketry.options.calls import takes
 from basketry.options.output import WriteOptions
-from basketry.present.destination import TABLE_SUFFIXES, check_destination, replacing
+from basketry.present.destination import (
+    DATABASE_SUFFIXES,
+    TABLE_SUFFIXES,
+    check_destination,
+    replacing,
+)
 from basketry.present.lines import write_csv, write_json_lines
 
 _GROUP_ROWS = 1 << 17
@@ -22,6 +27,7 @@ def write(result: Result, options: WriteOptions) -> Path:
     """Write the whole of `result` as `.csv`, `.jsonl`, `.parquet` or `.xlsx`, and return the path.
 
     The file appears complete or not at all, and a file that `result` was read from is refused.
+    In a `.sqlite` or `.duckdb` file, only the table that is named for the result is replaced.
     """
     if not isinstance(getattr(result, "table", None), pl.DataFrame):
         raise BasketryError(
@@ -29,8 +35,14 @@ def write(result: Result, options: WriteOptions) -> Path:
             "Pass the result itself, then the path: bk.write(rules, 'rules.csv').",
         )
     target = check_destination(options.path, TABLE_SUFFIXES, result.paths)
-    with start_job(options.threads, options.progress) as job, replacing(target) as draft:
-        _write_as(target.suffix.lower(), result, options.baskets, draft, job)
+    with start_job(options.threads, options.progress) as job:
+        if target.suffix.lower() in DATABASE_SUFFIXES:
+            from basketry.present.database import write_table
+
+            write_table(result, target, job)
+        else:
+            with replacing(target) as draft:
+                _write_as(target.suffix.lower(), result, options.baskets, draft, job)
     return target
 
 

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import polars as pl
 
 from basketry.jobs import Job, spans
+from basketry.model.flat import join_items, quote
 from basketry.wording.text import BLURS, JSON_INFINITIES
 
 #: What a spreadsheet would run as a formula.
@@ -19,33 +20,13 @@ def write_csv(table: pl.DataFrame, file: BinaryIO, job: Job) -> None:
     """Write CSV in which a list of items is one readable cell, and no text is a formula."""
     cells = [_as_csv_cell(name, dtype) for name, dtype in table.schema.items()]
     header = pl.DataFrame([[name] for name in table.columns])
-    file.write(_csv(header.select(_quote(pl.all(), _FORMULA))))
+    file.write(_csv(header.select(quote(pl.all(), _FORMULA))))
     write_blocks(table, lambda block: _csv(block.select(cells)), file, job)
 
 
 def write_json_lines(table: pl.DataFrame, file: BinaryIO, job: Job) -> None:
     """Write one object a line. JSON has no infinite number, so that is the string "Infinity"."""
     write_blocks(table, _json_lines, file, job)
-
-
-def join_items(column: str, dtype: pl.List, needs_quotes: str = BLURS) -> pl.Expr:
-    """Return each list of a column as one string, with quotes around the names that need them."""
-    items = pl.col(column)
-    is_plain = dtype.inner.is_integer() or (
-        isinstance(dtype.inner, pl.Enum)
-        and not dtype.inner.categories.str.contains(needs_quotes).any()
-    )
-    if is_plain:
-        items = items.cast(pl.List(pl.String))
-    elif isinstance(dtype.inner, pl.Enum):
-        # Quote each name once, not once for every row that holds it.
-        names = pl.select(_quote(pl.lit(dtype.inner.categories), needs_quotes)).to_series()
-        # Polars would copy a literal for every row to `gather` from it.
-        codes = pl.int_range(len(names), eager=True)
-        items = items.list.eval(pl.element().to_physical().replace_strict(codes, names))
-    else:
-        items = items.list.eval(_quote(pl.element().cast(pl.String), needs_quotes))
-    return items.list.join(", ")
 
 
 def write_blocks(
@@ -69,13 +50,8 @@ def _as_csv_cell(name: str, dtype: pl.DataType) -> pl.Expr:
     if isinstance(dtype, pl.List):
         return join_items(name, dtype, f"{BLURS}|{_FORMULA}")
     if isinstance(dtype, pl.String | pl.Enum | pl.Categorical):
-        return _quote(pl.col(name).cast(pl.String), _FORMULA)
+        return quote(pl.col(name).cast(pl.String), _FORMULA)
     return pl.col(name)
-
-
-def _quote(text: pl.Expr, pattern: str) -> pl.Expr:
-    doubled = text.str.replace_all('"', '""', literal=True)
-    return pl.when(~text.str.contains(pattern)).then(text).otherwise('"' + doubled + '"')
 
 
 def _csv(block: pl.DataFrame, quote_style: "pl._typing.CsvQuoteStyle" = "necessary") -> bytes:

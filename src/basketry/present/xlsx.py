@@ -21,7 +21,8 @@ from xlsxwriter.utility import xl_col_to_name
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.present.lines import as_lines, join_items, write_blocks
+from basketry.model.flat import join_items
+from basketry.present.lines import as_lines, write_blocks
 from basketry.wording.columns import COUNT, LABEL, NUMBER, STANDARD_FORMATS, Format, Formats
 
 MAX_ROWS = 1_048_575

@@ -1,10 +1,14 @@
 """The rules for names, applied once to each distinct name."""
 
+from collections.abc import Set
+
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from basketry.model.items import BLANKS, fold_keys
+
+_FEW_NAMES = 1_000
 
 
 def trim(names: pl.Series) -> pl.Series:
@@ -14,7 +18,23 @@ def trim(names: pl.Series) -> pl.Series:
 
 def without_blanks(names: pl.Series) -> pl.Series:
     """Turn each empty name into null."""
-    return names.set(is_blank, None) if (is_blank := names == "").any() else names
+    return without_words(names, {""})
+
+
+def words_among(names: pl.Series, words: Set[str]) -> set[str]:
+    """Return those of `words` that are among `names`."""
+    # Each step of Polars costs as much as Python takes for a few thousand names.
+    if len(names) > _FEW_NAMES:
+        is_word = names == "" if words == {""} else names.is_in(list(words))
+        names = names.filter(is_word).unique()
+    return set(names.to_list()) & words
+
+
+def without_words(names: pl.Series, words: Set[str]) -> pl.Series:
+    """Turn each name that is one of `words` into null."""
+    if not (found := words_among(names, words)):
+        return names
+    return names.set(names == "" if found == {""} else names.is_in(list(found)), None)
 
 
 def fold_names(names: pl.Series, counts: ArrayLike, *, keep_case: bool = False) -> pl.Series:

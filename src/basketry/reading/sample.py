@@ -1,9 +1,10 @@
 """The first rows of an input, from which its layout is told."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, filterfalse, pairwise, repeat, zip_longest
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ import polars as pl
 from basketry.reading.columns import Column
 from basketry.reading.dates import is_clock, is_date
 from basketry.reading.values import MISSING, NO, YES
-from basketry.reading.vocabulary import names_a_title, role_of, visit_rank
+from basketry.reading.vocabulary import names_a_title, names_another_date, role_of, visit_rank
 
 #: A sample has about `SAMPLE_CELLS` cells, within these numbers of rows.
 FEWEST_ROWS, MOST_ROWS = 30, 200
@@ -21,6 +22,8 @@ NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,' \xa0]*+(?:[eE][-+]?\
 ZERO = re.compile(r"-?(?:0*+[.,])?0++(?:[eE][-+]?0+)?")
 CODE = re.compile(r"[^\s0-9]*+[0-9]\S*+")
 _AMOUNT = re.compile(r"\W?\d+[.,](?:[1-9]\d?|0[1-9])(?: ?\W)?")
+_UNNAMED_RANK = 9
+_NO_VALUE = MISSING | {""}
 _ONE = re.compile(r"1(?:[.,]0+)?(?:[eE][-+]?0+)?")
 _SERIAL = re.compile(r"(\D{0,12})(\d+)(?:\.0)?")
 
@@ -51,19 +54,21 @@ class Profile:
     @cached_property
     def cells(self) -> list[str]:
         """Each cell as trimmed text."""
+        with suppress(TypeError):
+            return list(map(str.strip, self._cells))  # type: ignore[arg-type]
         return ["" if cell is None else str(cell).strip() for cell in self._cells]
 
     @cached_property
     def filled(self) -> list[str]:
         """The cells that hold a value."""
-        return [cell for cell in self.cells if cell and cell not in MISSING]
+        return list(filterfalse(_NO_VALUE.__contains__, self.cells))
 
     @cached_property
     def distinct(self) -> set[str]:
         """The different values."""
-        return set(self.cells) - MISSING - {""}
+        return set(self.cells) - _NO_VALUE
 
-    @property
+    @cached_property
     def role(self) -> str | None:
         """The role that the column's name suggests."""
         return role_of(self.name)
@@ -77,18 +82,20 @@ class Profile:
     def is_flags(self) -> bool:
         """Whether each cell says yes or no."""
         # Beside another letter, x is a letter too and not a tick.
+        if self.distinct <= {"0", "1"}:
+            return True
         is_lettered = "x" in self.distinct and len(self.distinct - {"X", "0"}) > 1
         return not is_lettered and all(map(is_flag, self.distinct))
 
     @cached_property
     def is_numbers(self) -> bool:
         """Whether nearly all the values are numbers."""
-        return mostly(map(NUMBER.fullmatch, self.filled))
+        return self._nearly_all(NUMBER.fullmatch)
 
     @cached_property
     def is_dates(self) -> bool:
         """Whether nearly all the values are dates or times."""
-        return mostly(is_date(cell) or is_clock(cell) for cell in self.filled)
+        return self._nearly_all(lambda cell: is_clock(cell) or is_date(cell))
 
     @property
     def is_clocks(self) -> bool:
@@ -138,8 +145,8 @@ class Profile:
     @cached_property
     def absent_share(self) -> float:
         """The share of cells that are blank, zero or no."""
-        absent = {cell for cell in set(self.cells) if is_absent(cell)}
-        return sum(cell in absent for cell in self.cells) / max(1, len(self.cells))
+        absent = filter(is_absent, set(self.cells))
+        return sum(map(self.cells.count, absent)) / max(1, len(self.cells))
 
     @cached_property
     def serial_prefix(self) -> str | None:
@@ -154,6 +161,21 @@ class Profile:
         numbers = [int(serial[2]) for c in self.filled if (serial := _SERIAL.fullmatch(c))]
         steps = [after - before for before, after in pairwise(numbers)]
         return self.serial_prefix is not None and 1 in steps and mostly(s in (0, 1) for s in steps)
+
+    def rank_for(self, role: str) -> int | None:
+        """Return the `visit_rank` of the name. Dates under an unknown name rank last as a time."""
+        rank = visit_rank(role, self.name)
+        if rank is None and role == "time" and not names_another_date(self.name):
+            return _UNNAMED_RANK if self.is_dates and not self.is_clocks else None
+        return rank
+
+    def _nearly_all(self, fits: Callable[[str], object]) -> bool:
+        """Say whether nine values in ten fit, and stop as soon as too many do not."""
+        n_spare = len(self.filled) // 10
+        for cell in filterfalse(fits, self.distinct):
+            if (n_spare := n_spare - self.filled.count(cell)) < 0:
+                return False
+        return bool(self.filled)
 
 
 class Sample:
@@ -181,10 +203,8 @@ class Sample:
     @cached_property
     def profiles(self) -> list[Profile]:
         """The columns, from left to right."""
-        width = len(self.names)
-        padded = [[*row[:width], *[""] * (width - len(row))] for row in self.rows]
-        columns = zip(*padded, strict=True) if padded else [()] * width
-        return [Profile(name, cells) for name, cells in zip(self.names, columns, strict=True)]
+        columns = chain(zip_longest(*self.rows, fillvalue=""), repeat(("",) * len(self.rows)))
+        return list(map(Profile, self.names, columns))
 
     @cached_property
     def is_rectangular(self) -> bool:
@@ -209,7 +229,7 @@ class Sample:
         ranked = [
             (not column.filled, rank, place, column.name)
             for place, column in enumerate(self.profiles if self.has_header else ())
-            if (rank := visit_rank(role, column.name)) is not None and column.name not in taken
+            if column.name not in taken and (rank := column.rank_for(role)) is not None
             if role != "time" or column.is_clocks == clocks
             # "Member" may say yes or no.
             if role != "customer" or not column.is_flags or column.is_numbers or not column.filled

@@ -4,7 +4,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.messages import Message, Part
-from basketry.reading.cleaning import without_blanks
+from basketry.reading.cleaning import without_blanks, without_words
 from basketry.reading.columns import Column, encode
 from basketry.reading.grouping import as_integers
 
@@ -29,8 +29,7 @@ def without_missing(values: pl.Series) -> pl.Series:
         return values.fill_nan(None)
     if values.dtype != pl.String:
         return values
-    is_missing = values.is_in([*MISSING, ""])
-    return values.set(is_missing.fill_null(False), None) if is_missing.any() else values
+    return without_words(values, MISSING | {""})
 
 
 def parse_numbers(values: pl.Series) -> pl.Series:

@@ -26,7 +26,7 @@ _NAME = r"(?:name|title|desc|description|nom|nombre|nome|naam|navn|namn|nazwa|na
 _QUANTITY = (
     r"(?:qty|quantity|quantities|units|pcs|pieces|menge|anzahl|stuck|aantal|antall?|qte|qta|qtde?"
     r"|quantit[ea]|cantidad|cant|quantidade|unidades|ilosc|mnozstvi|maara|adet|miktar|количество"
-    r"|колво|数量)"
+    r"|колво|数量|수량)"
 )
 _SOLD = (
     r"(?:line|items?|lineitem|order|product|sales?|net|total|invoice|billing|purchase"
@@ -87,6 +87,10 @@ _PLACE = (
     rf"{_OF}(?:{_STORE}|location|till|register|terminal|kasse|caisse|caja)(?:{_ID}|{_NAME})?|posid"
 )
 _LONGER_BASKET = rf"\w*(?:{_BASKET}|doc)(?:header|hdr)?{_ID}"
+_OTHER_DATE = re.compile(
+    "(?i)birth|dob|born|geburt|naissance|nacimiento|since|join|sign|regist|ship|deliver|liefer"
+    "|fulfil|due|expir|updat|modif|cancel|refund|return|launch|release|export|start|end|first|last"
+)
 _NUMBERED = re.compile(r"(\D*?)[\W_]*(\d+)")
 _ID_SUFFIX = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid))$|[a-z](?:Id|ID)$")
 _LONGEST_NAME = 80
@@ -129,6 +133,11 @@ def names_a_title(name: str) -> bool:
     return _fits(
         rf"(?:{_ITEM}s?|lines?)?(?:name|title|label|nom|nombre|nome|naam|navn|namn|nazwa)", name
     )
+
+
+def names_another_date(name: str) -> bool:
+    """Say whether a column of this name holds the date of something other than the sale."""
+    return bool(_OTHER_DATE.search(name))
 
 
 def hints_at_basket(name: str) -> bool:

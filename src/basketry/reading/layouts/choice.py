@@ -23,6 +23,8 @@ from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_cod
 
 #: Pairs of columns are compared on about this many rows, taken from all over the input.
 _ROWS_COMPARED = 20_000
+#: A column that is named as the item needs only to vary within the baskets of the first rows.
+_FIRST_ROWS = 2_000
 #: With fewer rows than this, a column cannot be faulted for failing to vary or to recur.
 _FEW_ROWS = 20
 _FEW_VALUES = 12
@@ -131,14 +133,19 @@ class Candidate:
         """Say whether there are many values that repeat as order numbers do, in any order."""
         values, role = self._given.values, self.profile.role
         is_measure = values.dtype.is_float() or values.dtype.is_decimal()
-        if len(values) <= _FEW_VALUES or is_measure or self.n_distinct <= _FEW_VALUES:
+        is_named = role in ("basket", "customer") or (
+            role in (None, "id") and is_id_name(self.name)
+        )
+        if len(values) <= _FEW_VALUES or is_measure or not (is_named or role is None):
             return False
-        if role in ("basket", "customer"):
-            return self.n_filled > (1 if role == "basket" else 1.5) * self.n_distinct
-        if not 1.5 < self.n_filled / self.n_distinct < 100 or role not in (None, "id"):
+        if not is_named and self.profile.serial_prefix is None:
             return False
-        if is_id_name(self.name) or self.profile.serial_prefix is None:
-            return is_id_name(self.name)
+        most = np.inf if role in ("basket", "customer") else 100
+        n_rows = self.n_filled / max(1, self.n_distinct)
+        if self.n_distinct <= _FEW_VALUES or not (1 if role == "basket" else 1.5) < n_rows < most:
+            return False
+        if is_named:
+            return True
         # Orders are numbered nearly without a gap, and measures seldom are.
         text = values.filter(self.counts > 0).cast(pl.String)
         serials = text.str.extract("^[A-Za-z_#-]*([0-9]{1,18})$").cast(pl.Int64).unique().sort()
@@ -154,7 +161,7 @@ class Candidate:
         if 2 * self.n_filled < self.n_rows * (0.2 if is_named else 1) or self._numbers_lines(key):
             return ItemRank.FAULTY
         recurs = self.repeats or self.n_rows < _FEW_ROWS
-        if is_named and profile.is_words and not self.is_code and self.n_distinct > 1 and recurs:
+        if is_named and recurs and key.variety_of(self, slice(_FIRST_ROWS))[0] >= 0.1:
             return ItemRank.NAMED
         variety, n_compared = key.variety_of(self)
         if variety < 0.1 and n_compared >= (_FEW_ROWS if is_named else 1):
@@ -166,13 +173,14 @@ class Candidate:
         could_be = profile.role in (None, "id") and (profile.is_words or is_id_name(self.name))
         return ItemRank.VARIED if could_be and variety >= 0.8 else ItemRank.POSSIBLE
 
-    def variety_of(self, other: "Candidate") -> tuple[float, int]:
+    def variety_of(self, other: "Candidate", rows: slice | None = None) -> tuple[float, int]:
         """Measure how much `other` varies among rows that have the same value here.
 
         It is 0 if each value here goes with one value there, and 1 if no pair of values comes
         twice. Also return the number of rows that could show it.
         """
-        mine, theirs = self.column.codes[self._compared], other.column.codes[self._compared]
+        compared = rows or self._compared
+        mine, theirs = self.column.codes[compared], other.column.codes[compared]
         is_known = ~(self.is_blank[mine] | other.is_blank[theirs])
         pairs = mine[is_known].astype(np.int64) << 32 | theirs[is_known]
         distinct, counts = np.unique(pairs, return_counts=True)
@@ -248,7 +256,7 @@ def rank_readings(
     is_lost = sound and max(r.key_rank for r in sound) < KeyRank.ID <= readings[0].key_rank
     return sorted(
         readings if is_lost or not sound else sound,
-        key=lambda each: (-each.key_rank, -each.item_rank),
+        key=lambda r: (-r.key_rank, -r.item_rank, not r.key_rank and len(r.basket) == 1),
     )
 
 

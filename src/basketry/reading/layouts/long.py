@@ -145,7 +145,7 @@ class _Choice:
                 f"Read as order lines, each basket of {self.origin.name} has one line only.",
                 [
                     *map(_as_options, _best_of(others)),
-                    {"layout": "lists", "item": best.item},
+                    *self._other_ways(best),
                     {"layout": "table"},
                     {"layout": "long"} | _as_options(best),
                 ],
@@ -207,6 +207,17 @@ class _Choice:
                 each._replace(item=self.options.item, item_rank=ItemRank.NAMED) for each in readings
             ]
         return readings
+
+    def _other_ways(self, best: Reading) -> list[dict[str, object]]:
+        """List how rows with an id each could still be baskets: as lists, or by their moment."""
+        sample, ways = self.sample, list[dict[str, object]]()
+        if any(re.search(r"[,;| ]", cell) for cell in sample[best.item].distinct):
+            ways.append({"layout": "lists", "item": best.item})
+        moment = [*sample.ranked_for("time")[:1], *sample.ranked_for("time", clocks=True)[:1]]
+        if moment and any(":" in cell for cell in sample[moment[-1]].filled[:1]):
+            basket = (*sample.ranked_for("store")[:1], *moment)
+            ways.append(_as_options(best._replace(basket=basket)))
+        return ways
 
     def _is_clear(self, readings: list[Reading]) -> bool:
         best, *others = readings

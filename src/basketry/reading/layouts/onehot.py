@@ -23,7 +23,9 @@ _FEW_ROWS = 20
 def matches_layout(sample: Sample, options: ReadOptions, origin: Origin) -> bool:
     """Say whether the columns are items. Ask if they could as well be attributes."""
     columns = [
-        c for c in sample.apart_from(options.roles) if not _is_id(c, sample) and not c.is_dates
+        c
+        for c in sample.apart_from(options.roles)
+        if not _is_id(c, sample) and (c.is_flags or not c.is_dates)
     ]
     amounts = [column for column in columns if _holds_amounts(column)]
     flags = [column for column in amounts if column.is_flags]
@@ -93,9 +95,11 @@ def _is_id(column: Profile, sample: Sample) -> bool:
 
 
 def _holds_amounts(column: Profile) -> bool:
+    if column.is_flags:
+        return True
     is_amount = {cell: is_flag(cell) or NUMBER.fullmatch(cell) for cell in column.distinct}
     if all(map(is_flag, is_amount)):
-        return column.is_flags
+        return False
     return mostly((is_amount[cell] for cell in column.filled), 0.7)
 
 

@@ -10,6 +10,7 @@ from basketry.kernels.names import empty_table, intern
 from basketry.kernels.text import Spans
 
 _MAX_BYTES = 2**32 - 2**16
+_BLOCK_CODES = 2**23
 
 
 class Dictionary:
@@ -18,10 +19,20 @@ class Dictionary:
     def __init__(self) -> None:
         self._table = empty_table(2**12, 2**17)
         self._n_known = 1
+        self._spare, self._n_coded = np.empty(0, np.uint32), 0
 
     def encode(self, text: Bytes, names: Spans) -> Ids:
         """Return the code of each of the names in `text`."""
-        codes = np.empty(len(names.starts), np.uint32)
+        # Codes are cut from blocks that double in size, since the allocator gives only large
+        # blocks back to the system.
+        size = len(names.starts)
+        if size > len(self._spare):
+            self._spare = np.empty(max(size, min(self._n_coded, _BLOCK_CODES)), np.uint32)
+        codes, self._spare = self._spare[:size], self._spare[size:]
+        self._n_coded += size
+        return self._encode_into(codes, text, names)
+
+    def _encode_into(self, codes: Ids, text: Bytes, names: Spans) -> Ids:
         done = 0
         while True:
             rest = Spans(names.starts[done:], names.stops[done:])
@@ -33,9 +44,11 @@ class Dictionary:
 
     def absorb(self, other: "Dictionary") -> Ids:
         """Learn the names of `other`, and return the code here for each code there."""
-        if other is self:
-            return np.arange(self._n_known, dtype=np.uint32)
-        return self.encode(other._table.text, other._spans())
+        self._spare = np.empty(0, np.uint32)
+        codes = np.arange(other._n_known, dtype=np.uint32)
+        return (
+            codes if other is self else self._encode_into(codes, other._table.text, other._spans())
+        )
 
     def names(self) -> pl.Series:
         """Return the name for each code. Polars raises an error if one is not UTF-8."""
@@ -49,8 +62,11 @@ class Dictionary:
         return bool((self._bytes() == ord('"')).any())
 
     def may_have_blanks(self) -> bool:
-        """Say whether any name has more than visible ASCII in it, as order numbers seldom do."""
-        return bool(self._bytes().view(np.int8).min(initial=127) <= ord(" "))
+        """Say whether any name starts or ends with anything but visible ASCII."""
+        signed, bounds = self._bytes().view(np.int8), self._table.offsets[1 : self._n_known + 1]
+        if signed.min(initial=127) > ord(" "):
+            return False
+        return bool(min(signed[bounds[:-1]].min(), signed[bounds[1:] - 1].min()) <= ord(" "))
 
     def _bytes(self) -> Bytes:
         return self._table.text[: self._table.offsets[self._n_known]]
@@ -67,4 +83,4 @@ class Dictionary:
         # Memory that is never written to costs nothing, so the text can have plenty.
         n_bytes = min(_MAX_BYTES, len(text) * (n_names // room if n_names > room else 4))
         self._table, self._n_known = empty_table(n_names, n_bytes), 1
-        self.encode(text, known)
+        self._encode_into(np.empty(len(known.starts), np.uint32), text, known)

@@ -245,6 +245,8 @@ def _parse(name: str, lines: list[str], separator: str) -> tuple[list[list[str]]
 
 
 def _unquote(cell: str) -> str:
+    if cell.count('"') == 2 and cell[0] == cell[-1] == '"':
+        return cell[1:-1].strip()
     if found := _QUOTED_CELL.match(cell):
         cell = found[1].replace('""', '"')
     return (found[1] if (found := _FORMULA_CELL.match(cell)) else cell).strip()

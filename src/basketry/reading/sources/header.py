@@ -24,6 +24,7 @@ from basketry.reading.vocabulary import numbered_run, role_of, stem_of
 Rows = list[list[str]]
 
 _MOST_TITLES = 10
+_MOST_COLUMNS = 40
 _ENOUGH_ROWS = 6
 _TITLE = re.compile(r"\S \S|:|\d{4}")
 
@@ -115,6 +116,8 @@ def _is_header(first: list[str], body: Rows, separator: str, options: ReadOption
         return _heads_table(first, body, below)
     if len(first) < 2 or not mostly(0 <= len(row) - len(first) <= 1 for row in body[1:] or body):
         return len(known) >= 2 and all(len(row) <= len(first) for row in body)
+    # The first columns of a wide table tell as much as all of them.
+    first = first[:_MOST_COLUMNS]
     columns = Sample(numbered_names(len(first)), body).profiles
     if (
         {"basket", "item"} <= roles
@@ -190,10 +193,11 @@ def _refuse_second_header(name: str, body: Rows, n_above: int) -> None:
     """Refuse a row of units or of more names between the header and the numbers."""
     if len(body) < 4 or any(map(_is_figure, body[0])):
         return
-    columns = Sample(numbered_names(len(body[0])), body[1:20]).profiles
+    top = body[0][:_MOST_COLUMNS]
+    columns = Sample(numbered_names(len(top)), body[1:20]).profiles
     above = [
         cell
-        for cell, column in zip(body[0], columns, strict=True)
+        for cell, column in zip(top, columns, strict=True)
         if column.is_numbers or column.is_dates or (column.is_flags and column.distinct)
     ]
     if any(not is_flag(cell.strip("-=_")) for cell in above) and not any(

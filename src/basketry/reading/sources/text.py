@@ -109,10 +109,10 @@ class TextSource:
     ) -> list[Column]:
         """Put each column together from the codes that the threads gave it, and then the pool."""
         slots = [(name, None) for name in columns] + ([("item", pool)] if pool else [])
-        merged = job.map(partial(_merge, scanners), range(len(slots)), _STAGE)
+        merged = dict(enumerate(job.map(partial(_merge, scanners), range(len(slots)), _STAGE)))
         joined = []
         for slot, (name, kind) in enumerate(slots):
-            dictionary, new_codes = merged[slot]
+            dictionary, new_codes = merged.pop(slot)
             codes, copies = _plan_copies(pieces, slot, new_codes)
             tasks: list[Callable[[], Any]] = [partial(self._text, dictionary, kind), *copies]
             values, *_ = job.map(lambda task: task(), tasks, _STAGE)
