@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from basketry.mining.itemsets import mine_itemsets as mine_itemsets
     from basketry.mining.rules.mine import mine_pairs as mine_pairs
     from basketry.mining.rules.mine import mine_rules as mine_rules
+    from basketry.mining.sequences.later import mine_later as mine_later
+    from basketry.mining.sequences.mine import mine_sequences as mine_sequences
     from basketry.model.audit import Audit as Audit
     from basketry.model.baskets import Baskets as Baskets
     from basketry.model.comparison import Comparison as Comparison
@@ -33,6 +35,10 @@ if TYPE_CHECKING:
     from basketry.model.results import Result as Result
     from basketry.model.results import Rules as Rules
     from basketry.model.saved import read_rules as read_rules
+    from basketry.model.sequences import FollowUp as FollowUp
+    from basketry.model.sequences import FollowUps as FollowUps
+    from basketry.model.sequences import Repeats as Repeats
+    from basketry.model.sequences import Sequences as Sequences
     from basketry.model.settings import Settings as Settings
     from basketry.options.inputs import BasketsLike as BasketsLike
     from basketry.options.inputs import RulesLike as RulesLike
@@ -54,6 +60,8 @@ _HOMES = {
     "BasketsLike": "options.inputs",
     "Comparison": "model.comparison",
     "Explanation": "model.explanation",
+    "FollowUp": "model.sequences",
+    "FollowUps": "model.sequences",
     "GroupCounts": "model.comparison",
     "Impact": "model.impact",
     "Itemsets": "model.results",
@@ -61,9 +69,11 @@ _HOMES = {
     "Recommendations": "model.recommendations",
     "Recommender": "analysis.recommender",
     "Recount": "model.recount",
+    "Repeats": "model.sequences",
     "Result": "model.results",
     "Rules": "model.results",
     "RulesLike": "options.inputs",
+    "Sequences": "model.sequences",
     "Settings": "model.settings",
     "TooManyResultsError": "errors",
     "UnknownColumnError": "errors",
@@ -72,8 +82,10 @@ _HOMES = {
     "explain": "analysis.explain",
     "impact": "analysis.impact",
     "mine_itemsets": "mining.itemsets",
+    "mine_later": "mining.sequences.later",
     "mine_pairs": "mining.rules.mine",
     "mine_rules": "mining.rules.mine",
+    "mine_sequences": "mining.sequences.mine",
     "read": "reading",
     "read_rules": "model.saved",
     "recommend": "analysis.recommend",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
+from basketry.model.sequences import FollowUp
 from basketry.options.inputs import Label
 from basketry.wording.explanation import (
     describe_example,
@@ -111,6 +112,8 @@ class Explanation(RuleFacts):
     habit_count: int | None = None
     habit_expected: float | None = None
     together: str | None = None
+    #: What customers buy on later visits, if `within` was given.
+    later: FollowUp | None = None
     examples: tuple[Example, ...] = ()
     notes: tuple[str, ...] = ()
 

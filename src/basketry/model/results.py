@@ -114,8 +114,7 @@ class Result:
             return pl.col(name).eq(value)
         labels = self.provenance.labels
         meant = [str(value), *labels.names.gather(labels.index.candidates(value)).cast(pl.String)]
-        is_meant = (pl.element() if is_list else pl.col(name)).cast(pl.String).is_in(meant)
-        return pl.col(name).list.eval(is_meant).list.any() if is_list else is_meant
+        return _holds(pl.col(name), self.table.schema.get(name), meant)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -180,6 +179,13 @@ class Pairs(Judged):
 
 
 _SAME_BOTH_WAYS = ("adjusted_lift", "customers", "verdict")
+
+
+def _holds(items: pl.Expr, dtype: object, names: list[str]) -> pl.Expr:
+    """Test whether an item, or any in a list or in a list of lists, has one of these names."""
+    if isinstance(dtype, pl.List):
+        return items.list.eval(_holds(pl.element(), dtype.inner, names)).list.any()
+    return items.cast(pl.String).is_in(names)
 
 
 def _same(left: object, right: object) -> bool:

@@ -19,7 +19,8 @@ class Settings:
     min_size: int = 1
     max_size: int | None = None
     kind: str = "all"
-    #: The algorithm that ran, never "auto". It is "lcm" for closed and maximal itemsets.
+    #: The algorithm that ran, never "auto". It is "lcm" for closed and maximal itemsets,
+    #: and "prefixspan" for sequences and follow-ups.
     algorithm: str = "eclat"
     min_confidence: float = 0
     min_lift: float | None = None
@@ -33,6 +34,10 @@ class Settings:
     evidence: bool = False
     alpha: float = 0.05
     measures: tuple[str, ...] = ()
+    #: The limits on the days, or steps, between a customer's visits.
+    min_gap: int | None = None
+    max_gap: int | None = None
+    within: int | None = None
 
     @classmethod
     def applying(cls, options: Options, **decided: Any) -> Self:

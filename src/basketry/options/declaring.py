@@ -179,10 +179,10 @@ class Options:
 
     @classmethod
     def like(cls, name: str, **changes: Any) -> Any:
-        """Declare again one of this class's options, with another default or check."""
+        """Declare again one of this class's options, with another text, default or check."""
         same = cls.declared()[name]
-        details = {key: getattr(same, key) for key in ("default", "check", "metavar", "flags")}
-        return option(same.text, **details | changes)
+        kept = ("text", "default", "check", "metavar", "flags")
+        return option(**{key: getattr(same, key) for key in kept} | changes)
 
     @classmethod
     def sharing(cls, other: "Options", **changes: Any) -> Self:

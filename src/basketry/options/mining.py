@@ -141,20 +141,27 @@ class Limits(Threshold):
     max_results: int = option("Stop a runaway search past this many results.", default=MAX_RESULTS)
 
 
-class SearchOptions(RunOptions, Limits):
-    """What itemsets and rules share."""
+class Sizes(Options):
+    """How many items a result may hold."""
 
     topic: ClassVar[str] = "Search"
 
     min_size: int = option("The fewest items in a set.", default=1)
     max_size: int | None = option("The most items in a set.", default=None)
-    algorithm: Algorithm = option("How to search. All give the same answer.", default="auto")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.min_size > (self.max_size or math.inf):
             least, most = mention(min_size=self.min_size), mention(max_size=self.max_size)
             raise BasketryError(Message(least, " is above ", most, ", so nothing fits."))
+
+
+class SearchOptions(Sizes, RunOptions, Limits):
+    """What itemsets and rules share."""
+
+    topic: ClassVar[str] = "Search"
+
+    algorithm: Algorithm = option("How to search. All give the same answer.", default="auto")
 
 
 class ItemsetOptions(SearchOptions):

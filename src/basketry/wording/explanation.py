@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from basketry.options.mining import APART
 from basketry.wording.grid import Grid, html_block
+from basketry.wording.sequences import describe_follow_up
 from basketry.wording.text import (
     Terms,
     escape_controls,
@@ -98,6 +99,7 @@ def _parts(rule: "Explanation") -> list[str | Grid]:
     headings, *counts = two_by_two(rule)
     verdict = f"{rule.verdict} and {APART}" if rule.apart else rule.verdict
     parts: list[str | Grid] = [
+        *([*describe_follow_up(rule.later), "Bought at the same time:"] if rule.later else []),
         f"{rule.title}: {verdict}. {MEANINGS[APART if rule.apart else rule.verdict]}",
         escape_controls(" ".join(rule.sentences)),
         _grid(headings, counts, numeric=headings[1:]),

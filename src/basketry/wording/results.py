@@ -1,6 +1,7 @@
 """Results as sentences and rows, for a terminal, a notebook or a workbook."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 import polars as pl
@@ -83,7 +84,12 @@ class View(Generic[Shown]):
         """Say what was read and which thresholds were used."""
         items = format_count(self.result.n_items, "item")
         read = f"{self.terms.count(self.result.n_baskets)}, {items}"
-        return "; ".join([read, *_describe_thresholds(self.settings, self.result.n_baskets)])
+        return "; ".join([read, *describe_thresholds(self.settings, self.result.n_baskets)])
+
+    def describe_verdicts(self, funnel: Mapping[str, int]) -> str:
+        """Say how many rows got each verdict, and how many of them are in the table."""
+        kept = "" if sum(funnel.values()) == self.table.height else f"; {self.table.height:,} kept"
+        return describe_funnel(funnel, self.noun) + kept
 
     def describe_cut(self, preview: Preview) -> str:
         """Say how much of the table `preview` holds, or nothing if it holds all."""
@@ -111,12 +117,7 @@ class JudgedView(View["Judged"]):
         """Return the search, then the funnel."""
         if not self.result.funnel:
             return super().summary()
-        kept = (
-            ""
-            if sum(self.result.funnel.values()) == self.table.height
-            else f"; {self.table.height:,} kept"
-        )
-        return [self.describe_search(), describe_funnel(self.result.funnel, self.noun) + kept]
+        return [self.describe_search(), self.describe_verdicts(self.result.funnel)]
 
     def remarks(self) -> list[str]:
         """Return the notes, after the reason why nothing is confirmed, if nothing is."""
@@ -231,7 +232,8 @@ def fold_mirrors(rules: pl.DataFrame, limit: int, *, bundles: bool = False) -> p
     )
 
 
-def _describe_thresholds(settings: "Settings", n_baskets: int) -> list[str]:
+def describe_thresholds(settings: "Settings", n_baskets: int) -> list[str]:
+    """Return a phrase for each limit that applied."""
     support = format_share(settings.min_support or settings.min_count / max(n_baskets, 1))
     chosen = ", chosen automatically" if settings.threshold_chosen else ""
     phrases = {

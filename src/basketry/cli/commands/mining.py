@@ -9,6 +9,7 @@ from basketry.cli.source import Files, paths_of, read_files, tell_reading
 from basketry.options.declaring import Options, option
 from basketry.options.mining import ItemsetOptions, PairOptions, RuleOptions, Scoring
 from basketry.options.reading import ReadOptions
+from basketry.options.sequences import LaterOptions, SequenceOptions
 
 
 class Cluster(Options):
@@ -38,6 +39,25 @@ def itemsets(
 def pairs(files: Files, search: PairOptions, output: Output, reading: ReadOptions) -> None:
     """List pairs of items, bought together or apart."""
     _mine("mine_pairs", files, search, output, reading, Cluster())
+
+
+def sequences(files: Files, search: SequenceOptions, output: Output, reading: ReadOptions) -> None:
+    """Find the sequences of purchases that many customers share."""
+    output.check(paths_of(files, reading))
+    output.deliver(bk.mine_sequences(read_files(files, reading, "visits"), **search.given()))
+
+
+class LaterOutput(Output):
+    """The flags that say what is shown of later purchases."""
+
+    again: bool = option("List the items that are bought again, and how soon.", default=False)
+
+
+def later(files: Files, search: LaterOptions, output: LaterOutput, reading: ReadOptions) -> None:
+    """Find what customers go on to try after an item, and say which to believe."""
+    output.check(paths_of(files, reading))
+    found = bk.mine_later(read_files(files, reading, "visits"), **search.given())
+    output.deliver(found.repeats if output.again else found)
 
 
 def _mine(

@@ -1,0 +1,1 @@
+"""The order of each customer's purchases: frequent sequences, and what is bought later."""

@@ -1,0 +1,131 @@
+"""Frequent sequences, from the options to the table."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import TooManyResultsError
+from basketry.jobs import Job, spans, start_job
+from basketry.kernels.arrays import Longs, Sets, offsets_of
+from basketry.kernels.sequences import write_sequences
+from basketry.kernels.workspace import Records
+from basketry.messages import Message, Part, change, one_of, use
+from basketry.mining.guard import Guard, check_memory
+from basketry.mining.sequences.histories import histories_of
+from basketry.mining.sequences.search import STAGE, SequenceSearch
+from basketry.mining.tables import STAGE as TABLE_STAGE
+from basketry.mining.tables import best_first
+from basketry.mining.thresholds import DEFAULT_ITEMSETS, least_count
+from basketry.model.labels import Labels
+from basketry.model.sequences import Sequences
+from basketry.model.settings import Settings
+from basketry.options.calls import takes
+from basketry.options.inputs import BasketsLike
+from basketry.options.sequences import SequenceOptions
+from basketry.reading import as_baskets
+from basketry.wording.search import use_count
+from basketry.wording.sequences import why_no_sequences
+
+# A node as it is found and as it is joined to the others, with its place in the ranking.
+_BYTES_PER_SEQUENCE = 80
+_BYTES_PER_ITEM = 20
+_ROWS_PER_CHUNK = 1 << 18
+
+
+@takes(SequenceOptions)
+def mine_sequences(baskets: BasketsLike, options: SequenceOptions) -> Sequences:
+    """Find the sequences of itemsets that at least `min_count` customers bought in that order.
+
+    It takes order lines with a customer and a time, a list of visits for each customer, or SPMF's
+    text. With no threshold, the count is the lowest that yields at most 100,000 sequences.
+
+    >>> campers = [[["tent", "peg"], ["stove"]], [["tent"], ["map"], ["stove"]]]
+    >>> mine_sequences(campers, min_count=2, min_size=2).table.select("sequence", "count").rows()
+    [([['tent'], ['stove']], 2)]
+    """
+    with start_job(options.threads, options.progress) as job:
+        baskets = as_baskets(baskets, job, "visits")
+        histories = job.run(lambda: histories_of(baskets), STAGE)
+        lowest = least_count(options, n_baskets=histories.n_customers)
+        limits = {name: getattr(options, name) for name in ("max_size", "min_gap", "max_gap")}
+        search = job.run(lambda: SequenceSearch(histories, lowest, **limits), STAGE)
+        nodes, min_count = _find(search, options, job)
+        picks = job.run(lambda: _rank(nodes, options), TABLE_STAGE)
+        sequences = _sequence_column(nodes, picks, baskets.labels, job)
+        counts = nodes["count"][picks].astype(np.int64)
+    support = counts / max(1, histories.n_customers)
+    settings = Settings.applying(
+        options, min_count=min_count, threshold_chosen=not options.has_threshold
+    )
+    commonest = int(histories.buyers.max(initial=0))
+    return Sequences(
+        table=pl.DataFrame({"sequence": sequences, "count": counts, "support": support}),
+        settings=replace(settings, algorithm="prefixspan", max_consequent=None),
+        provenance=baskets.provenance,
+        visits=histories.counts,
+        notes=() if len(picks) else (why_no_sequences(settings, commonest),),
+    )
+
+
+def _find(search: SequenceSearch, options: SequenceOptions, job: Job) -> tuple[Records, int]:
+    """Return nodes that hold all the sequences asked for, and the count that applies."""
+    guard = Guard.of(options)
+    limit = guard.limit(_BYTES_PER_SEQUENCE)
+    if not options.has_threshold:
+        return search.commonest(min(DEFAULT_ITEMSETS, limit), job)
+    if options.top and options.sort in ("count", "support"):
+        # The count need only be low enough to find so many.
+        budget = 2 * options.top + 1000
+        while budget < limit // 16:
+            nodes, min_count = search.commonest(budget, job)
+            n_found = np.count_nonzero(nodes["size"] >= options.min_size)
+            if n_found >= options.top or min_count == search.lowest:
+                return nodes, search.lowest
+            budget *= 8
+    if (found := search.frequent(search.lowest, limit, job)) is not None:
+        return found, search.lowest
+    refusal = guard.refusal(limit, "sequences")
+    ways = _ways_out(search, options, min(DEFAULT_ITEMSETS, limit), job)
+    hint = Message("Try ", one_of(ways or [Message("a higher ", change("max_results"))]), ".")
+    raise TooManyResultsError(refusal.fact, hint, what=refusal.what, limit=refusal.limit)
+
+
+def _ways_out(
+    search: SequenceSearch, options: SequenceOptions, budget: int, job: Job
+) -> list[Part]:
+    """Return a threshold and a size that are each shown to keep a search within `budget`."""
+    nodes, min_count = search.commonest(budget, job)
+    ways: list[Part] = [use_count(Settings.applying(options), min_count)] if len(nodes) else []
+    for size in (3, 2):
+        if (
+            size >= options.min_size
+            and search.frequent(search.lowest, budget, job, size) is not None
+        ):
+            return [*ways, use(max_size=size)]
+    return ways
+
+
+def _rank(nodes: Records, options: SequenceOptions) -> Longs:
+    picks = np.flatnonzero(nodes["size"] >= options.min_size)
+    if options.sort is not None:
+        picks = picks[best_first(nodes["count"][picks].astype(np.float64))]
+    if options.sort == "size":
+        picks = picks[best_first(nodes["size"][picks].astype(np.float64))]
+    return picks[: options.top]
+
+
+def _sequence_column(nodes: Records, picks: Longs, labels: Labels, job: Job) -> pl.Series:
+    sizes = nodes["size"][picks]
+    check_memory(_BYTES_PER_ITEM * int(sizes.sum()), "table")
+
+    def write(rows: slice) -> pl.Series:
+        offsets = offsets_of(nodes["n_steps"][picks[rows]])
+        itemsets = Sets(np.zeros(offsets[-1] + 1, np.int64), np.empty(sizes[rows].sum(), np.uint32))
+        write_sequences(nodes, picks[rows], *itemsets)
+        row_of = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+        steps = pl.DataFrame({"row": row_of, "step": labels.lists(itemsets)})
+        return steps.group_by("row", maintain_order=True).agg("step")["step"]
+
+    chunks = spans(len(picks), _ROWS_PER_CHUNK) or [slice(0)]
+    return pl.concat(job.map(write, chunks, TABLE_STAGE))

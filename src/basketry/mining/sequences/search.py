@@ -1,0 +1,168 @@
+"""Running the search for frequent sequences on threads."""
+
+import math
+import threading
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry.errors import TooManyResultsError
+from basketry.jobs import Job
+from basketry.kernels import sequences as kernels
+from basketry.kernels.arrays import Ints
+from basketry.kernels.sequences import Projection, SearchLimits, Stack
+from basketry.kernels.workspace import Records
+from basketry.mining.guard import check_memory
+from basketry.mining.sequences.histories import Histories
+from basketry.mining.sequences.projection import project, purchases_of
+from basketry.mining.thresholds import RisingThreshold
+
+STAGE = "Searching"
+
+_BATCHES_PER_THREAD = 8
+_NODES_PER_CALL = 1 << 14
+_FIRST_ROOM = 1 << 18
+#: A stack's arrays are indexed in 32 bits.
+_MOST_ROOM = 1 << 31
+#: The first trial for a threshold admits this many items.
+_FIRST_ITEMS = 30
+#: No trial aims at more than this many times the sequences of the last.
+_BOLDEST_GROWTH = 50
+
+
+class SequenceSearch:
+    """Searches of some histories under the same limits, at any count from `lowest` up."""
+
+    def __init__(
+        self,
+        histories: Histories,
+        lowest: int,
+        *,
+        max_size: int | None = None,
+        min_gap: int | None = None,
+        max_gap: int | None = None,
+    ) -> None:
+        self._histories, self.lowest = histories, lowest
+        self._purchases = purchases_of(histories, lowest)
+        starts = histories.offsets[histories.customers]
+        soonest, latest = (v - starts for v in histories.windows(min_gap, max_gap))
+        self._windows = soonest.astype(np.int32), latest.astype(np.int32), max_gap is not None
+        longest = int(np.diff(histories.visits.offsets[histories.offsets]).max(initial=1))
+        self._max_size = min(max_size or longest, longest)
+
+    def frequent(
+        self, min_count: int, limit: int, job: Job, max_size: int | None = None
+    ) -> Records | None:
+        """Return the nodes of the frequent sequences, or None if there are more than `limit`."""
+        item_ids = np.flatnonzero(self._histories.buyers >= min_count)
+        if not item_ids.size:
+            return np.empty(0, kernels.NODE)
+        top = job.run(lambda: project(self._histories, self._purchases, item_ids), STAGE)
+        max_size = min(self._max_size, max_size or self._max_size)
+        limits = SearchLimits(*self._windows, min_count, max_size, job.stop)
+        own, lock, n_found = threading.local(), threading.Lock(), 0
+
+        def search(roots: range) -> list[Ints]:
+            nonlocal n_found
+            stack = getattr(own, "stack", None) or _new_stack(len(item_ids), self._max_size)
+            stack.place[:] = 0
+            stack.levels[0]["turn"], stack.levels[0]["extensions"] = roots.start, roots.stop
+            parts, status = [], kernels.PAUSED
+            while status != kernels.DONE and n_found <= limit and not job.stop[0]:
+                stack = _enlarged(stack) if status == kernels.FULL else stack
+                out = np.empty(_NODES_PER_CALL, kernels.NODE)
+                status, n_written = kernels.search_sequences(top, stack, limits, out)
+                parts.append(out[:n_written].view(np.int32))
+                with lock:
+                    n_found += n_written
+            own.stack = stack
+            return parts
+
+        def join(parts: list[list[Ints]]) -> Records:
+            nodes: Records = np.concatenate(list(chain(*parts))).view(kernels.NODE)
+            nodes["item_id"] = item_ids.take(nodes["item_id"])
+            return nodes
+
+        loads = top.extensions["count"].astype(np.float64) ** 2
+        found = job.map(search, batches(loads, _BATCHES_PER_THREAD * job.threads), STAGE)
+        return None if n_found > limit else job.run(lambda: join(found), STAGE)
+
+    def commonest(self, budget: int, job: Job) -> tuple[Records, int]:
+        """Return the nodes at the lowest count that yields at most `budget`, and that count.
+
+        Trials close in on it from above, and one that finds far too many is cut short.
+        """
+        buyers = np.sort(self._histories.buyers)[-_FIRST_ITEMS:]
+        too_low, enough = self.lowest - 1, max(self.lowest, int(buyers.max(initial=0)) + 1)
+        best, guess = np.empty(0, kernels.NODE), int(buyers[0]) if buyers.size else 0
+        while too_low + 1 < enough:
+            min_count = min(max(guess, too_low + 1), enough - 1)
+            nodes = self.frequent(min_count, 3 * budget, job)
+            if nodes is None:
+                too_low = min_count
+            elif len(nodes) <= budget:
+                best, enough = nodes, min_count
+            else:
+                threshold = RisingThreshold(min_count, budget)
+                threshold.see(nodes["count"])
+                return _reaching(nodes, threshold.min_count), threshold.min_count
+            guess = _extrapolate(best["count"], enough, budget)
+            if too_low >= max(guess, self.lowest):
+                guess = math.isqrt(too_low * enough)
+        return best, enough
+
+
+def batches(loads: NDArray[np.number], n_batches: int) -> list[range]:
+    """Cut the positions of `loads` into at most `n_batches` runs of about equal load.
+
+    >>> batches(np.array([6, 1, 1, 2, 2]), 2)
+    [range(0, 1), range(1, 5)]
+    """
+    before = np.cumsum(loads) - loads
+    starts = np.searchsorted(before, np.linspace(0, loads.sum(), n_batches, endpoint=False))
+    return [range(*ends) for ends in pairwise(np.unique([*starts, len(loads)]).tolist())]
+
+
+def _extrapolate(counts: Ints, min_count: int, budget: int) -> int:
+    """Guess a count that yields a few more than `budget`, if they grow as a power of the count."""
+    if len(counts) < _FIRST_ITEMS:
+        return min_count // 2
+    upper_quartile = np.quantile(counts, 0.75) + 1
+    growth = min(_BOLDEST_GROWTH, 1.2 * budget / len(counts))
+    return int(min_count * (min_count / upper_quartile) ** math.log(growth, 4))
+
+
+def _reaching(nodes: Records, min_count: int) -> Records:
+    """Keep the nodes that reach `min_count`, whose parents all do."""
+    kept = np.flatnonzero(nodes["count"] >= min_count)
+    nodes = nodes.take(kept)
+    nodes["to_parent"] = np.arange(len(kept)) - np.searchsorted(kept, kept - nodes["to_parent"])
+    return nodes
+
+
+def _new_stack(n_items: int, max_size: int) -> Stack:
+    kinds = kernels.ROW, np.uint64, kernels.PURCHASE, kernels.EXTENSION, kernels.OCCURRENCE
+    return Stack(
+        levels=np.zeros(max_size + 2, kernels.LEVEL),
+        own=Projection._make(np.empty(_FIRST_ROOM, kind) for kind in kinds),
+        place=np.zeros(2, np.int64),
+        tally=np.zeros(n_items, np.uint64),
+        touched=np.zeros(n_items + 1, np.uint32),
+        frequent=np.zeros((n_items + 63) >> 6, np.uint64),
+        kept=np.zeros(n_items, np.uint8),
+        cursors=np.zeros((n_items, 2), np.uint32),
+    )
+
+
+def _enlarged(stack: Stack) -> Stack:
+    """Double a stack's room. Only the part in use is copied, and the rest costs nothing yet."""
+    if len(stack.own.rows) >= _MOST_ROOM:
+        raise TooManyResultsError("Stopped: the search for sequences is too large.")
+    check_memory(2 * (stack.own.purchases.nbytes + stack.own.occurrences.nbytes), "search")
+    own = Projection._make(np.empty(2 * len(array), array.dtype) for array in stack.own)
+    depth = stack.place[0]
+    for name, old, new in zip(Projection._fields, stack.own, own, strict=True):
+        n_used = stack.levels[depth][name] if depth else 0
+        new[:n_used] = old[:n_used]
+    return stack._replace(own=own)

@@ -1,0 +1,74 @@
+"""The options of the searches that follow each customer through time."""
+
+from typing import ClassVar, Literal
+
+from basketry.errors import BasketryError
+from basketry.messages import Message, mention
+from basketry.options.checks import zero_or_more
+from basketry.options.declaring import Several, option
+from basketry.options.inputs import Label
+from basketry.options.mining import ItemsetOptions, Limits, Sides, Sizes, Strength, Threshold
+from basketry.options.running import RunOptions
+
+
+class CustomerLimits(RunOptions, Limits):
+    """A threshold that is counted in customers."""
+
+    topic: ClassVar[str] = "Search"
+
+    min_support: float | None = Threshold.like(
+        "min_support",
+        text="The least share of customers: 0.01 is 1%. Default: chosen from the data.",
+    )
+    min_count: int | None = Threshold.like(
+        "min_count", text="The least number of customers, in place of a share."
+    )
+
+
+class SequenceOptions(Sizes, CustomerLimits):
+    """The options of `mine_sequences`."""
+
+    topic: ClassVar[str] = "Search"
+
+    min_size: int = option("The fewest items in a sequence, over all its visits.", default=1)
+    max_size: int | None = option("The most items in a sequence.", default=None)
+    min_gap: int | None = option(
+        "The fewest days, or steps, from each visit of a sequence to the next.",
+        default=None,
+        check=zero_or_more,
+        metavar="DAYS",
+    )
+    max_gap: int | None = option(
+        "The most days, or steps, from each visit of a sequence to the next.",
+        default=None,
+        check=zero_or_more,
+        metavar="DAYS",
+    )
+    sort: Literal["count", "support", "size"] | None = ItemsetOptions.like("sort")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.max_gap is not None and (self.min_gap or 0) > self.max_gap:
+            least, most = mention(min_gap=self.min_gap), mention(max_gap=self.max_gap)
+            raise BasketryError(Message(least, " is above ", most, ", so nothing fits."))
+
+
+class LaterOptions(Strength, CustomerLimits):
+    """The options of `mine_later`."""
+
+    topic: ClassVar[str] = "Rules"
+
+    within: int = option(
+        "How many days, or steps, to follow a customer after their first purchase of an item.",
+        default=30,
+        metavar="DAYS",
+    )
+    antecedent: Several[Label] = Sides.like(
+        "antecedent", text="The item bought first must be one of these. `*` matches any text."
+    )
+    consequent: Several[Label] = Sides.like(
+        "consequent", text="The item tried later must be one of these. `*` matches any text."
+    )
+    sort: Literal["evidence", "count", "confidence", "lift"] = option(
+        "What comes first.", default="evidence"
+    )
