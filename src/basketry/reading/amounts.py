@@ -1,5 +1,6 @@
 """What was paid for each item of each basket."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from basketry.reading.naming import Naming
 from basketry.reading.sources.scan import Scan
 
 _LINES_AT_ONCE = 2**20
-_LINES_COMPARED = 200_000
+LINES_COMPARED = 200_000
 _FEWEST_COMPARED = 3
 
 
@@ -29,44 +30,73 @@ class Payments(NamedTuple):
     units_in_price: Column | None = None
     notes: tuple[str, ...] = ()
 
+    def per_line(self) -> Iterator[tuple[slice, Floats]]:
+        """Yield runs of lines, with what each line cost, or NaN."""
+        money = self.money.values.cast(pl.Float64).to_numpy()
+        units = self.quantity and self.quantity.values.fill_null(1).to_numpy()
+        for lines in spans(len(self.money.codes), _LINES_AT_ONCE):
+            paid = money[self.money.codes[lines]]
+            if self.quantity and units is not None:
+                paid *= units[self.quantity.codes[lines]]
+            yield lines, paid
+
     def per_entry(self, rows: Sets, row_of: Ids, item_ids: Column) -> Floats:
         """Sum the lines of each entry of `rows`. An entry with a line of unknown cost gets NaN."""
         amounts = np.zeros(len(rows.item_ids))
         ids = item_ids.values.fill_null(2**32 - 1).to_numpy()
-        money = self.money.values.cast(pl.Float64).to_numpy()
-        units = self.quantity and self.quantity.values.fill_null(1).to_numpy()
-        for lines in spans(len(row_of), _LINES_AT_ONCE):
-            paid = money[self.money.codes[lines]]
-            if self.quantity and units is not None:
-                paid *= units[self.quantity.codes[lines]]
+        for lines, paid in self.per_line():
             add_amounts(rows, row_of[lines], ids[item_ids.codes[lines]], paid, amounts)
         return amounts
 
 
 def find_payments(scan: Scan, plan: Plan, naming: Naming, options: ReadOptions) -> Payments | None:
     """Return what gives the money paid, if the user has named a revenue or a price."""
-    quantity = scan.columns[plan.quantity] if plan.quantity else None
+    price, quantity = price_and_quantity(scan, plan, options)
+    are_totals = bool(price and quantity and are_line_totals(price, quantity, naming.codes))
+    return choose_payments(scan, plan, listed_prices(naming), options, are_totals=are_totals)
+
+
+def price_and_quantity(
+    scan: Scan, plan: Plan, options: ReadOptions
+) -> tuple[Column | None, Column | None]:
+    """Return those columns of order lines, where there are any."""
     price = scan.columns.get(options.price or "") if not plan.pool else None
-    are_totals = bool(price and quantity and _are_line_totals(price, quantity, naming.codes))
-    notes: tuple[str, ...] = ()
-    if are_totals and options.revenue is None:
-        said = f"{options.price} grows with the quantity, so it is read as each line's total. "
-        notes = (Message(said, "To say so, give ", use(revenue=options.price), "."),)
+    return price, scan.columns[plan.quantity] if plan.quantity else None
+
+
+def listed_prices(naming: Naming) -> Column | None:
+    """Return the catalogue's price for each entry, if it has prices."""
+    prices = naming.listing.prices if naming.listing else None
+    return None if prices is None else naming.codes.holding(prices)
+
+
+def choose_payments(
+    scan: Scan, plan: Plan, listed: Column | None, options: ReadOptions, *, are_totals: bool
+) -> Payments | None:
+    """Do what `find_payments` does, once it is known whether the prices are the lines' totals."""
+    price, quantity = price_and_quantity(scan, plan, options)
     if totals := (scan.columns[options.revenue] if options.revenue else are_totals and price):
+        notes = describe_totals(options) if are_totals else ()
         return Payments(totals, None, quantity if are_totals else None, notes)
-    if not price and naming.listing and naming.listing.prices is not None:
-        price = naming.codes.holding(naming.listing.prices)
+    price = price or listed
     return Payments(price, quantity) if price else None
 
 
-def _are_line_totals(prices: Column, quantities: Column, items: Column) -> bool:
+def describe_totals(options: ReadOptions) -> tuple[str, ...]:
+    """Return the note for prices that are read as totals, unless the revenue was named too."""
+    said = f"{options.price} grows with the quantity, so it is read as each line's total. "
+    advice = Message(said, "To say so, give ", use(revenue=options.price), ".")
+    return (advice,) if options.revenue is None else ()
+
+
+def are_line_totals(prices: Column, quantities: Column, items: Column) -> bool:
     """Say whether "prices" grow with the quantity, as the totals of lines do.
 
     Each line of two units or more is set against what one unit of its item usually costs.
     """
     if not (quantities.values >= 2).any():
         return False
-    step = max(1, len(items.codes) // _LINES_COMPARED)
+    step = max(1, len(items.codes) // LINES_COMPARED)
     named = {"price": prices, "quantity": quantities}
     lines = pl.DataFrame(
         {"item": items.codes[::step]}

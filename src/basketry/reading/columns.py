@@ -15,8 +15,10 @@ class Column(NamedTuple):
     codes: Ids
     values: pl.Series
 
-    def counts(self) -> Longs:
-        """Return the number of cells for each of `values`."""
+    def counts(self, n_lines: Longs | None = None) -> Longs:
+        """Return the number of cells for each of `values`. A cell may stand for several lines."""
+        if n_lines is not None:
+            return np.bincount(self.codes, n_lines, len(self.values)).astype(np.int64)
         counts = np.zeros(len(self.values), np.int64)
         count_codes(self.codes, counts)
         return counts

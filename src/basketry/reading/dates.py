@@ -1,11 +1,14 @@
 """Dates and times as people write them."""
 
 import re
+from itertools import combinations
 from typing import get_args
 
+import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.kernels.arrays import Longs
 from basketry.messages import one_of, use
 from basketry.options.reading import DateOrder
 from basketry.reading.columns import Column, encode
@@ -93,6 +96,19 @@ def parse_times(values: pl.Series, order: str | None = None) -> tuple[pl.Series,
     clock = _since_midnight(readings.select("hour", "half"), heads, tails)
     days = readings[chosen].cast(_MOMENTS).gather(heads.codes)
     return (days + clock.fill_null(strategy="zero")).rename(values.name), order
+
+
+def find_telling_dates(text: pl.Series) -> Longs:
+    """Return the places of a few texts that bear on how `parse_times` reads all the others."""
+    heads, tails = _cut_at_colon(text)
+    readings = _read_every_way(heads.values)
+    misfits = [pl.col(name).is_null() for name in DATE_ORDERS]
+    signs = [*misfits, pl.all_horizontal(misfits)]
+    signs += [pl.col(first) != pl.col(second) for first, second in combinations(DATE_ORDERS, 2)]
+    flags = [heads.flags(readings.select(sign).to_series()) for sign in signs]
+    clock = _since_midnight(readings.select("hour", "half"), heads, tails)
+    flags.append(clock.to_physical().fill_null(0).to_numpy() > 0)
+    return np.concatenate([np.flatnonzero(each)[:1] for each in flags])
 
 
 def parse_clocks(values: pl.Series) -> pl.Series:

@@ -29,7 +29,7 @@ def describe_items(
     """
     n_items, listing = len(baskets.labels), naming.listing
     lines = naming.item_ids(baskets.labels)
-    prices = categories = None
+    prices = None
     if "price" in on_lines:
         unit_prices = on_lines["price"].cells()
         if payments and payments.units_in_price:
@@ -37,23 +37,36 @@ def describe_items(
         prices = _median_prices(lines.cells(), unit_prices, n_items)
     elif listing and listing.prices is not None:
         prices = _median_prices(lines.values, listing.prices, n_items)
-    if "category" in on_lines:
-        categories = commonest_for(lines, on_lines["category"], options, is_text)
-    elif listing and listing.categories is not None:
-        listed = lines._replace(codes=np.arange(len(lines.values), dtype=np.uint32))
-        categories = commonest_for(listed, encode(listing.categories), options, is_text=False)
-
-    def of_each_item(values: pl.Series) -> pl.Series:
-        by_value = pl.DataFrame({"id": lines.values, "category": values})
-        return _by_id(by_value.unique("id"), "category", n_items)
-
-    if categories is not None:
-        categories = of_each_item(categories)
+    categories = find_categories(naming, lines, n_items, on_lines.get("category"), options, is_text)
     baskets = replace(baskets, prices=prices, categories=categories)
     if not naming.groups:
         return baskets
-    groups = {level: of_each_item(values) for level, values in naming.groups.items()}
+    groups = {level: _of_each_item(each, lines, n_items) for level, each in naming.groups.items()}
     return with_levels(baskets, groups, job, keeps_products=len(groups) < len(options.level))
+
+
+def find_categories(
+    naming: Naming,
+    lines: Column,
+    n_items: int,
+    on_lines: Column | None,
+    options: ReadOptions,
+    is_text: bool,
+) -> pl.Series | None:
+    """Return the category of each item id, if any is known. `lines` has each entry's item id."""
+    if on_lines is not None:
+        found = commonest_for(lines, on_lines, options, is_text, naming.n_lines)
+    elif naming.listing and naming.listing.categories is not None:
+        listed = lines._replace(codes=np.arange(len(lines.values), dtype=np.uint32))
+        found = commonest_for(listed, encode(naming.listing.categories), options, is_text=False)
+    else:
+        return None
+    return _of_each_item(found, lines, n_items)
+
+
+def _of_each_item(values: pl.Series, lines: Column, n_items: int) -> pl.Series:
+    by_value = pl.DataFrame({"id": lines.values, "category": values})
+    return _by_id(by_value.unique("id"), "category", n_items)
 
 
 def _median_prices(item_ids: pl.Series, prices: pl.Series, n_items: int) -> pl.Series:

@@ -27,6 +27,7 @@ class Formula:
         self, expression: Expression, names: Sequence[str], option: str, options: ReadOptions
     ) -> None:
         self.text, self._date_order = str(expression), options.date_order
+        self._spellings: Mapping[str, Mapping[str, str]] | None = None
         self._title = f"{option} ({expression})"
         try:
             self._expr = (
@@ -46,9 +47,18 @@ class Formula:
         """The columns that it reads."""
         return list(self._columns.values())
 
+    def read_in_parts(self, spellings: Mapping[str, Mapping[str, str]]) -> None:
+        """Get ready for parts of an input, in whose columns these spellings are merged."""
+        self._spellings = spellings
+
     def evaluate(self, columns: Mapping[str, Column], n_rows: int, *, folds: bool) -> pl.Series:
         """Return the value for each row. Text is tried as what it spells, then as plain text."""
         used = {root: columns[name] for root, name in self._columns.items()}
+        if self._spellings is not None:
+            folds = False
+            for root, name in self._columns.items():
+                if merged := self._spellings.get(name):
+                    used[root] = used[root].holding(used[root].values.replace(merged))
         text = {root: _as_text(column, folds) for root, column in used.items()}
         if "null" in self.text.lower():
             text = {root: each.holding(without_missing(each.values)) for root, each in text.items()}
@@ -67,6 +77,7 @@ class Formula:
             except pl.exceptions.PolarsError as error:
                 errors.append(error)
             else:
+                self._check_parts(frame.schema)
                 return result if len(result) == n_rows else result.new_from_index(0, n_rows)
         hints = [_odd_value(self._columns[root], column) for root, column in typed.items()]
         raise BasketryError(
@@ -80,6 +91,14 @@ class Formula:
         if result.dtype != pl.Boolean:
             raise BasketryError(f"{self._title} must be true or false, got {result.dtype}.")
         return result.fill_null(False)
+
+    def _check_parts(self, schema: pl.Schema) -> None:
+        is_in_parts = self._spellings is not None and self._columns
+        if is_in_parts and not self._expr.meta.is_row_separable(schema=schema):
+            raise BasketryError(
+                f"{self._title} compares rows with one another, and Spark reads them in parts.",
+                "Filter the rows in Spark, and pass that DataFrame.",
+            )
 
 
 def parse_definitions(options: ReadOptions, names: Sequence[str]) -> dict[str, Formula]:

@@ -1,6 +1,8 @@
 """The rows that are no purchase, or that the user did not ask for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -24,9 +26,18 @@ from basketry.reading.vocabulary import role_of
 
 
 def filter_rows(
-    scan: Scan, plan: Plan, conditions: list[Formula], options: ReadOptions, is_text: bool
+    scan: Scan,
+    plan: Plan,
+    conditions: Sequence[Formula],
+    options: ReadOptions,
+    is_text: bool,
+    *,
+    is_whole: bool = True,
 ) -> Scan:
-    """Drop the rows that do not count. Keys come back as labels, and amounts as numbers."""
+    """Drop the rows that do not count. Keys come back as labels, and amounts as numbers.
+
+    In a part of the input no key is filled down, and the caller must `check_conditions`.
+    """
     if is_text:
         scan = without_headers(scan)
     typed = dict(scan.columns)
@@ -45,21 +56,16 @@ def filter_rows(
         refuse_values(weights, ~is_count.fill_null(False), "a whole number of baskets, 0 or more")
         typed[options.weight] = weights.holding(weights.values.cast(pl.Int64, strict=False))
     scan = replace(scan, columns=typed)
-    if (
-        is_text
-        and len(plan.basket) == 1
-        and not plan.pool
-        and role_of(plan.basket[0]) != "customer"
-    ):
+    if is_whole and may_fill_down(plan, is_text):
         scan = _filled_down(scan, plan.basket[0])
+    n_meeting = [scan.n_rows]
     for condition in conditions:
         meets = condition.test(scan.columns, scan.n_rows, folds=is_text and not options.keep_case)
-        if scan.n_rows and not meets.any():
-            raise BasketryError(
-                f"No row meets the condition {condition.text}.",
-                "Text must be spelled as in the data, in the same letter case.",
-            )
         scan = scan.drop(~meets.to_numpy(), "filtered")
+        n_meeting.append(scan.n_rows)
+    scan = replace(scan, n_meeting=tuple(n_meeting))
+    if is_whole:
+        check_conditions(conditions, n_meeting)
     for name in plan.basket:
         keys = scan.columns[name]
         scan = scan.drop(keys.flags(keys.values.is_null()), "without_basket")
@@ -70,6 +76,22 @@ def filter_rows(
             amounts = scan.columns[column]
             scan = scan.drop(amounts.flags(amounts.values <= 0), fate)
     return scan
+
+
+def check_conditions(conditions: Sequence[Formula], n_meeting: Sequence[int]) -> None:
+    """Refuse the first condition that leaves no row, given `Scan.n_meeting` of all the input."""
+    for condition, (n_before, n_after) in zip(conditions, pairwise(n_meeting), strict=True):
+        if n_before and not n_after:
+            raise BasketryError(
+                f"No row meets the condition {condition.text}.",
+                "Text must be spelled as in the data, in the same letter case.",
+            )
+
+
+def may_fill_down(plan: Plan, is_text: bool) -> bool:
+    """Say whether a line without a basket could belong to the one above, as under merged cells."""
+    has_one_key = len(plan.basket) == 1 and role_of(plan.basket[0]) != "customer"
+    return is_text and has_one_key and not plan.pool
 
 
 def _filled_down(scan: Scan, name: str) -> Scan:

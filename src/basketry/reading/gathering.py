@@ -1,7 +1,9 @@
 """Named entries become baskets, with a count of what became of each row."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -67,15 +69,38 @@ def describe_baskets(
     ids, notes = keys and keys.values, list[str]()
     if plan.id:
         ids = as_labels(scan.columns[plan.id]).cells()
-        if scan.columns[plan.id].counts().max(initial=0) > 1:
-            said = "Each row is a basket. To join those of one id, give "
-            notes.append(Message(said, use(basket=plan.id), "."))
-    found = {name: _context_values(scan.columns[name], keys, options) for name in context}
-    weights = _weights(scan.columns[options.weight], keys) if options.weight else None
+        notes += [suggest_joining(plan.id)] if repeats(scan.columns[plan.id]) else []
+    found = {name: context_values(scan.columns[name], keys, options) for name in context}
+    weights = None
+    if options.weight:
+        weights, n_mixed = find_weights(scan.columns[options.weight], keys)
+        check_weights(options.weight, n_mixed)
     values = {name: each for name, (each, _) in found.items()}
     return BasketFacts(
         ids, weights, values, {name: n for name, (_, n) in found.items() if n}, notes
     )
+
+
+def repeats(column: Column) -> bool:
+    """Say whether two cells have the same code."""
+    return bool(column.counts().max(initial=0) > 1)
+
+
+def suggest_joining(row_id: str) -> Message:
+    """Return the note for rows that are baskets, though some have the same id."""
+    return Message("Each row is a basket. To join those of one id, give ", use(basket=row_id), ".")
+
+
+class Counted(NamedTuple):
+    """What became of the rows that were not dropped. The counts of separate baskets add up."""
+
+    n_rows: int
+    #: The rows that are in a basket, where a row holds several items.
+    n_in_baskets: int
+    #: The entries, the distinct ones among them that are kept, and the cells that were returns.
+    n_entries: int
+    n_kept: int
+    n_returns: int
 
 
 def gather(
@@ -105,23 +130,12 @@ def gather(
         item_ids = naming.item_ids(baskets.labels)
         amounts = job.run(lambda: payments.per_entry(baskets.rows, owners, item_ids), STAGE)
 
-    is_basket = baskets.rows.sizes > 0
-    if plan.keeps_empty:
-        is_basket = np.ones_like(is_basket) if keys is None else keys.counts() > 0
-    n_kept = len(baskets.rows.item_ids)
-    n_repeats = len(codes) - naming.n_blank - naming.n_excluded - n_kept
-    fates = {"kept": n_kept, "excluded": naming.n_excluded, "repeats": n_repeats}
-    if entries.offsets is None:
-        audit = Audit(rows=_add(scan.dropped, fates | {"without_item": naming.n_blank}))
-    else:
-        n_rows = int(np.count_nonzero(is_basket if keys is None else is_basket[keys.codes]))
-        audit = Audit(
-            rows=_add(scan.dropped, {"kept": n_rows, "without_item": scan.n_rows - n_rows}),
-            entries=_add(fates, {"returns": entries.n_returns}),
-        )
+    is_basket, counted = count_rows(baskets.rows, plan, entries, keys)
     is_anonymous = facts.customers is not None and (facts.customers == UNKNOWN) & is_basket
-    audit = replace(audit, varying=facts.varying, anonymous=int(np.count_nonzero(is_anonymous)))
-    notes = [note for name in facts.varying for note in describe_varying(audit, name)]
+    n_anonymous = int(np.count_nonzero(is_anonymous))
+    audit = account(
+        counted, scan.dropped, naming, facts.varying, n_anonymous, entries.offsets is None
+    )
     baskets = replace(
         baskets,
         ids=facts.ids,
@@ -130,12 +144,50 @@ def gather(
         stores=facts.stores,
         times=facts.times,
         amounts=amounts,
-        audit=replace(audit, notes=(*facts.notes, *notes)),
+        audit=replace(audit, notes=(*facts.notes, *audit.notes)),
     )
     return _only(baskets, is_basket)
 
 
-def _context_values(
+def count_rows(
+    gathered: Sets, plan: Plan, entries: Entries, keys: Column | None
+) -> tuple[Flags, Counted]:
+    """Flag those of the `gathered` rows that are baskets, and count what went into them."""
+    is_basket = gathered.sizes > 0
+    if plan.keeps_empty:
+        is_basket = np.ones_like(is_basket) if keys is None else keys.counts() > 0
+    n_rows = n_in_baskets = n_entries = len(entries.items.codes)
+    if entries.offsets is not None:
+        n_rows = len(entries.offsets) - 1
+        n_in_baskets = int(np.count_nonzero(is_basket if keys is None else is_basket[keys.codes]))
+    n_kept = len(gathered.item_ids)
+    return is_basket, Counted(n_rows, n_in_baskets, n_entries, n_kept, entries.n_returns)
+
+
+def account(
+    counted: Counted,
+    dropped: Mapping[str, int],
+    naming: Naming,
+    varying: dict[str, int],
+    n_anonymous: int,
+    are_lines: bool,
+) -> Audit:
+    """Give each row its fate, and each entry too unless the rows `are_lines` of one item each."""
+    n_repeats = counted.n_entries - naming.n_blank - naming.n_excluded - counted.n_kept
+    fates = {"kept": counted.n_kept, "excluded": naming.n_excluded, "repeats": n_repeats}
+    if are_lines:
+        audit = Audit(rows=_add(dropped, fates | {"without_item": naming.n_blank}))
+    else:
+        n_empty = counted.n_rows - counted.n_in_baskets
+        audit = Audit(
+            rows=_add(dropped, {"kept": counted.n_in_baskets, "without_item": n_empty}),
+            entries=_add(fates, {"returns": counted.n_returns}),
+        )
+    audit = replace(audit, varying=varying, anonymous=n_anonymous)
+    return replace(audit, notes=tuple(n for name in varying for n in describe_varying(audit, name)))
+
+
+def context_values(
     column: Column, keys: Column | None, options: ReadOptions
 ) -> tuple[pl.Series, int]:
     """Return each basket's value, and the number of baskets that have several and so are mixed.
@@ -162,21 +214,25 @@ def _context_values(
     return found.cast(pl.String).set(pl.Series(is_mixed), MIXED), int(is_mixed.sum())
 
 
-def _weights(column: Column, keys: Column | None) -> Longs:
-    """Return how many baskets each row of the result stands for."""
+def find_weights(column: Column, keys: Column | None) -> tuple[Longs, int]:
+    """Return how many baskets each row of the result stands for, and how many have two weights."""
     least, most = basket_ranges(column, column.values.fill_null(1).to_numpy(writable=True), keys)
-    if n_mixed := np.count_nonzero(least != most):
+    return np.where(least == NO_VALUE, 1, least), int(np.count_nonzero(least != most))
+
+
+def check_weights(name: str, n_mixed: int) -> None:
+    """Refuse a column of weights that differs within some baskets."""
+    if n_mixed:
         raise BasketryError(
             f"The weight must be the same on all lines of a basket, and column "
-            f"{column.values.name!r} differs within {n_mixed:,} of them.",
+            f"{name!r} differs within {n_mixed:,} of them.",
             "A weight says how many such baskets there were. For pieces sold, leave out ",
             omit("weight"),
             ".",
         )
-    return np.where(least == NO_VALUE, 1, least)
 
 
-def _add(counts: dict[str, int], more: dict[str, int]) -> dict[str, int]:
+def _add(counts: Mapping[str, int], more: dict[str, int]) -> dict[str, int]:
     return {fate: n for fate in FATES if (n := counts.get(fate, 0) + more.get(fate, 0))}
 
 

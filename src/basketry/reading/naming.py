@@ -39,6 +39,8 @@ class Naming:
     listing: Listing | None
     #: Where several levels are mined, the category at each of them for each value of `items`.
     groups: dict[str, pl.Series]
+    #: How many lines each entry stands for, if not one.
+    n_lines: Longs | None
 
     @property
     def notes(self) -> list[str]:
@@ -68,6 +70,7 @@ def name_items(
     own: list[str],
     job: Job,
     levels: Mapping[str, Column] | None = None,
+    n_lines: Longs | None = None,
 ) -> Naming:
     """Clean the items, name them from the `names` columns or the catalogue, and exclude some.
 
@@ -76,7 +79,7 @@ def name_items(
     """
     items = as_labels(items)
     items = items.holding(items.values.cast(pl.String)) if is_text else items
-    counts = items.counts()
+    counts = items.counts(n_lines)
     given = items.values if counts.all() else items.values.set(pl.Series(counts == 0), None)
     labels = codes = clean_names(given, counts, options, is_text)
     changes = (
@@ -84,7 +87,7 @@ def name_items(
         if codes is given
         else pl.DataFrame([given, codes.alias("to")]).filter(given != codes).rows()
     )
-    parts = [commonest_for(items.holding(codes), each, options, is_text) for each in names]
+    parts = [commonest_for(items.holding(codes), each, options, is_text, n_lines) for each in names]
     listing = None
     if options.catalog is not None:
         listing = look_up(codes, options, own, is_text and not options.keep_case, job)
@@ -94,7 +97,7 @@ def name_items(
         named = trim(pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series())
         labels = _tell_apart(codes.cast(pl.String), named)
     groups = {
-        level: commonest_for(items.holding(codes), column, options, is_text)
+        level: commonest_for(items.holding(codes), column, options, is_text, n_lines)
         for level, column in (levels or {}).items()
     } | (listing.levels if listing else {})
     known_as, has_levels = [codes, labels, named], bool(groups) and len(options.level) == 1
@@ -117,6 +120,7 @@ def name_items(
         remarks=(*(listing.notes if listing else ()), *_note_null_words(labels, options)),
         listing=listing,
         groups=groups,
+        n_lines=n_lines,
     )
 
 
@@ -127,7 +131,9 @@ def name_levels(
     is_gone = items.items.flags(items.items.values.is_null())
     codes = np.where(is_gone, np.uint32(len(level.values)), level.codes)
     column = Column(codes, level.values.extend_constant(None, 1))
-    levels = name_items(column, [], options.but(catalog=None), is_text, [], job)
+    levels = name_items(
+        column, [], options.but(catalog=None), is_text, [], job, None, items.n_lines
+    )
     return replace(
         levels,
         n_blank=levels.n_blank - items.n_excluded,
@@ -143,11 +149,17 @@ def clean_names(names: pl.Series, counts: Longs, options: ReadOptions, is_text: 
     return merge_spellings(names, counts, keep_case=options.keep_case) if is_typed else names
 
 
-def commonest_for(items: Column, text: Column, options: ReadOptions, is_text: bool) -> pl.Series:
+def commonest_for(
+    items: Column, text: Column, options: ReadOptions, is_text: bool, n_lines: Longs | None = None
+) -> pl.Series:
     """Return, for each of the values of `items`, the text that most of its lines have."""
     text = as_labels(text)
-    spellings = clean_names(text.values, text.counts(), options, is_text).cast(pl.String)
-    pairs = pl.DataFrame({"item": items.codes, "text": text.codes}).group_by("item", "text").len()
+    spellings = clean_names(text.values, text.counts(n_lines), options, is_text).cast(pl.String)
+    pairs = pl.DataFrame({"item": items.codes, "text": text.codes})
+    if n_lines is None:
+        pairs = pairs.group_by("item", "text").len()
+    else:
+        pairs = pairs.with_columns(len=n_lines)
     counted = pl.DataFrame(
         {
             "item": items.values.gather(pairs["item"]),

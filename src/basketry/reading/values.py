@@ -1,8 +1,10 @@
 """What the text in a cell stands for."""
 
+import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.kernels.arrays import Longs
 from basketry.messages import Message, Part
 from basketry.reading.cleaning import without_blanks, without_words
 from basketry.reading.columns import Column, encode
@@ -50,15 +52,44 @@ def parse_numbers(values: pl.Series) -> pl.Series:
     if _has_thousands_points(values, numbers):
         return values.str.replace_all(".", "", literal=True).cast(pl.Float64, strict=False)
     if numbers.null_count() > values.null_count():
-        text = values.str.normalize("NFKC").str.replace_all(_DECORATION, "")
-        text = text.str.replace(r"^\((.+)\)$|^(.+)-$|^\u2212(.+)$", "-$1$2$3")
-        is_thousands = text.str.contains(_THOUSANDS)
-        if (text.str.contains(_DECIMAL_COMMA) & ~is_thousands).any():
-            text = text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-        else:
-            text = text.str.replace_all(",", "").zip_with(is_thousands.fill_null(False), text)
-        numbers = text.cast(pl.Float64, strict=False)
+        text = _undecorated(values)
+        numbers = _cast(text, has_decimal_comma=bool(_show_decimal_comma(text).any()))
     return numbers.fill_nan(None)
+
+
+def find_telling_numbers(values: pl.Series) -> Longs:
+    """Return the places of a few texts that bear on how all the others are read as numbers."""
+    text, has_point = _undecorated(values), values.str.contains(".", literal=True)
+    plain, stripped = values.cast(pl.Float64, strict=False), values.str.strip_suffix(".0")
+    signs = [has_point, ~values.str.contains(_POINTS), _show_decimal_comma(text)]
+    signs.append(stripped.cast(pl.Int64, strict=False).is_null())
+    for numbers in (plain, *(_cast(text, has_decimal_comma=each) for each in (False, True))):
+        signs += [
+            numbers.is_null(),
+            numbers.is_nan(),
+            numbers.cast(pl.Int64, strict=False).ne_missing(numbers),
+        ]
+    for numbers in (plain.set(has_point, None), plain.set(~has_point, None)):
+        signs += [numbers.eq_missing(numbers.min()), numbers.eq_missing(numbers.max())]
+    return pl.concat([sign.arg_true()[:1] for sign in signs]).to_numpy().astype(np.int64)
+
+
+def _undecorated(values: pl.Series) -> pl.Series:
+    text = values.str.normalize("NFKC").str.replace_all(_DECORATION, "")
+    return text.str.replace(r"^\((.+)\)$|^(.+)-$|^\u2212(.+)$", "-$1$2$3")
+
+
+def _show_decimal_comma(text: pl.Series) -> pl.Series:
+    return text.str.contains(_DECIMAL_COMMA) & ~text.str.contains(_THOUSANDS)
+
+
+def _cast(text: pl.Series, *, has_decimal_comma: bool) -> pl.Series:
+    if has_decimal_comma:
+        text = text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    else:
+        is_thousands = text.str.contains(_THOUSANDS).fill_null(False)
+        text = text.str.replace_all(",", "").zip_with(is_thousands, text)
+    return text.cast(pl.Float64, strict=False)
 
 
 def _has_thousands_points(values: pl.Series, numbers: pl.Series) -> bool:

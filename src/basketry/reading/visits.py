@@ -1,9 +1,10 @@
 """Who bought each basket, when and where: the customer, time and store columns."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,7 @@ from basketry.reading.grouping import STAGE, as_integers, basket_ranges, dense_r
 from basketry.reading.sample import Sample
 from basketry.reading.sources.scan import Scan
 from basketry.reading.values import as_labels, customer_labels, has_rounded_codes, without_missing
+from basketry.reading.witnesses import with_witnesses
 
 #: What baskets are read for. "items" picks none of these columns, and "evidence" picks those that
 #: are plainly named. "visits" needs a customer and a time, and makes a basket of each customer's
@@ -45,6 +47,17 @@ _MOST_MIXED = 0.2
 _DAY = 86_400_000_000
 
 
+class Found(NamedTuple):
+    """What the column of one role says of some baskets."""
+
+    #: The time of each basket; or the labels in their own order, with each basket's code.
+    values: pl.Series
+    codes: Ints | None
+    #: How many baskets have any value, and how many have several.
+    n_known: int
+    n_mixed: int
+
+
 @dataclass
 class Visits:
     """The columns that were given or picked for each role, and then what they held."""
@@ -55,6 +68,8 @@ class Visits:
     options: ReadOptions
     #: Whether the customers and the times are plain counts, which the source itself made.
     are_counted: bool = False
+    #: For a part of the input, the values by which its times are read as those of the whole are.
+    time_witnesses: pl.Series | None = None
     notes: list[str] = field(default_factory=list)
     customers: Ints | None = None
     #: The user's id for each code in `customers`. It goes no further than reading.
@@ -88,86 +103,50 @@ class Visits:
 
     def read(self, scan: Scan, keys: Column | None, job: Job) -> None:
         """Find the value of each basket, where `keys` says which basket each row is in."""
-        readers: dict[str, Callable[..., None]]
-        readers = {"customer": self._customers, "time": self._times, "store": self._stores}
 
         def read_role(role: str) -> None:
-            try:
-                readers[role](keys, *(scan.columns[name] for name in self.columns[role]))
-            except BasketryError as error:
-                if role not in self.optional:
-                    raise
-                said = f"{self.columns.pop(role)[0]} is not used as the {role}. "
-                self.notes.append(Message(said, error.fact, " " * bool(error.hint), error.hint))
+            with self.passing_over(role):
+                found = self.find(role, scan, keys)
+                self.check(role, found.n_known, found.n_mixed)
+                if found.codes is None:
+                    self.times = found.values
+                elif role == "store":
+                    self.stores = found.codes
+                else:
+                    is_real = ~self.find_placeholders(found.values, count_baskets(found))
+                    self.customers, self.customer_ids = renumber(found.codes, found.values, is_real)
 
         job.map(read_role, list(self.columns) if scan.n_rows else [], STAGE)
         self.notes.sort()
 
-    def _customers(self, keys: Column | None, column: Column) -> None:
-        if has_rounded_codes(column):
-            raise BasketryError(
-                f"A spreadsheet has cut digits off the ids in {column.values.name}.",
-                "Export the column as text.",
-            )
-        codes, ids = self._codes("customer", customer_labels(column), keys)
-        counts = np.bincount(codes[codes != UNKNOWN], minlength=len(ids))
-        is_word, is_dominant = _find_placeholders(ids, counts * (not self.are_counted))
-        named = [f"{word!r}" for word in ids.filter(is_word).cast(pl.String)[:5]]
-        if n_dominant := int(is_dominant.sum()):
-            ids_text = "one id" if n_dominant == 1 else f"{n_dominant} ids"
-            named.append(f"{ids_text} with far more baskets than any other")
-        if named:
-            self.notes.append(
-                f"In {column.values.name}, no customer is taken to be meant by "
-                f"{' or '.join(named)} ({counts[is_word | is_dominant].sum():,} baskets)."
-            )
-        self.customers, self.customer_ids = _renumber(codes, ids, ~(is_word | is_dominant))
+    @contextmanager
+    def passing_over(self, role: str) -> Iterator[None]:
+        """Turn a fault in a column that nothing asked for into a note, and give the column up."""
+        try:
+            yield
+        except BasketryError as error:
+            if role not in self.optional:
+                raise
+            said = f"{self.columns.pop(role)[0]} is not used as the {role}. "
+            self.notes.append(Message(said, error.fact, " " * bool(error.hint), error.hint))
 
-    def _stores(self, keys: Column | None, column: Column) -> None:
-        column = as_labels(column)
-        names = without_missing(column.values)
-        if names.dtype == pl.String and not self.options.keep_case:
-            names = fold_keys(names)
-        self.stores, _ = self._codes("store", column.holding(as_integers(names)), keys)
-
-    def _codes(self, role: str, column: Column, keys: Column | None) -> tuple[Ints, pl.Series]:
-        """Give the labels codes in their own order. A basket with several has none."""
-        ranks, labels = dense_ranks(column.values)
-        least, most = basket_ranges(column, ranks, keys)
-        self._check(role, least, is_mixed=least != most)
+    def find(self, role: str, scan: Scan, keys: Column | None) -> Found:
+        """Read one role's column for any whole baskets."""
+        column, *clock = (scan.columns[name] for name in self.columns[role])
+        if role == "time":
+            return self._times(keys, column, *clock)
+        labels = _customer_ids(column) if role == "customer" else self._store_names(column)
+        ranks, distinct = dense_ranks(labels.values)
+        least, most = basket_ranges(labels, ranks, keys)
+        # A basket with several labels has none.
         codes = np.where((least == most) & (least != NO_VALUE), least, UNKNOWN)
-        return _renumber(codes, labels, np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0)
+        is_used = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:] > 0
+        new_codes, used = renumber(codes, distinct, is_used)
+        return Found(used, new_codes, *_count_known(least, is_mixed=least != most))
 
-    def _times(self, keys: Column | None, column: Column, clock: Column | None = None) -> None:
-        moments = self._as_times(column)
-        least, most = basket_ranges(column, _as_numbers(moments), keys)
-        span = _DAY if moments.dtype == pl.Datetime else 1
-        self._check("time", least, is_mixed=most - least >= span)
-        times = pl.Series("time", least).replace(NO_VALUE, None).cast(moments.dtype)
-        if clock is not None and moments.dtype == pl.Datetime:
-            since_midnight, _ = basket_ranges(clock, _as_numbers(parse_clocks(clock.values)), keys)
-            times = times.dt.truncate("1d") + pl.Series(since_midnight.clip(0)).cast(
-                pl.Duration("us")
-            )
-        self.times = times
-
-    def _as_times(self, column: Column) -> pl.Series:
-        """Read the values as moments, or as steps if they are whole numbers and no dates."""
-        values = without_missing(column.values)
-        if self.are_counted:
-            return values
-        if _WHOLE_NUMBER.fullmatch(str(values[:50].drop_nulls().first())):
-            # A column of integers lists every number in its range, and some of those are no days.
-            values = column.holding(values).pruned().values
-            steps = as_integers(values.cast(pl.String).str.strip_suffix(".0"), padded=True)
-            if steps.dtype.is_integer() and not steps.is_between(1900_01_01, 2100_01_01).all():
-                return steps
-        return parse_times(values, self.options.date_order)[0]
-
-    def _check(self, role: str, least: Longs, *, is_mixed: Flags) -> None:
+    def check(self, role: str, n_known: int, n_mixed: int) -> None:
         """Refuse a column that is empty, or a picked one that does not describe whole baskets."""
         name = self.columns[role][0]
-        n_known, n_mixed = np.count_nonzero(least != NO_VALUE), np.count_nonzero(is_mixed)
         if not n_known:
             raise BasketryError(f"Column {name!r} is empty.")
         fact = f"Column {name!r} differs within {n_mixed:,} of the baskets"
@@ -176,6 +155,58 @@ class Visits:
         if n_mixed:
             outcome = "their earliest time" if role == "time" else f"no {role}"
             self.notes.append(f"{fact}, which get {outcome}.")
+
+    def find_placeholders(self, ids: pl.Series, counts: Longs, n_others: int = 0) -> Flags:
+        """Flag the ids, given in order with their baskets, that mean no customer, and note them.
+
+        Ids that `could_be_placeholders` rules out may be left out, with `n_others` baskets in all.
+        """
+        is_word, is_dominant = _find_placeholders(ids, counts * (not self.are_counted), n_others)
+        named = [f"{word!r}" for word in ids.filter(is_word).cast(pl.String)[:5]]
+        if n_dominant := int(is_dominant.sum()):
+            ids_text = "one id" if n_dominant == 1 else f"{n_dominant} ids"
+            named.append(f"{ids_text} with far more baskets than any other")
+        if named:
+            self.notes.append(
+                f"In {self.columns['customer'][0]}, no customer is taken to be meant by "
+                f"{' or '.join(named)} ({counts[is_word | is_dominant].sum():,} baskets)."
+            )
+        return is_word | is_dominant
+
+    def _store_names(self, column: Column) -> Column:
+        column = as_labels(column)
+        names = without_missing(column.values)
+        if names.dtype == pl.String and not self.options.keep_case:
+            names = fold_keys(names)
+        return column.holding(as_integers(names))
+
+    def _times(self, keys: Column | None, column: Column, clock: Column | None = None) -> Found:
+        moments = self._as_times(column)
+        least, most = basket_ranges(column, _as_numbers(moments), keys)
+        span = _DAY if moments.dtype == pl.Datetime else 1
+        times = pl.Series("time", least).replace(NO_VALUE, None).cast(moments.dtype)
+        if clock is not None and moments.dtype == pl.Datetime:
+            since_midnight, _ = basket_ranges(clock, _as_numbers(parse_clocks(clock.values)), keys)
+            times = times.dt.truncate("1d") + pl.Series(since_midnight.clip(0)).cast(
+                pl.Duration("us")
+            )
+        return Found(times, None, *_count_known(least, is_mixed=most - least >= span))
+
+    def _as_times(self, column: Column) -> pl.Series:
+        """Read the values as moments, or as steps if they are whole numbers and no dates."""
+        if self.are_counted:
+            return without_missing(column.values)
+        if self.time_witnesses is None:
+            return _read_times(column, self.options.date_order)
+        n_witnesses, beside = len(self.time_witnesses), with_witnesses(column, self.time_witnesses)
+        codes = np.append(np.arange(n_witnesses, dtype=np.uint32), beside.codes)
+        return _read_times(Column(codes, beside.values), self.options.date_order)[n_witnesses:]
+
+
+def count_baskets(found: Found) -> Longs:
+    """Return the number of baskets for each label."""
+    assert found.codes is not None
+    return np.bincount(found.codes + 1, minlength=len(found.values) + 1)[1:]
 
 
 def pick_visits(
@@ -219,7 +250,39 @@ def _with_clock(sample: Sample, name: str, taken: Container[object]) -> tuple[st
     return (name, clock) if clock else (name,)
 
 
-def _find_placeholders(ids: pl.Series, counts: Longs) -> tuple[Flags, Flags]:
+def _read_times(column: Column, date_order: str | None) -> pl.Series:
+    values = without_missing(column.values)
+    if _WHOLE_NUMBER.fullmatch(str(values[:50].drop_nulls().first())):
+        # A column of integers lists every number in its range, and some of those are no days.
+        values = column.holding(values).pruned().values
+        steps = as_integers(values.cast(pl.String).str.strip_suffix(".0"), padded=True)
+        if steps.dtype.is_integer() and not steps.is_between(1900_01_01, 2100_01_01).all():
+            return steps
+    return parse_times(values, date_order)[0]
+
+
+def _customer_ids(column: Column) -> Column:
+    if has_rounded_codes(column):
+        raise BasketryError(
+            f"A spreadsheet has cut digits off the ids in {column.values.name}.",
+            "Export the column as text.",
+        )
+    return customer_labels(column)
+
+
+def _count_known(least: Longs, *, is_mixed: Flags) -> tuple[int, int]:
+    return int(np.count_nonzero(least != NO_VALUE)), int(np.count_nonzero(is_mixed))
+
+
+def could_be_placeholders(ids: pl.Series, counts: Longs) -> Flags:
+    """Flag the few ids, given in order, that `Visits.find_placeholders` has to see."""
+    is_needed = ids.cast(pl.String).str.contains(_PLACEHOLDER).to_numpy(writable=True)
+    commonest = np.argsort(np.where(is_needed, 0, -counts), kind="stable")
+    is_needed[commonest[: round(1 / _DOMINANT_SHARE) + _FEW + 1]] = is_needed[:2] = True
+    return is_needed
+
+
+def _find_placeholders(ids: pl.Series, counts: Longs, n_others: int) -> tuple[Flags, Flags]:
     """Flag the ids that are a word for no customer, and others with too many baskets for one."""
     if ids.dtype == pl.String:
         is_word = ids.str.contains(_PLACEHOLDER).to_numpy(writable=True)
@@ -231,12 +294,13 @@ def _find_placeholders(ids: pl.Series, counts: Longs) -> tuple[Flags, Flags]:
     real = np.where(is_word, 0, counts)
     most = np.sort(real[real > 0])[::-1]
     leading, following = most[:-_FEW], most[1 : 1 - _FEW]
-    stand_out = (leading >= _DOMINANT_RATIO * following) & (leading >= _DOMINANT_SHARE * most.sum())
+    n_baskets = most.sum() + n_others
+    stand_out = (leading >= _DOMINANT_RATIO * following) & (leading >= _DOMINANT_SHARE * n_baskets)
     stand_out &= leading >= 5 * _FEW
-    return is_word, real >= leading[stand_out].min(initial=most.sum() + 1)
+    return is_word, real >= leading[stand_out].min(initial=n_baskets + 1)
 
 
-def _renumber(codes: Ints | Longs, labels: pl.Series, is_kept: Flags) -> tuple[Ints, pl.Series]:
+def renumber(codes: Ints | Longs, labels: pl.Series, is_kept: Flags) -> tuple[Ints, pl.Series]:
     """Give codes from 0 to the labels that are kept, and make the others unknown."""
     new_codes = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, UNKNOWN), UNKNOWN)
     return new_codes.astype(np.int32)[codes], labels.filter(is_kept)

@@ -14,9 +14,9 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.messages import COLUMN, Message, mention, use
 from basketry.options.reading import ReadOptions
-from basketry.reading.assembly import make_plan
 from basketry.reading.column_names import with_names
 from basketry.reading.detection import find_layout
+from basketry.reading.recipe import Recipe
 from basketry.reading.sample import MOST_ROWS
 from basketry.reading.sources.files import format_of
 from basketry.reading.sources.frame import FrameSource
@@ -170,4 +170,7 @@ def _plan(grid: TableSource, options: ReadOptions) -> tuple[Reader, str]:
             "supported on Spark.",
             *("If it holds baskets, name the columns with ", use(basket=COLUMN, item=COLUMN), "."),
         )
-    return Reader(grid.origin, make_plan(grid, layout, options), options), layout
+    recipe, sample = Recipe(grid, options, "items"), grid.sample
+    if recipe.plan.settle:
+        recipe.settle(sample.columns(recipe.plan.columns), sample.columns, is_whole=False)
+    return Reader(grid.origin, recipe.plan, options), layout

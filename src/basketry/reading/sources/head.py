@@ -58,6 +58,8 @@ class Head(NamedTuple):
     n_titles: int
     #: The bytes that were read past the header.
     rest: bytes
+    #: Whether the text goes on to the end of the file, where totals may stand.
+    has_end: bool = True
 
 
 def read_head(name: str, stream: BinaryIO, options: ReadOptions, usual: str | None = None) -> Head:

@@ -54,6 +54,8 @@ class Scan:
     #: The rows that are not among `n_rows`, by their fate in the audit.
     dropped: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    #: The number of rows before the first condition of `where`, and after each one.
+    n_meeting: tuple[int, ...] = ()
 
     def drop(self, rows: Flags, fate: str) -> "Scan":
         """Return the scan without the flagged rows."""

@@ -64,7 +64,7 @@ class Scanner:
         """Read the lines that are in the chunk."""
         chunk, lines = self.chunk, self.chunk.lines()
         n_filled = len(lines.firsts)
-        if chunk.is_last and n_filled:
+        if chunk.is_last and n_filled and request.head.has_end:
             edges = [*lines.bounds[lines.firsts[-MOST_FOOTERS:]], chunk.size]
             last = [chunk.text[start:stop].tobytes() for start, stop in pairwise(edges)]
             end = n_filled - count_footer(last, request.head.sample.has_header)
