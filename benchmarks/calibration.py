@@ -1,22 +1,35 @@
 """How often verdicts raise a false alarm, and how often they find a link that was planted.
 
-    python -m benchmarks.calibration [--runs 100]
+    python -m benchmarks.calibration [--runs 100] [TABLE ...]
 
 Prints the tables of docs/verdicts.md. The rows for public data need BASKETRY_DATA.
 """
 
 import argparse
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 import basketry as bk
-from basketry.reading.building import build_baskets
+from basketry.reading.building import build_baskets, take_baskets
 
-PUBLIC = {"groceries.csv": 10, "store_data.csv": 8}
+Rows = Iterator[list[str]]
+
+FINDINGS = ["confirmed", "likely"]
+PUBLIC = Path(folder, "files") if (folder := os.environ.get("BASKETRY_DATA")) else None
+#: What makes the products of a loyalty shop look linked when they are not.
+CONFOUNDERS: dict[str, dict[str, int]] = {
+    "Tastes": {"tastes": 20},
+    "Seasons": {"n_seasonal": 180},
+    "Stores": {"n_local": 180},
+    "Tastes, seasons and stores": {"tastes": 20, "n_seasonal": 180, "n_local": 180},
+}
 
 
 def shuffle(baskets: bk.Baskets, seed: int, trades_per_basket: int = 30) -> bk.Baskets:
@@ -40,12 +53,29 @@ def shuffle(baskets: bk.Baskets, seed: int, trades_per_basket: int = 30) -> bk.B
 
 
 def read_shop(shop: "bk.datasets.Shop") -> bk.Baskets:
+    """Read the orders and the products alone."""
     return bk.read(shop.lines.select("order", "product"), basket="order", item="product")
+
+
+def read_loyalty(shop: "bk.datasets.Shop") -> bk.Baskets:
+    """Read the customers, dates and stores too."""
+    lines = shop.lines.select("order", "product", "customer", "date", "store")
+    return bk.read(lines, basket="order", item="product")
+
+
+def without_columns(baskets: bk.Baskets) -> bk.Baskets:
+    return replace(baskets, customers=None, times=None, stores=None)
 
 
 def plain_shop(n_baskets: int, seed: int) -> bk.Baskets:
     """Return a shop in which only basket size and popularity link two products."""
     return read_shop(bk.datasets.shop(n_baskets, n_bundles=0, n_substitutes=0, seed=seed))
+
+
+def loyalty_shop(seed: int, n_baskets: int = 20_000, **options: Any) -> "bk.datasets.Shop":
+    """Return a shop with 1,500 customers and 600 products, and no link unless one is asked for."""
+    shape = {"n_products": 600, "n_customers": 1500, "n_bundles": 0, "n_substitutes": 0}
+    return bk.datasets.shop(n_baskets, seed=seed, **shape | options)
 
 
 def independent(n_baskets: int, seed: int, n_items: int = 60) -> bk.Baskets:
@@ -58,80 +88,185 @@ def independent(n_baskets: int, seed: int, n_items: int = 60) -> bk.Baskets:
     return build_baskets(offsets, np.nonzero(holds)[1], pl.Series(range(n_items)))
 
 
-def alarms(baskets: bk.Baskets, min_count: int) -> dict[str, float]:
+def alarms(baskets: bk.Baskets, min_count: int, max_size: int = 4) -> dict[str, float]:
     """Count what would be believed of data that holds no real link."""
     rules = bk.mine_rules(
-        baskets, min_count=min_count, max_size=4, sort=None, measures=["fisher_p"]
+        baskets, min_count=min_count, max_size=max_size, sort=None, measures=["fisher_p"]
     )
     return {
         "rules": len(rules),
         "significant": (rules.table["fisher_p"] < 0.05).sum(),
         "confirmed": rules.funnel["confirmed"],
+        "findings": rules.funnel["confirmed"] + rules.funnel["likely"],
         "apart": len(bk.mine_pairs(baskets, apart=True)),
     }
 
 
-def finds(shop: "bk.datasets.Shop") -> dict[str, float]:
+def finds(
+    shop: "bk.datasets.Shop", read: Callable[..., bk.Baskets] = read_shop
+) -> dict[str, float]:
     """Return the shares of a shop's planted pairs that are found."""
-    baskets = read_shop(shop)
+    baskets = read(shop)
 
-    def share(planted: list[set[str]], pairs: bk.Pairs) -> float:
-        found = [set(pair) for pair in pairs.table.select("a", "b").rows()]
+    def share(planted: list[set[str]], pairs: pl.DataFrame) -> float:
+        found = [set(pair) for pair in pairs.select("a", "b").rows()]
         return sum(pair in found for pair in planted) / len(planted)
 
     bundled = [{leader, other} for leader, *others in shop.bundles for other in others]
     substitutes = [set(pair) for pair in shop.substitutes]
+    findings = bk.mine_pairs(baskets, min_count=2, verdict=FINDINGS).table
     return {
-        "bundles": share(bundled, bk.mine_pairs(baskets, min_count=2, verdict="confirmed")),
-        "substitutes": share(substitutes, bk.mine_pairs(baskets, apart=True)),
+        "confirmed": share(bundled, findings.filter(verdict="confirmed")),
+        "findings": share(bundled, findings),
+        "substitutes": share(substitutes, bk.mine_pairs(baskets, apart=True).table),
     }
 
 
-def print_false_alarms(runs: int) -> None:
+def deal_customers(baskets: bk.Baskets, n_groups: int, seed: int) -> np.ndarray:
+    """Return a group for each basket, with each customer's baskets in one group, at random."""
+    assert baskets.customers is not None
+    groups = np.random.default_rng(seed).permutation(baskets.customers.max() + 1) % n_groups
+    return groups[baskets.customers]
+
+
+def differences(baskets: bk.Baskets, groups: np.ndarray, **options: Any) -> int:
+    """Return the number of rules that `compare` flags."""
+    grouped = replace(baskets, context=pl.DataFrame({"group": groups}))
+    return int((bk.compare(grouped, "group", **options).table["finding"] != "no_difference").sum())
+
+
+def replications(found_in: bk.Baskets, others: bk.Baskets) -> pl.DataFrame:
+    """Return the verdict of each pair found in some baskets, and whether it `holds` in others."""
+    rules = bk.mine_rules(found_in, min_count=5, max_size=2, verdict=FINDINGS)
+    counted = bk.recount(rules, others).table
+    return counted.select(verdict="old_verdict", holds=pl.col("adjusted_lift") > 1)
+
+
+def _runs_with(counts: Iterable[float]) -> str:
+    raised = [count > 0 for count in counts]
+    return f"{sum(raised)} of {len(raised)}"
+
+
+def false_alarms(runs: int) -> Rows:
     planted = read_shop(bk.datasets.shop(10_000))
     sources: dict[str, tuple[Callable[[int], bk.Baskets], int]] = {
-        "Independent items, 10,000 baskets": (lambda seed: independent(10_000, seed), 10),
-        "Shop with nothing planted, 2,000 baskets": (lambda seed: plain_shop(2_000, seed), 5),
-        "Shop with nothing planted, 20,000 baskets": (lambda seed: plain_shop(20_000, seed), 20),
-        "Shop, shuffled, 10,000 baskets": (lambda seed: shuffle(planted, seed), 10),
+        "Independent items, 10,000 baskets": (partial(independent, 10_000), 10),
+        "Shop with nothing planted, 2,000 baskets": (partial(plain_shop, 2_000), 5),
+        "Shop with nothing planted, 20,000 baskets": (partial(plain_shop, 20_000), 20),
+        "Shop, shuffled, 10,000 baskets": (partial(shuffle, planted), 10),
     }
-    if folder := os.environ.get("BASKETRY_DATA"):
-        for name, min_count in PUBLIC.items():
-            real = bk.read(Path(folder, "files", name))
-            sources[f"{name}, shuffled"] = (lambda seed, real=real: shuffle(real, seed), min_count)
-    print(
-        "| Data | Rules a run | With Fisher's p < 0.05 | Runs with any confirmed | With any apart |"
-    )
-    print("|---|--:|--:|--:|--:|")
+    for name, min_count in {"groceries.csv": 10, "store_data.csv": 8}.items() if PUBLIC else ():
+        sources[f"{name}, shuffled"] = (partial(shuffle, bk.read(f"{PUBLIC}/{name}")), min_count)
+    yield [
+        "Data",
+        "Rules a run",
+        "With Fisher's p < 0.05",
+        "Runs with any confirmed",
+        "Or likely",
+        "With any apart",
+    ]
     for name, (make, min_count) in sources.items():
         seen = pl.DataFrame(alarms(make(seed), min_count) for seed in range(runs))
         means = [f"{seen[column].mean():,.0f}" for column in ("rules", "significant")]
-        raised = [f"{(seen[column] > 0).sum()} of {runs}" for column in ("confirmed", "apart")]
-        print(f"| {' | '.join([name, *means, *raised])} |", flush=True)
+        yield [name, *means, *(_runs_with(seen[c]) for c in ("confirmed", "findings", "apart"))]
 
 
-def print_power(runs: int) -> None:
-    strengths = (0.05, 0.1, 0.4)
-    print(f"| Baskets | {' | '.join(f'Bundles at {s:.0%}' for s in strengths)} | Substitutes |")
-    print("|--:|--:|--:|--:|--:|")
-    for n_baskets in (500, 2_000, 5_000, 20_000, 100_000):
+def confounded(runs: int) -> Rows:
+    yield [
+        "No link, but",
+        "Pairs confirmed a run, without the columns",
+        "With them, runs with any confirmed",
+        "Or likely",
+    ]
+    for name, options in CONFOUNDERS.items():
+        seen = []
+        for seed in range(runs):
+            baskets = read_loyalty(loyalty_shop(seed, **options))
+            funnel = bk.mine_rules(baskets, min_count=5, max_size=3, sort=None).funnel
+            naive = bk.mine_pairs(without_columns(baskets), min_count=5).funnel["confirmed"]
+            seen.append((naive, funnel["confirmed"], funnel["confirmed"] + funnel["likely"]))
+        naive, *counts = zip(*seen, strict=True)
+        yield [name, f"{np.mean(naive):,.0f}", *map(_runs_with, counts)]
+
+
+def power(runs: int) -> Rows:
+    strengths, everything = (0.05, 0.1, 0.4), CONFOUNDERS["Tastes, seasons and stores"]
+    shops: dict[str, Callable[..., bk.datasets.Shop]] = {
+        f"{n_baskets:,} baskets": partial(bk.datasets.shop, n_baskets)
+        for n_baskets in (500, 2_000, 5_000, 20_000, 100_000)
+    }
+    shops["20,000, with tastes, seasons and stores"] = partial(
+        loyalty_shop, n_bundles=None, n_substitutes=None, **everything
+    )
+    yield ["Shop", *(f"Bundles at {strength:.0%}" for strength in strengths), "Substitutes"]
+    for name, make in shops.items():
         found = [
             pl.DataFrame(
-                finds(bk.datasets.shop(n_baskets, strength=strength, seed=seed))
-                for seed in range(runs)
+                finds(make(strength=strength, seed=seed), read_loyalty)
+                for seed in range(max(1, runs // 5))
             )
+            .mean()
+            .row(0, named=True)
             for strength in strengths
         ]
-        shares = [*(each["bundles"].mean() for each in found), found[-1]["substitutes"].mean()]
-        print(f"| {n_baskets:,} | {' | '.join(f'{share:.0%}' for share in shares)} |", flush=True)
+        bundles = (f"{each['confirmed']:.0%} ({each['findings']:.0%})" for each in found)
+        yield [name, *bundles, f"{found[-1]['substitutes']:.0%}"]
 
+
+def other_households(runs: int) -> Rows:
+    yield ["Verdict in one half", "Pairs", "With an adjusted lift above 1 in the other"]
+    if not PUBLIC:
+        return
+    baskets, seen = bk.read(PUBLIC / "journey.parquet"), []
+    n_splits = max(1, runs // 10)
+    for seed in range(n_splits):
+        groups = deal_customers(baskets, 2, seed)
+        first, second = (take_baskets(baskets, groups == group) for group in range(2))
+        for found_in, others in (first, second), (second, first):
+            seen.append(replications(found_in, others).cast({"verdict": pl.String}))
+            naive = replications(without_columns(found_in), others).filter(verdict="confirmed")
+            seen.append(naive.with_columns(verdict=pl.lit("confirmed without the columns")))
+    for (verdict,), pairs in (
+        pl.concat(seen).sort("verdict").group_by("verdict", maintain_order=True)
+    ):
+        # Each pair is there as two rules. One whose item the other half lacks does not hold.
+        n_pairs, holds = pairs.height / (4 * n_splits), pairs["holds"].fill_null(False)
+        yield [verdict, f"{n_pairs:,.0f}", f"{holds.mean():.1%} ({pairs['holds'].mean():.1%})"]
+
+
+def random_groups(runs: int) -> Rows:
+    sources = {"Shop with tastes": read_loyalty(loyalty_shop(0, n_bundles=None, tastes=20))}
+    if PUBLIC:
+        sources["journey.parquet"] = bk.read(PUBLIC / "journey.parquet")
+    yield [
+        "Data",
+        "Groups",
+        "Rules flagged a run, basket as the unit",
+        "Runs with any, customer as the unit",
+    ]
+    for name, baskets in sources.items():
+        for n_groups in (2, 12):
+            dealt = [deal_customers(baskets, n_groups, seed) for seed in range(runs)]
+            naive = [
+                differences(without_columns(baskets), groups) for groups in dealt[: 1 + runs // 10]
+            ]
+            flagged = (differences(baskets, groups) for groups in dealt)
+            yield [name, str(n_groups), f"{np.mean(naive):,.0f}", _runs_with(flagged)]
+
+
+TABLES = {
+    table.__name__: table
+    for table in (false_alarms, confounded, power, other_households, random_groups)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--runs", type=int, default=100, help="for false alarms; power takes a fifth"
-    )
-    n_runs = parser.parse_args().runs
-    print_false_alarms(n_runs)
-    print()
-    print_power(max(1, n_runs // 5))
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
+    parser.add_argument("--runs", type=int, default=100, help="the slower tables take a part")
+    arguments = parser.parse_args()
+    for table_name in arguments.tables or TABLES:
+        for number, row in enumerate(TABLES[table_name](arguments.runs)):
+            print(f"| {' | '.join(row)} |", flush=True)
+            if not number:
+                print("|---|" + "--:|" * (len(row) - 1))
+        print()

@@ -1,3 +1,4 @@
+import io
 import pickle
 from dataclasses import replace
 from datetime import date, datetime
@@ -229,9 +230,48 @@ def test_a_column_that_differs_within_baskets_is_remarked_on():
     assert "category varies" in repr(bk.compare(bk.datasets.shop(200).lines, "category"))
 
 
-def test_a_vanished_link_that_may_hold_in_one_group_is_pointed_out(data):
+def test_no_link_vanishes_while_it_holds_in_a_group(data):
     result = bk.compare(data / "files" / "titanic.csv", "Sex", consequent="Survived=Yes")
-    child = result.filter(antecedent=["Age=Child"])
-    assert child.table.select("simpson", "differs").row(0) == (True, True)
-    assert "may still hold in one" in repr(child)
-    assert "may still hold in one" not in repr(result.filter(differs=False))
+    child = result.filter(antecedent=["Age=Child"]).table.row(0, named=True)
+    assert (child["finding"], round(child["lift: Male"], 2)) == ("differs", 2.14)
+
+
+def test_a_link_that_holds_in_one_group_differs_though_the_others_cancel_it():
+    row = x_to_y(sales(summer=(600, 200, 200, 0), winter=(50, 50, 50, 850)))
+    assert row["mh_lift"] < 1.01 < 4 < row["lift: winter"]
+    assert (row["finding"], row["simpson"]) == ("differs", False)
+
+
+def test_a_weakened_link_whose_groups_also_differ_is_pointed_out():
+    frame = sales(summer=(640, 160, 160, 40), winter=(60, 40, 40, 860))
+    result = bk.compare(frame, "store", antecedent="x")
+    assert result.table.select("finding", "differs").row(0) == ("weakens", True)
+    assert "may still hold in one" in repr(result)
+
+
+def test_a_difference_too_small_to_matter_is_left_out():
+    # The lifts are 2.4 and 2, which is a difference of a fifth.
+    frame = sales(north=(2400, 2600, 2600, 17400), south=(2000, 3000, 3000, 17000))
+    rows = [x_to_y(frame, min_difference=least) for least in (0, 0.19, 0.21)]
+    assert [row["finding"] for row in rows] == ["differs", "differs", "no_difference"]
+    assert [row["differs"] for row in rows] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [datetime(2025, 1, 1, 9, 5), datetime(2025, 1, 2, 9, 55), datetime(2025, 1, 2, 14)],
+        ["31/1/2025 9:05", "1/2/2025 9:55 am", "1/2/2025 2:00 pm"],
+        ["09:05:00", "9:55", "14:00"],
+    ],
+)
+def test_hours(values):
+    assert groups_of(values, period="hour") == {"09:00": 2, "14:00": 1}
+
+
+def test_the_advice_for_a_period_of_a_stream_works():
+    text = bk.datasets.shop(300).lines.select("order", "product", "date").write_csv().encode()
+    with pytest.raises(bk.BasketryError, match="second time") as refusal:
+        bk.compare(io.BytesIO(text), "weekday")
+    [remedy] = refusal.value.remedies
+    assert len(bk.compare(io.BytesIO(text), **remedy).groups) == 7

@@ -1,8 +1,24 @@
 import numpy as np
+import polars as pl
 import pytest
 
 import basketry as bk
-from benchmarks.calibration import alarms, finds, independent, plain_shop, read_shop, shuffle
+from basketry.reading.building import take_baskets
+from benchmarks.calibration import (
+    CONFOUNDERS,
+    FINDINGS,
+    alarms,
+    deal_customers,
+    finds,
+    independent,
+    loyalty_shop,
+    plain_shop,
+    read_loyalty,
+    read_shop,
+    replications,
+    shuffle,
+    without_columns,
+)
 
 RUNS = 20
 
@@ -20,7 +36,7 @@ def test_data_with_no_link_raises_no_alarm_in_95_percent_of_runs(make):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_planted_bundles_and_substitutes_are_found(seed):
-    assert finds(bk.datasets.shop(seed=seed)) == {"bundles": 1, "substitutes": 1}
+    assert finds(bk.datasets.shop(seed=seed)) == {"confirmed": 1, "findings": 1, "substitutes": 1}
 
 
 def test_shuffling_keeps_sizes_and_totals_and_nothing_else():
@@ -35,3 +51,21 @@ def test_nothing_is_confirmed_in_shuffled_groceries(data):
     found = alarms(shuffle(bk.read(data / "files/groceries.csv"), seed=0), min_count=10)
     assert found["significant"] > 20_000
     assert found["confirmed"] == found["apart"] == 0
+
+
+@pytest.mark.parametrize("options", CONFOUNDERS.values(), ids=list(CONFOUNDERS))
+def test_tastes_seasons_and_stores_raise_alarms_only_without_their_columns(options):
+    for seed in range(2):
+        baskets = read_loyalty(loyalty_shop(seed, 10_000, **options))
+        assert len(bk.mine_pairs(without_columns(baskets), verdict=FINDINGS)) > 10
+        assert not len(bk.mine_rules(baskets, max_size=3, verdict=FINDINGS))
+
+
+def test_findings_among_half_the_households_hold_among_the_others(data):
+    baskets = bk.read(data / "files/journey.parquet")
+    groups = deal_customers(baskets, 2, seed=0)
+    first, second = (take_baskets(baskets, groups == group) for group in range(2))
+    found = pl.concat([replications(first, second), replications(second, first)])
+    shares = dict(found.group_by("verdict").agg(pl.col("holds").fill_null(False).mean()).rows())
+    assert shares["confirmed"] >= 0.98
+    assert shares["likely"] >= 0.93

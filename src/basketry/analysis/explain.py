@@ -65,8 +65,9 @@ def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
         if rule.customers is None or len(sides[1]) > 1:
             return rule
         trips = _list_trips(baskets, sides, holding, job)
-        means = rule.size_expected or rule.expected, rule.week_expected, rule.store_expected
-        lift = rule.count / max(filter(None, means), default=1)
+        # A link that has another cause is not put down to the people.
+        is_explained = rule.verdict in ("season", "store", "basket_size")
+        lift = 1 if is_explained else rule.adjusted_lift or rule.lift or 0
         count, expected, together = job.run(lambda: weigh_habits(trips, lift, options.alpha))
         return replace(rule, habit_count=count, habit_expected=expected, together=together)
 
@@ -176,11 +177,11 @@ def _list_trips(baskets: Baskets, sides: tuple[Ids, Ids], holding: list[Flags], 
     margins = LocalMargins.of(baskets, job)
     chance = Chance(margins)
     bands = margins.bands_of_rows(chance.band_of_size)
-    tilts = np.where(holding[0], chance.rooms(sides[0], sides[1][0])[bands], 1)
-    for partition in filter(None, map(chance.partition, get_args(GroupKind))):
-        tilts *= chance.factors(partition, sides[1])[0, margins.groups_of_rows(partition)]
+    rooms = np.where(holding[0], chance.rooms(sides[0], sides[1][0])[bands], 1)
+    partitions = filter(None, map(chance.partition, get_args(GroupKind)))
+    groups = np.column_stack([bands, *map(margins.groups_of_rows, partitions)])
     weights = np.ones(len(bands)) if baskets.weights is None else baskets.weights.astype(np.float64)
-    trips = Trips(baskets.customers, bands, weights, holding[0], holding[1], tilts)
+    trips = Trips(baskets.customers, groups, weights, holding[0], holding[1], rooms)
     return Trips._make(column[baskets.customers != UNKNOWN] for column in trips)
 
 

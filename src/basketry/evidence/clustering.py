@@ -1,8 +1,8 @@
 """How much less a table of counts shows, because a customer's baskets are alike.
 
 A *design effect* is the variance of a statistic when customers are the unit, over its variance if
-all baskets were independent. A *jump* is the most that one customer adds to the statistic, in
-baskets. Both are 1 where each basket is its own customer.
+all baskets were independent. A *jump* is the number of baskets by which one of the heavier
+customers moves the statistic. Both are 1 where each basket is its own customer.
 """
 
 from typing import NamedTuple
@@ -64,7 +64,7 @@ def sum_moments(census: Census, lattice: Lattice, rules: RuleNodes) -> Moments:
 
 def _from_moments(moments: Moments, cells: Cells) -> Clustering:
     n, a, b, c = cells.n, cells.a, cells.b, cells.c
-    table = (c, a - c, b - c, n - a - b + c)
+    table = c, cells.only_a, cells.only_b, cells.neither
     share_a, share_b = a / n, b / n
     most = moments.largest.T
 
@@ -79,25 +79,32 @@ def _from_moments(moments: Moments, cells: Cells) -> Clustering:
         by_basket = sum(count * score**2 for count, score in zip(table, scores, strict=True))
         return np.asarray(by_customer), np.asarray(by_basket)
 
+    def effect_and_jump(largest: Floats, *scores: Floats) -> tuple[Floats, Floats]:
+        by_customer, by_basket = squares(*scores)
+        effect = by_customer / by_basket
+        # The largest customer sets the jump only as far as they make up the variance.
+        return effect, np.minimum(largest, np.fmax(effect, 1) + largest**3 / by_customer)
+
     with np.errstate(divide="ignore", invalid="ignore"):
         lack_a, lack_b = 1 - share_a, 1 - share_b
-        antecedent = np.divide(*squares(lack_a, lack_a, -share_a, -share_a))
-        consequent = np.divide(*squares(lack_b, -share_b, lack_b, -share_b))
-        link = squares(lack_a * lack_b, -lack_a * share_b, -share_a * lack_b, share_a * share_b)
-        # Half a basket in each cell keeps the log of the odds ratio finite.
-        pulls = [1 / (count + 0.5) for count in table]
-        upward, downward = (
-            most[C] * pulls[0] + most[N] * pulls[3],
-            most[A] * pulls[1] + most[B] * pulls[2],
+        most_a = np.maximum(most[A] * lack_a, most[N] * share_a)
+        most_b = np.maximum(most[B] * lack_b, most[N] * share_b)
+        antecedent = effect_and_jump(most_a, lack_a, lack_a, -share_a, -share_a)
+        consequent = effect_and_jump(most_b, lack_b, -share_b, lack_b, -share_b)
+
+        # What a basket in each cell adds to the count, at a fixed odds ratio. Half a basket in
+        # each keeps that finite.
+        pulls = np.array([1 / (count + 0.5) for count in table])
+        pulls /= pulls.sum(axis=0)
+        upward = most[C] * pulls[0] + most[N] * pulls[3]
+        downward = most[A] * pulls[1] + most[B] * pulls[2]
+        odds = effect_and_jump(
+            np.maximum(upward, downward), pulls[0], -pulls[1], -pulls[2], pulls[3]
         )
+
+        seen = squares(lack_a * lack_b, -lack_a * share_b, -share_a * lack_b, share_a * share_b)
+        link = 1 + (seen[0] - seen[1]) / (a * b * lack_a * lack_b / n)
+        # For unrelated sides it follows from each side's correlation within customers.
         pairs_of_baskets = moments.products[:, N, N] - n
-        return Clustering(
-            link=1 + (link[0] - link[1]) / (a * b * lack_a * lack_b / n),
-            no_link=1 + np.fmax(antecedent - 1, 0) * (consequent - 1) * n / pairs_of_baskets,
-            odds=np.divide(*squares(pulls[0], -pulls[1], -pulls[2], pulls[3])),
-            odds_jump=np.maximum(upward, downward) / sum(pulls),
-            antecedent=antecedent,
-            antecedent_jump=np.maximum(most[A] * lack_a, most[N] * share_a),
-            consequent=consequent,
-            consequent_jump=np.maximum(most[B] * lack_b, most[N] * share_b),
-        )
+        no_link = 1 + np.fmax(antecedent[0] - 1, 0) * (consequent[0] - 1) * n / pairs_of_baskets
+    return Clustering(link, no_link, *odds, *antecedent, *consequent)

@@ -25,12 +25,13 @@ class Trips(NamedTuple):
     """Baskets with a known customer."""
 
     customers: Ints
-    bands: Ints
+    #: A column for the band of each, and one for its week and for its store if those are known.
+    groups: Ints
     weights: Floats
     has_antecedent: Flags
     has_consequent: Flags
-    #: What the consequent's chance is multiplied by: `room`, and the factors of its groups.
-    tilts: Floats
+    #: What the antecedent leaves of the consequent's chance; 1 in a basket without it.
+    rooms: Floats
 
 
 class Habits(NamedTuple):
@@ -44,7 +45,7 @@ class Habits(NamedTuple):
 
 
 def weigh_habits(trips: Trips, lift: float, alpha: float) -> Habits:
-    """Say where a link comes from, given the `lift` that sizes, weeks and stores leave it."""
+    """Say where a link comes from, given the `lift` that nothing else has explained."""
     trips = _where_varying(trips, trips.has_consequent)
     chances = _fit_chances(trips)
     tells = _varies(trips, trips.has_antecedent)
@@ -83,13 +84,13 @@ def _where_varying(trips: Trips, holds: Flags) -> Trips:
 
 
 def _fit_chances(trips: Trips) -> Floats:
-    """Return the consequent's chance on each trip, with odds for each band and each customer.
+    """Return the consequent's chance on each trip, with odds for each group and each customer.
 
     The odds are scaled in turn until the chances add up to what each of them really holds.
     """
-    odds = trips.tilts + _TINY
+    odds = trips.rooms + _TINY
     for _ in range(_FITTING_ROUNDS):
-        for groups in (trips.bands, trips.customers):
+        for groups in (*trips.groups.T, trips.customers):
             chances = odds / (1 + odds)
             held, lacked, fitted, unfitted = (
                 np.bincount(groups, trips.weights * values) + _TINY

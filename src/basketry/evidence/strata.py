@@ -5,8 +5,10 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
+from scipy.special import chdtrc, ndtr, ndtri
 
+from basketry.evidence.clustering import Clustering
+from basketry.evidence.subrules import take_rules
 from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs
 from basketry.kernels.strata import FREEDOM_PER_VARIANCE, Sizes, Sums, sum_strata
 from basketry.kernels.tree import RuleNodes
@@ -19,6 +21,24 @@ _TELLING = 5
 _STILL_THERE = 3
 
 
+class GroupedRules(NamedTuple):
+    """Rules whose nodes are rows of `counts`, which has a column for each group."""
+
+    counts: Longs
+    #: The baskets of each group.
+    sizes: Longs
+    nodes: RuleNodes
+    pooled: Cells
+    clustering: Clustering
+
+    def part(self, rows: slice) -> "GroupedRules":
+        """Return the rules at `rows`."""
+        pooled = self.pooled
+        cells = Cells(pooled.n, pooled.a[rows], pooled.b[rows], pooled.c[rows])
+        some = take_rules(self.nodes, rows), cells, self.clustering.take(rows)
+        return GroupedRules(self.counts, self.sizes, *some)
+
+
 class Strata(NamedTuple):
     """For each rule, what its groups show. NaN is 0/0."""
 
@@ -26,6 +46,7 @@ class Strata(NamedTuple):
     mh_odds_ratio: Floats
     mh_p: Floats
     differ_p: Floats
+    differs: Flags
     #: The group that is furthest from the rest, or -1, with the rule's count and lift there.
     standout: Ints
     standout_count: Longs
@@ -34,50 +55,65 @@ class Strata(NamedTuple):
     finding: Bytes
 
 
-def weigh_strata(
-    counts: Longs, sizes: Longs, rules: RuleNodes, pooled: Cells, level: float
-) -> Strata:
-    """Test rules whose nodes are rows of `counts`, which has a column for each group."""
-    sums = _add_up(counts, sizes, rules)
+def weigh_strata(rules: GroupedRules, level: float, min_difference: float = 0) -> Strata:
+    """Test each rule across its groups.
+
+    Two lifts are taken as the same unless one is above the other by the share `min_difference`.
+    """
+    counts, sizes, nodes, pooled, clustering = rules
+    sums = _add_up(rules)
     standout = sums.standout
-    there = Cells(sizes[standout], *(counts[rules[side], standout] for side in (1, 2, 0)))
-    differ_p = np.fmin(_chi_squared_tail(sums.misfit, sums.freedom), _outlier_p(sums, len(sizes)))
-    finding = np.where(
-        differ_p <= level, FINDINGS.index("differs"), FINDINGS.index("no_difference")
-    )
-    for name, rows in _find_paradoxes(counts, sizes, rules, pooled, sums, level).items():
-        finding[rows] = FINDINGS.index(name)
+    there = Cells(sizes[standout], *(counts[nodes[side], standout] for side in (1, 2, 0)))
+    variance = sums.gap_variance * clustering.odds
+    outlier_p = _outlier_p(sums.gap, variance, clustering.odds_jump, len(sizes))
+    differ_p = np.fmin(_chi_squared_tail(sums.misfit, sums.freedom), outlier_p)
     with np.errstate(divide="ignore", invalid="ignore"):
-        z = np.where(sums.variance > 0, (pooled.c - sums.mean) / np.sqrt(sums.variance), np.nan)
-        return Strata(
-            mh_lift=pooled.c / sums.mean,
-            mh_odds_ratio=sums.odds_ratio,
-            mh_p=2 * ndtr(-np.abs(z)),
-            differ_p=differ_p,
-            standout=standout,
-            standout_count=there.c.astype(np.int64),
-            standout_lift=np.where(standout < 0, np.nan, there.c * there.n / (there.a * there.b)),
-            finding=finding.astype(np.uint8),
-        )
+        mh_lift, mean_there = pooled.c / sums.mean, there.a * there.b / there.n
+        lift_there = np.where(standout < 0, np.nan, there.c * there.n / (there.a * there.b))
+        lift_elsewhere = (pooled.c - there.c) / (sums.mean - mean_there)
+        differs = (differ_p <= level) & ~_are_close(lift_there, lift_elsewhere, min_difference)
+        is_slight = _are_close(pooled.c * pooled.n / (pooled.a * pooled.b), mh_lift, min_difference)
+        spread = np.sqrt(sums.variance * clustering.link)
+        z = np.where(spread > 0, (pooled.c - sums.mean) / spread, np.nan)
+    finding = np.where(differs, FINDINGS.index("differs"), FINDINGS.index("no_difference"))
+    for name, rows in _find_paradoxes(rules, sums, differs, level).items():
+        finding[rows[~is_slight[rows]]] = FINDINGS.index(name)
+    return Strata(
+        mh_lift=mh_lift,
+        mh_odds_ratio=sums.odds_ratio,
+        mh_p=2 * ndtr(-np.abs(z)),
+        differ_p=differ_p,
+        differs=differs,
+        standout=standout,
+        standout_count=there.c.astype(np.int64),
+        standout_lift=lift_there,
+        finding=finding.astype(np.uint8),
+    )
 
 
-def _add_up(counts: Longs, sizes: Longs, rules: RuleNodes) -> Sums:
-    n = sizes.astype(np.float64)
+def _are_close(first: Floats, second: Floats, min_difference: float) -> Flags:
+    return np.maximum(first, second) < np.minimum(first, second) * (1 + min_difference)
+
+
+def _add_up(rules: GroupedRules) -> Sums:
+    n = rules.sizes.astype(np.float64)
+    sizes = Sizes(n, 1 / n, 1 / (n * np.maximum(n - 1, 1)), n.copy())
     dtypes = (np.int32 if name == "standout" else np.float64 for name in Sums._fields)
-    sums = Sums._make(np.zeros(len(rules.whole), dtype) for dtype in dtypes)
-    sum_strata(counts, Sizes(n, 1 / n, 1 / (n * np.maximum(n - 1, 1)), n.copy()), rules, sums)
+    sums = Sums._make(np.zeros(len(rules.nodes.whole), dtype) for dtype in dtypes)
+    effects, jumps = rules.clustering.odds, rules.clustering.odds_jump
+    sum_strata(rules.counts, sizes, rules.nodes, effects, jumps, sums)
     return sums
 
 
-def _outlier_p(sums: Sums, n_groups: int) -> Floats:
+def _outlier_p(gap: Floats, variance: Floats, jump: Floats, n_groups: int) -> Floats:
     """Bound the chance that any group is so far out, which a sum over many groups would blur.
 
     This is Bennett's inequality, with the variance doubled as a tiny group's true one can be.
     """
-    gap, variance = np.abs(sums.gap), 2 * sums.gap_variance
+    gap, variance = np.abs(gap) / jump, 2 * variance / jump**2
     with np.errstate(divide="ignore", invalid="ignore"):
-        bound: Floats = 2 * n_groups * np.exp(gap - (variance + gap) * np.log1p(gap / variance))
-    return bound
+        bound: Floats = np.exp(gap - (variance + gap) * np.log1p(gap / variance))
+    return 2 * n_groups * bound
 
 
 def _chi_squared_tail(statistic: Floats, freedom: Floats) -> Floats:
@@ -86,47 +122,70 @@ def _chi_squared_tail(statistic: Floats, freedom: Floats) -> Floats:
 
 
 def _find_paradoxes(
-    counts: Longs, sizes: Longs, rules: RuleNodes, pooled: Cells, sums: Sums, level: float
+    rules: GroupedRules, sums: Sums, differs: Flags, level: float
 ) -> dict[str, Longs]:
     """Return the rules whose link is mostly the work of the groups, by what is left of it."""
+    counts, sizes, nodes, pooled, clustering = rules
     n, excess = float(pooled.n), pooled.cross / pooled.n
     within = (pooled.c - sums.mean) * np.sign(excess)
     # Each basket is part of its own group's expectation, so even random groups take up this much.
     by_chance = np.abs(excess) * (n - len(sizes)) / max(n - 1, 1)
     rows = np.flatnonzero((by_chance > 0) & (within <= by_chance / 2))
-    for nodes in rules[1:]:
-        distinct, places = np.unique(nodes[rows], return_inverse=True)
-        rows = rows[_are_uneven(counts[distinct], sizes, level)[places]]
+    for side, effects, jumps in (
+        (nodes.antecedent, clustering.antecedent, clustering.antecedent_jump),
+        (nodes.consequent, clustering.consequent, clustering.consequent_jump),
+    ):
+        _, firsts, places = np.unique(side[rows], return_index=True, return_inverse=True)
+        asked = rows[firsts]
+        are_uneven = _are_uneven(counts[side[asked]], sizes, effects[asked], jumps[asked], level)
+        rows = rows[are_uneven[places]]
 
     a, b, within, excess = pooled.a[rows], pooled.b[rows], within[rows], excess[rows]
-    z_pooled = _damped_z(np.abs(excess), a * b * (n - a) * (n - b) / (n * n * (n - 1)))
-    z_within = _damped_z(within, sums.variance[rows])
+    z_pooled = _damped_z(np.abs(excess), clustering.link[rows] * _variance(n, a, b))
+    z_within = _damped_z(within, clustering.odds[rows] * sums.variance[rows])
     needed = -NormalDist().inv_cdf(level / 2)
-    means = counts[rules.antecedent[rows]] / sizes * counts[rules.consequent[rows]]
-    leanings = (counts[rules.whole[rows]] - means) * np.sign(excess)[:, None]
+    own_a, own_b = (counts[side[rows]].astype(np.float64) for side in nodes[1:])
+    means = own_a / sizes * own_b
+    leanings = (counts[nodes.whole[rows]] - means) * np.sign(excess)[:, None]
     is_in_no_group = (leanings < 1e-9).all(axis=1) & ((means >= _TELLING).sum(axis=1) >= 2)
     # Simpson's pattern counts even where the pooled link is too small to be proved, so long as
     # it is no mere wobble around a lift of 1.
     is_pattern = is_in_no_group & (z_pooled >= 1) & (z_pooled - z_within >= 2)
     is_link = (z_pooled >= needed) | is_pattern
     reverses = (z_within <= -needed) | (is_pattern & (z_within <= -z_pooled))
+
+    # A link that holds in one group has not gone, whatever the other groups add up to.
+    own_variances = clustering.odds[rows, None] * _variance(sizes.astype(np.float64), own_a, own_b)
+    z_own = _damped_z(leanings, own_variances, clustering.odds_jump[rows, None])
+    holds_in_one = (z_own >= -ndtri(ndtr(-_STILL_THERE) / len(sizes))).any(axis=1)
+    is_weaker = (z_within >= _STILL_THERE) | (holds_in_one & ~differs[rows])
     return {
-        "weakens": rows[is_link & (z_within >= _STILL_THERE)],
-        "vanishes": rows[is_link & (z_within < _STILL_THERE)],
-        "reverses": rows[is_link & reverses],
+        "weakens": rows[is_link & is_weaker],
+        "vanishes": rows[is_link & ~is_weaker & ~holds_in_one],
+        "reverses": rows[is_link & reverses & ~holds_in_one],
     }
 
 
-def _are_uneven(counts: Longs, sizes: Longs, level: float) -> Flags:
+def _variance(n: Floats | float, a: Floats, b: Floats) -> Floats:
+    """Return the variance of a 2x2 table's count, given its margins, if there is no link."""
+    variance: Floats = a * b * (n - a) * (n - b) / (n * n * np.maximum(n - 1, 1))
+    return variance
+
+
+def _are_uneven(counts: Longs, sizes: Longs, effects: Floats, jumps: Floats, level: float) -> Flags:
     """Say whether each set's share of the baskets differs from group to group."""
     shares = counts.sum(axis=1, keepdims=True) / sizes.sum()
     variance = sizes * shares * (1 - shares)
-    statistic = (_damped_z(counts - sizes * shares, variance) ** 2).sum(axis=1)
     freedom = np.minimum(1, FREEDOM_PER_VARIANCE * variance).sum(axis=1) - 1
-    return _chi_squared_tail(statistic, freedom) <= level
+    spread = counts - sizes * shares, variance * effects[:, None], jumps[:, None]
+    overall_p = _chi_squared_tail((_damped_z(*spread) ** 2).sum(axis=1), freedom)
+    are_uneven: Flags = (overall_p <= level) | (_outlier_p(*spread, len(sizes)) <= level).any(
+        axis=1
+    )
+    return are_uneven
 
 
-def _damped_z(gap: Floats, variance: Floats) -> Floats:
-    """Return a z-score by Bernstein's bound, which a handful of baskets cannot inflate."""
-    z: Floats = gap / np.sqrt(variance + np.abs(gap) / 3 + math.ulp(0))
+def _damped_z(gap: Floats, variance: Floats, jump: Floats | float = 1) -> Floats:
+    """Return a z-score by Bernstein's bound, which a handful of jumps cannot inflate."""
+    z: Floats = gap / np.sqrt(variance + np.abs(gap) * jump / 3 + math.ulp(0))
     return z

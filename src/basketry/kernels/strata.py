@@ -43,15 +43,22 @@ class Sums(NamedTuple):
 
 
 @kernel
-def sum_strata(counts: Longs, sizes: Sizes, rules: RuleNodes, out: Sums) -> None:
-    """Fill in `out`, which comes as zeros. `counts` has a row for each node of the rules."""
+def sum_strata(
+    counts: Longs, sizes: Sizes, rules: RuleNodes, effects: Floats, jumps: Floats, out: Sums
+) -> None:
+    """Fill in `out`, which comes as zeros. `counts` has a row for each node of the rules.
+
+    Each rule has a design effect, which multiplies its variances, and a jump: the baskets by
+    which one heavy customer moves its count.
+    """
     for rule in range(rules.whole.size):
         a, b = counts[rules.antecedent[rule]], counts[rules.consequent[rule]]
         c = counts[rules.whole[rule]]
         out.mean[rule], out.variance[rule], odds_ratio = _pool(sizes, a, b, c)
         out.odds_ratio[rule], group = odds_ratio, -1
         if 0 < odds_ratio < math.inf:
-            out.misfit[rule], out.freedom[rule] = _misfit(sizes, a, b, c, odds_ratio)
+            clustering = effects[rule], jumps[rule]
+            out.misfit[rule], out.freedom[rule] = _misfit(sizes, a, b, c, odds_ratio, clustering)
             group = _largest(sizes.room)
         out.standout[rule] = group
         if group >= 0:
@@ -82,12 +89,15 @@ def _pool(sizes: Sizes, left: Longs, right: Longs, both: Longs) -> tuple[float, 
 
 
 @summing
-def _misfit(sizes: Sizes, a: Longs, b: Longs, c: Longs, odds_ratio: float) -> tuple[float, float]:
+def _misfit(
+    sizes: Sizes, a: Longs, b: Longs, c: Longs, odds_ratio: float, clustering: tuple[float, float]
+) -> tuple[float, float]:
     """Return Breslow and Day's statistic, with Tarone's correction and Bernstein's damping."""
     squares = drift = precision = freedom = 0.0
+    effect, damping = clustering[0], clustering[1] / 3
     for group in range(sizes.n.size):
         gap, variance = _fit(_table(sizes, a, b, c, group), odds_ratio)
-        weight = 1 / (variance + abs(gap) * (1 / 3) + 1e-100)
+        weight = 1 / (variance * effect + abs(gap) * damping + 1e-100)
         sizes.room[group] = square = gap * gap * weight
         squares += square
         drift += gap * variance * weight

@@ -1,18 +1,19 @@
 """The options of the questions that build on mining."""
 
+import math
 from datetime import date
 from typing import Any, ClassVar, Literal
 
 from basketry.errors import BasketryError
 from basketry.messages import Message, mention, omit
-from basketry.options.checks import as_tuple, column_name, item_name
+from basketry.options.checks import as_tuple, column_name, item_name, number, refusal
 from basketry.options.declaring import Options, Several, option
 from basketry.options.inputs import BasketsLike, Label, RulesLike
 from basketry.options.mining import Limits, Ranking, Risk, RuleOptions, Sides, Strength, Threshold
 from basketry.options.reading import DateOrder, ReadOptions
 from basketry.options.running import RunOptions
 
-Period = Literal["day", "weekday", "week", "month", "month_of_year", "quarter", "year"]
+Period = Literal["hour", "day", "weekday", "week", "month", "month_of_year", "quarter", "year"]
 
 
 class ExplainOptions(RunOptions, Risk):
@@ -71,6 +72,12 @@ class Grouping(Options):
             raise BasketryError(fact, "Leave out ", omit("period"), " or ", omit("split"), ".")
 
 
+def _difference(name: str, value: Any) -> float:
+    if 0 <= (difference := number(name, value)) < math.inf:
+        return difference
+    raise refusal(name, "0 or more", value, "At 0.5, one lift must be 1.5 times the other.")
+
+
 class CompareOptions(RunOptions, Strength, Sides, Limits, Grouping):
     """The options of `compare`."""
 
@@ -78,6 +85,12 @@ class CompareOptions(RunOptions, Strength, Sides, Limits, Grouping):
 
     rules: RulesLike | None = option(
         "Rules or pairs to compare, in place of a search.", default=None, metavar="FILE"
+    )
+    min_difference: float = option(
+        "Count two lifts as different only if one is this much above the other: 0.25 is 25%.",
+        default=0,
+        check=_difference,
+        metavar="FRACTION",
     )
 
 

@@ -44,7 +44,7 @@ _OUTCOMES = {
     "held": "held",
     "weaker": "weaker",
     "failed": "failed",
-    "unclear": "unclear for want of baskets",
+    "unclear": "unclear for want of evidence",
     "absent": "with an absent item",
     "had_no_lift": "had no lift",
 }

@@ -32,7 +32,8 @@ def compare(baskets: BasketsLike, options: CompareOptions) -> Comparison:
 
     The groups are the values of the column `by`, which `Baskets` must have as context. The rules
     are mined from all the baskets, unless `rules` gives them. Those with a finding come first, and
-    `top` keeps that many rows after all are compared.
+    `top` keeps that many rows after all are compared. Where there are customers, they are the unit
+    of every test.
 
     >>> import polars as pl
     >>> summer = [["ice", "hat"]] * 64 + [["ice"], ["hat"]] * 16 + [["tea"]] * 4
@@ -64,7 +65,7 @@ def compare(baskets: BasketsLike, options: CompareOptions) -> Comparison:
             found = select_rules(backend, RuleOptions.sharing(options, top=None), job)
         else:
             found = _count_given(given, backend, options.alpha, job)
-        table = comparison_table(found.rules, baskets, groups, options.alpha, options.top, job)
+        table = comparison_table(found.rules, baskets, groups, options, job)
     provenance = baskets.provenance
     return Comparison(
         table=table,

@@ -1,7 +1,7 @@
 """Sorting baskets into the groups that are to be compared."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +15,16 @@ from basketry.options.analysis import Grouping
 from basketry.reading.cleaning import fold_names
 from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column, encode
-from basketry.reading.dates import parse_dates
+from basketry.reading.dates import parse_clocks, parse_dates, parse_times
 from basketry.reading.values import without_missing
-from basketry.reading.vocabulary import role_of
+from basketry.reading.vocabulary import role_of, visit_rank
 
 MAX_GROUPS = 10_000
 MISSING_GROUP = "(missing)"
 
 #: How each period is named, and how it is written to be sorted.
 _PERIODS = {
+    "hour": ("%H:00", "%H"),
     "day": ("%F", "%F"),
     "weekday": ("%a", "%u"),
     "week": ("%G-W%V", "%G-%V"),
@@ -63,22 +64,35 @@ def read_for(
 
 def form_groups(baskets: Baskets, grouping: Grouping) -> Groups:
     """Sort the baskets into two groups or more. Those with no value form one of their own."""
-    if baskets.context is None:
+    columns = _columns_of(baskets, grouping)
+    try:
+        name = find_column(grouping.by, list(columns), " in the context of these baskets")
+    except UnknownColumnError as error:
+        if grouping.by.lower() in _PERIODS and columns:
+            return form_groups(baskets, _by_date(grouping, error))
+        if baskets.context is not None:
+            raise
         raise BasketryError(
             f"These baskets were read without the column {grouping.by!r}.",
             *("Keep it with ", use(context=grouping.by), "."),
-        )
-    try:
-        name = find_column(grouping.by, baskets.context.columns, " in the context of these baskets")
-    except UnknownColumnError as error:
-        return form_groups(baskets, _by_date(grouping, error))
-    column, title = _distinct_values(baskets.context[name]), name
+        ) from None
+    column, title = _distinct_values(columns[name]), name
     if grouping.period or grouping.split is not None:
         names, keys = _name_days(grouping, without_missing(column.values).rename(repr(name)))
         title = f"{grouping.period} of {name}" if grouping.period else name
     else:
         names, keys = column.values.cast(pl.String), _natural_order(column.values)
     return _as_groups(column.holding(names).ordered(keys), baskets, title, name)
+
+
+def _columns_of(baskets: Baskets, grouping: Grouping) -> dict[str, pl.Series]:
+    """Return the context, and the times under the names of the columns that they were read from."""
+    context = {} if baskets.context is None else baskets.context.to_dict()
+    if baskets.times is None or baskets.times.dtype.is_integer():
+        return context
+    times = dict.fromkeys(baskets.audit.columns.get("time", ()), baskets.times)
+    # The day and the clock may be two columns, which the times have put together.
+    return context | times if grouping.period == "hour" else times | context
 
 
 def _by_date(grouping: Grouping, error: UnknownColumnError) -> Grouping:
@@ -89,18 +103,24 @@ def _by_date(grouping: Grouping, error: UnknownColumnError) -> Grouping:
     dated = [name for name in error.names if role_of(name) == "date"]
     dated = [name for name in dated if name.lower() != "time"] or dated
     if len(dated) != 1:
+        ranks = {name: visit_rank("time", name) for name in error.names}
+        best = min((rank for rank in ranks.values() if rank is not None), default=-1)
+        dated = [name for name, rank in ranks.items() if rank == best]
+    if len(dated) != 1:
         hint = f"For the {period} of a column of dates, give ", use(by=COLUMN, period=period), "."
         raise BasketryError(error.message, *hint) from None
     return grouping.but(by=dated[0], period=period)
 
 
 def _name_days(grouping: Grouping, values: pl.Series) -> tuple[pl.Series, pl.Series]:
-    days, order = parse_dates(values, grouping.date_order)
+    if grouping.period == "hour" and (clocks := parse_clocks(values)).count() == values.count():
+        values = clocks + datetime(2000, 1, 1)
+    moments, order = parse_times(values, grouping.date_order)
     if grouping.period:
         name, key = _PERIODS[grouping.period]
-        return days.dt.strftime(name), days.dt.strftime(key)
+        return moments.dt.strftime(name), moments.dt.strftime(key)
     first_day = _split_day(grouping.split, order)
-    is_later = days >= first_day
+    is_later = moments.dt.date() >= first_day
     names = {False: f"before {first_day}", True: f"from {first_day}"}
     return is_later.replace_strict(names, default=None), is_later.cast(pl.Int8)
 

@@ -1,5 +1,7 @@
 """The tables of a comparison: a row for each rule, or for each rule in each group."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -8,20 +10,23 @@ import polars as pl
 
 from basketry.analysis.comparing.groups import Groups
 from basketry.analysis.given_rules import number_sides
-from basketry.evidence.strata import Strata, weigh_strata
+from basketry.evidence.clustering import Clustering, measure_clustering
+from basketry.evidence.strata import GroupedRules, Strata, weigh_strata
 from basketry.evidence.subrules import sets_at, take_rules
 from basketry.jobs import Job, spans, start_job
 from basketry.kernels.arrays import Bytes, Longs
 from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
+from basketry.mining.census import census_of
 from basketry.mining.counting import count_sets, unite
 from basketry.mining.guard import check_memory
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.table import STANDARD_MEASURES, rule_table
-from basketry.model.baskets import Baskets
+from basketry.model.baskets import UNKNOWN, Baskets
 from basketry.model.comparison import FINDINGS
-from basketry.options.mining import VERDICTS
+from basketry.options.analysis import CompareOptions
+from basketry.options.mining import BELIEVED
 from basketry.wording.comparison import WIDE_GROUPS
 
 _STAGE = "Comparing groups"
@@ -32,40 +37,63 @@ _CELLS_PER_BATCH = 1 << 25
 
 
 def comparison_table(
-    rules: CountedRules, baskets: Baskets, groups: Groups, alpha: float, top: int | None, job: Job
+    rules: CountedRules, baskets: Baskets, groups: Groups, options: CompareOptions, job: Job
 ) -> pl.DataFrame:
     """Test every rule across the groups, and return the `top` rows."""
-    n_groups, level = len(groups.names), alpha / max(1, len(rules))
+    n_groups, level = len(groups.names), options.alpha / max(1, len(rules))
     is_wide = n_groups <= WIDE_GROUPS
     check_memory(len(rules) * (_BYTES_PER_RULE + 16 * n_groups * is_wide), "comparison")
     at_once = is_wide or len(rules.lattice.nodes) * n_groups <= _CELLS_PER_BATCH
     batches = [] if at_once else spans(len(rules), _CELLS_PER_BATCH // n_groups // 2)
     parts: list[Strata] = []
+    measure = _clustering_in(baskets, groups, job)
+
+    def weigh(grouped: GroupedRules, span: slice) -> Strata:
+        return weigh_strata(grouped.part(span), level, options.min_difference)
+
     for batch in batches or [slice(None)]:
         some = rules.part(batch)
         counts, rows = count_groups(some.lattice, some.nodes, baskets, groups, job)
-        parts += _weigh(some, counts, rows, groups, level, job)
+        grouped = GroupedRules(counts, groups.sizes, rows, some.cells(), measure(some))
+        tasks = spans(len(some), min(_RULES_PER_TASK, _CELLS_PER_TASK // n_groups))
+        parts += job.map(partial(weigh, grouped), tasks or [slice(0)], _STAGE)
 
-    order = _order(rules, np.concatenate([part.finding for part in parts]))[:top]
+    order = _order(rules, np.concatenate([part.finding for part in parts]))[: options.top]
     columns = list(zip(*parts, strict=True))
     strata = Strata(*job.map(lambda column: np.concatenate(column)[order], columns, _STAGE))
     table = rule_table(rules.take(order, job), baskets.labels, job)
-    table = table.hstack(_test_columns(strata, groups, len(rules), level))
+    table = table.hstack(_test_columns(strata, groups, len(rules)))
     if is_wide:
         own_columns = partial(_own_columns, counts, take_rules(rows, order), groups)
         table = table.hstack([*chain(*job.map(own_columns, range(n_groups), _STAGE))])
     return table
 
 
-def _weigh(
-    rules: CountedRules, counts: Longs, rows: RuleNodes, groups: Groups, level: float, job: Job
-) -> list[Strata]:
-    def weigh(part: slice) -> Strata:
-        pooled = rules.part(part).cells()
-        return weigh_strata(counts, groups.sizes, take_rules(rows, part), pooled, level)
+def _clustering_in(
+    baskets: Baskets, groups: Groups, job: Job
+) -> Callable[[CountedRules], Clustering]:
+    """Return what measures the design effects of rules.
 
-    tasks = spans(len(rules), min(_RULES_PER_TASK, _CELLS_PER_TASK // len(groups.names)))
-    return job.map(weigh, tasks or [slice(0)], _STAGE)
+    A link is judged on whole customers. A difference is judged on each one's baskets within a
+    group, since a habit that a customer takes to several groups is no difference between them.
+    """
+    whole = within = census_of(baskets, job)
+    if baskets.customers is not None and whole.has_customers:
+        is_known = baskets.customers != UNKNOWN
+        cells = baskets.customers[is_known].astype(np.int64) * len(groups.names)
+        distinct, units = np.unique(cells + groups.of_row[is_known], return_inverse=True)
+        if (np.diff(distinct // len(groups.names)) == 0).any():
+            codes = baskets.customers.copy()
+            codes[is_known] = units
+            within = census_of(replace(baskets, customers=codes), job)
+
+    def measure(rules: CountedRules) -> Clustering:
+        found = measure_clustering(within, rules.lattice, rules.nodes)
+        if within is whole:
+            return found
+        return found._replace(link=measure_clustering(whole, rules.lattice, rules.nodes).link)
+
+    return measure
 
 
 def _own_columns(counts: Longs, rows: RuleNodes, groups: Groups, group: int) -> list[pl.Series]:
@@ -76,15 +104,15 @@ def _own_columns(counts: Longs, rows: RuleNodes, groups: Groups, group: int) -> 
 
 
 def _order(rules: CountedRules, findings: Bytes) -> Longs:
-    """Put the rules with a finding first, the confirmed ones first among them, then by finding."""
+    """Put the rules with a finding first, the believed ones first among them, then by finding."""
     assert rules.judgement is not None
     is_plain = findings == FINDINGS.index("no_difference")
-    is_doubted = rules.judgement.codes != VERDICTS.index("confirmed")
+    is_doubted = rules.judgement.codes >= len(BELIEVED)
     keys = findings + np.uint8(len(FINDINGS)) * (is_doubted | is_plain)
     return np.argsort(keys, kind="stable")
 
 
-def _test_columns(strata: Strata, groups: Groups, n_rules: int, level: float) -> list[pl.Series]:
+def _test_columns(strata: Strata, groups: Groups, n_rules: int) -> list[pl.Series]:
     def numbers(*names: str) -> list[pl.Series]:
         return [pl.Series(name, getattr(strata, name), nan_to_null=True) for name in names]
 
@@ -94,7 +122,7 @@ def _test_columns(strata: Strata, groups: Groups, n_rules: int, level: float) ->
     return [
         *numbers("mh_lift", "mh_odds_ratio", "mh_p", "differ_p"),
         pl.Series("differ_corrected_p", np.minimum(strata.differ_p * n_rules, 1)),
-        pl.Series("differs", strata.differ_p <= level),
+        pl.Series("differs", strata.differs),
         pl.Series("simpson", strata.finding < FINDINGS.index("differs")),
         pl.Series("finding", strata.finding).cat.to(pl.Enum(FINDINGS)),
         names.gather(places.set(~has_standout, None)),
