@@ -5,7 +5,6 @@ import pytest
 from rich.cells import cell_len
 
 import basketry as bk
-from basketry.model import results
 from tests import awkward
 
 DIAPERS = [["diapers", "beer"]] * 10 + [["diapers"]] * 10 + [["beer"]] * 15 + [["jam"]] * 65
@@ -51,9 +50,7 @@ def test_columns_line_up_beside_wide_characters():
     assert len(set(map(cell_len, lines))) == 1
 
 
-@pytest.mark.parametrize("has_pyarrow", [True, False])
-def test_pandas_gets_the_labels_with_or_without_pyarrow(monkeypatch, has_pyarrow):
-    monkeypatch.setattr(results, "find_spec", lambda name: has_pyarrow)
+def test_pandas_gets_the_labels():
     first = bk.mine_rules(DIAPERS, sort="confidence").to_pandas().iloc[0]
     assert (list(first["antecedent"]), first["confidence"]) == (["diapers"], 0.5)
 

@@ -1,11 +1,9 @@
 """The command line. It holds no logic of its own, and loads the library only to run a command."""
 
+import errno
 import gc
-import io
-import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -14,7 +12,10 @@ import typer
 import basketry as bk
 from basketry.cli import console
 from basketry.cli.flags import Command, Program, as_command
+from basketry.cli.signals import Signals
+from basketry.cli.streams import drop_unwritable, prepare_streams
 from basketry.errors import BasketryError
+from basketry.present.destination import remove_drafts
 
 #: Each is the function of that name in this module of `commands`. The help keeps this order.
 COMMANDS = {
@@ -32,24 +33,25 @@ COMMANDS = {
 }
 
 _FAILURE, _MISTAKE, _INTERRUPTED = 1, 2, 130
+_SYSTEM_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOMEM}
 
 
 def main() -> None:
     """Run as the `basketry` program."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
+    signals = Signals(console.wipe_bar, remove_drafts)
     # Loading Numba and Polars makes a great many objects and no garbage worth the search.
     gc.set_threshold(1_000_000)
     # glibc returns each freed block to the system, to be faulted in again page by page, until it
     # has seen one larger block freed. This one is never touched, so it costs nothing.
     bytes(30 << 20)
-    status = run(sys.argv[1:])
-    if status == _INTERRUPTED:
-        # An orderly exit would wait for threads that are still inside Polars or the compiler.
-        with suppress(OSError):
-            sys.stdout.flush()
-        os._exit(status)
+    status = _FAILURE
+    try:
+        status = run(sys.argv[1:])
+    finally:
+        if signals.status or status == _INTERRUPTED:
+            signals.end()
+    drop_unwritable()
     gc.freeze()
     sys.exit(status)
 
@@ -61,7 +63,7 @@ def run(arguments: Sequence[str]) -> int:
             _build_app(arguments)(list(arguments), prog_name="basketry")
     except BasketryError as error:
         console.complain(error.message)
-        return _MISTAKE
+        return _FAILURE if getattr(error.__cause__, "errno", None) in _SYSTEM_FAULTS else _MISTAKE
     except (MemoryError, OSError) as error:
         console.complain(str(error) or "Out of memory.")
         return _FAILURE

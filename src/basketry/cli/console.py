@@ -3,12 +3,13 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from textwrap import TextWrapper
 
 import typer
 
+from basketry.cli.streams import as_printed
 from basketry.messages import Dialect, worded
 from basketry.options.urls import without_password
 from basketry.progress import Progress, progress_bar
@@ -40,7 +41,7 @@ def session(arguments: Sequence[str]) -> Iterator[None]:
     try:
         yield
     finally:
-        _wipe_bar()
+        wipe_bar()
 
 
 def speak(dialect: Dialect) -> None:
@@ -60,8 +61,20 @@ def typed_arguments() -> Sequence[str]:
 
 def say(text: str = "") -> None:
     """Print part of the result. Users' text in it must have been through `wording.text`."""
-    _wipe_bar()
-    typer.echo(text)
+    wipe_bar()
+    with writing_results():
+        typer.echo(as_printed(text))
+
+
+@contextmanager
+def writing_results() -> Iterator[None]:
+    """Name standard output in a failure to write there. A closed pipe needs no word."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OSError(f"Cannot write to standard output: {error.strerror}.") from error
 
 
 def wrap(text: str) -> str:
@@ -76,14 +89,14 @@ def wrap(text: str) -> str:
 
 def note(message: str) -> None:
     """Print a sentence on standard error, with the options that it names as flags."""
-    _wipe_bar()
+    wipe_bar()
     text = _for_terminal(message)
-    typer.echo(wrap(text) if sys.stderr.isatty() else text, err=True)
+    _to_standard_error(wrap(text) if sys.stderr.isatty() else text)
 
 
 def complain(message: str) -> None:
     """Print a user's mistake."""
-    typer.echo(f"{style('Error:', fg='red', bold=True)} {_for_terminal(message)}", err=True)
+    _to_standard_error(f"{style('Error:', fg='red', bold=True)} {_for_terminal(message)}")
 
 
 def style(text: str, *, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
@@ -96,18 +109,26 @@ def style(text: str, *, fg: str | None = None, bold: bool = False, dim: bool = F
 def progress(stage: str, done: float | None) -> None:
     """Take the library's progress: a bar on a terminal, and anywhere the notice of compiling."""
     from basketry.jobs import COMPILING
+    from basketry.kernels.cache import writable_folder
 
     if stage == COMPILING and not _state.has_announced_compiling:
         _state.has_announced_compiling = True
-        note(f"{COMPILING}...")
+        note(f"{COMPILING}{' (once for each feature)' if writable_folder() else ''}...")
     if sys.stderr.isatty():
         _state.bar = _state.bar or _state.bar_scope.enter_context(progress_bar())
         _state.bar("Compiling" if stage == COMPILING else stage, done)
 
 
-def _wipe_bar() -> None:
+def wipe_bar() -> None:
+    """Take any progress bar off the terminal."""
     _state.bar_scope.close()
     _state.bar = None
+
+
+def _to_standard_error(text: str) -> None:
+    # A note that cannot be shown is no reason to lose the result.
+    with suppress(OSError):
+        typer.echo(text, err=True)
 
 
 def _for_terminal(message: str) -> str:

@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import basketry as bk
 from basketry.cli import console
+from basketry.cli.streams import as_printed
 from basketry.options.declaring import Options, option
 from basketry.options.running import RunOptions
 from basketry.present.destination import TABLE_SUFFIXES, check_destination
@@ -52,8 +54,9 @@ class Output(RunOptions):
             from basketry.jobs import Job
             from basketry.present.lines import write_csv
 
-            write_csv(result.table, sys.stdout.buffer, Job(self.threads))
-            sys.stdout.flush()
+            with console.writing_results():
+                write_csv(result.table, sys.stdout.buffer, Job(self.threads))
+                sys.stdout.flush()
             return
         bk.write(result, self.output, baskets=baskets, threads=self.threads, progress=self.progress)
         console.note(f"Wrote {format_count(len(result), result.view.noun)} to {self.output!r}.")
@@ -90,7 +93,8 @@ def show_result(result: "Result", limit: int = _ROWS, advice: str = _ADVICE) -> 
 
 def show_grid(grid: "Grid") -> None:
     """Print a table: fitted to a terminal, and at its full width anywhere else."""
-    console.say(grid.text(console.width(), _paint))
+    columns = {name: list(map(as_printed, cells)) for name, cells in grid.columns.items()}
+    console.say(replace(grid, columns=columns).text(console.width(), _paint))
 
 
 def _paint(column: str | None, cell: str) -> str:

@@ -5,6 +5,7 @@ import polars as pl
 
 from basketry.datasets.checks import require_range
 from basketry.datasets.randomness import stream
+from basketry.host.forks import require_polars_threads
 
 
 def attribute_table(
@@ -25,6 +26,7 @@ def attribute_table(
     >>> attribute_table(100, n_columns=3).columns
     ['attribute_1', 'attribute_2', 'attribute_3']
     """
+    require_polars_threads()
     require_range(1, n_rows=n_rows, n_columns=n_columns, n_values=n_values, n_classes=n_classes)
     require_range(0, 1, noise=noise)
     require_range(0, seed=seed)

@@ -23,6 +23,7 @@ from basketry.datasets.picking import (
 )
 from basketry.datasets.randomness import stream
 from basketry.datasets.trips import FIRST_DAY, make_customers, make_trips
+from basketry.host.forks import require_polars_threads
 
 #: The options of the demo's shop, which has some of everything: `shop(**EVERYTHING)`.
 EVERYTHING: Mapping[str, Any] = MappingProxyType(
@@ -140,6 +141,7 @@ def shop(
     >>> shop(1_000, **EVERYTHING).follow_ups[0]
     ('baby wipes', 'baby food')
     """
+    require_polars_threads()
     require_range(1, n_baskets=n_baskets, n_products=n_products, mean_size=mean_size)
     require_range(1, n_stores=n_stores, n_days=n_days, n_customers=n_customers)
     require_range(0, skew=skew, n_bundles=n_bundles, n_substitutes=n_substitutes, seed=seed)

@@ -19,10 +19,17 @@ class Provenance:
     #: Every item, commonest first, with the baskets that hold it and its category if known.
     labels: Labels
     item_counts: Longs
+    #: How many more items there were. Saved rules leave out most of a very large catalogue.
+    n_unlisted: int = 0
     categories: pl.Series | None = None
     audit: Audit = field(default_factory=Audit)
     #: The files that were read. No result is written over them.
     paths: tuple[Path, ...] = ()
+
+    @property
+    def n_items(self) -> int:
+        """The number of distinct items in the baskets."""
+        return len(self.labels) + self.n_unlisted
 
     @cached_property
     def items(self) -> pl.DataFrame:

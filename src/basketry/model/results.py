@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -10,10 +9,12 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.host.forks import require_polars_threads
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
 from basketry.model.audit import Audit
 from basketry.model.provenance import Provenance
+from basketry.model.sealed import with_enum_as
 from basketry.model.settings import Settings
 from basketry.wording.results import ItemsetsView, PairsView, RulesView, View
 
@@ -47,7 +48,7 @@ class Result:
     @property
     def n_items(self) -> int:
         """The number of distinct items in those baskets."""
-        return len(self.provenance.labels)
+        return self.provenance.n_items
 
     @property
     def audit(self) -> Audit:
@@ -62,6 +63,7 @@ class Result:
     @property
     def view(self) -> View[Any]:
         """The sentences and the rows that show this result."""
+        require_polars_threads()
         return self.view_class(self)
 
     def __len__(self) -> int:
@@ -85,6 +87,7 @@ class Result:
         A condition is a Polars expression, or SQL as in `"lift > 2"`. A column of items has an item
         as its value if it holds that item, which is named as in any other call.
         """
+        require_polars_threads()
         try:
             conditions = [pl.sql_expr(p) if isinstance(p, str) else p for p in predicates]
             conditions += [self._has(name, value) for name, value in values.items()]
@@ -101,12 +104,11 @@ class Result:
         return replace(self, table=self.table.head(n))
 
     def to_pandas(self) -> "pd.DataFrame":
-        """Return the table as a pandas DataFrame."""
-        import pandas as pd
+        """Return the table as a pandas DataFrame, with each list of items as a tuple."""
+        from basketry.model.pandas_table import as_pandas
 
-        if find_spec("pyarrow"):
-            return self.table.to_pandas()
-        return pd.DataFrame(self.table.to_dict(as_series=False))
+        require_polars_threads()
+        return as_pandas(self.table)
 
     def _has(self, name: str, value: Any) -> pl.Expr:
         is_list = isinstance(self.table.schema.get(name), pl.List)
@@ -190,5 +192,12 @@ def _holds(items: pl.Expr, dtype: object, names: list[str]) -> pl.Expr:
 
 def _same(left: object, right: object) -> bool:
     if isinstance(left, pl.DataFrame) and isinstance(right, pl.DataFrame):
+        if left.schema != right.schema:
+            # The Enum of saved rules lacks the items that they left out.
+            left, right = map(_with_text, (left, right))
         return left.schema == right.schema and left.equals(right)
     return left == right
+
+
+def _with_text(table: pl.DataFrame) -> pl.DataFrame:
+    return table.cast(pl.Schema({n: with_enum_as(t, pl.String()) for n, t in table.schema.items()}))

@@ -1,14 +1,18 @@
 """Results as Parquet files that remember how they were made."""
 
-import json
+import base64
+import io
 import os
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.model import sealed
 from basketry.model.audit import Audit
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
@@ -16,43 +20,82 @@ from basketry.model.results import Judged, Pairs, Result, Rules
 from basketry.model.settings import Settings
 from basketry.options.inputs import FilePath
 
-FORMAT = 1
-_KEY = "basketry"
+# A larger catalogue is cut to its best-sellers and the items that the table names.
+_WHOLE_CATALOGUE, _BEST_SELLERS = 100_000, 10_000
+_ITEM_COLUMNS = ("antecedent", "consequent", "a", "b")
+# Among the Enums of a file, stands for its list of items.
+_ITEMS = "items"
 _COUNTS = {"count", "antecedent_count", "consequent_count"}
 _RULE_COLUMNS = {"antecedent", "consequent", *_COUNTS, "support", "confidence", "baseline", "lift"}
 _READABLE: dict[str, tuple[type[Rules | Pairs], set[str]]] = {
     "rules": (Rules, _RULE_COLUMNS),
     "pairs": (Pairs, {"a", "b", "count", "lift"}),
 }
-_HOW_TO_SAVE = "Save rules with `basketry rules FILE -o rules.parquet`, or with `bk.write`."
 
 
-def describe(result: Result) -> dict[str, str]:
-    """Return the Parquet metadata that `read_rules` needs."""
+def to_parquet(result: Result) -> bytearray:
+    """Return the file for any result."""
     facts = {
-        "format": FORMAT,
         "holds": type(result).__name__.lower(),
-        "n_baskets": result.n_baskets,
-        "n_items": result.n_items,
         "settings": asdict(result.settings),
         "notes": result.notes,
         "funnel": dict(result.funnel) if isinstance(result, Judged) else {},
-        "audit": asdict(result.audit),
     }
-    if isinstance(result, Judged):
-        facts["item_counts"] = result.provenance.items.to_dict(as_series=False)
-    return {_KEY: json.dumps(facts, default=_plain_number)}
+    if not isinstance(result, Rules | Pairs):
+        return sealed.seal(result.table, facts | _origin(result.provenance))
+    return pack(result.table, facts, result.provenance, _items_to_keep(result))
+
+
+def pack(
+    table: pl.DataFrame,
+    facts: Mapping[str, Any],
+    provenance: Provenance,
+    items: pl.DataFrame | None = None,
+) -> bytearray:
+    """Return a file that `unpack` reads. It lists these of the provenance's `items`, or all."""
+    leaves = {name: sealed.leaf_of(dtype) for name, dtype in table.schema.items()}
+    enums = {
+        name: _ITEMS if leaf == provenance.labels.dtype else leaf.categories.to_list()
+        for name, leaf in leaves.items()
+        if isinstance(leaf, pl.Enum)
+    }
+    listed = io.BytesIO()
+    (provenance.items if items is None else items).write_parquet(listed, statistics=False)
+    more = {"enums": enums, "items": base64.b64encode(listed.getbuffer()).decode()}
+    return sealed.seal(table, {**facts, **_origin(provenance), **more})
+
+
+def unpack(
+    path: FilePath, holding: str, *others: str
+) -> tuple[pl.DataFrame, dict[str, Any], Provenance]:
+    """Return what a file was packed from, if its `holds` is one of those named."""
+    if not isinstance(path, str | os.PathLike):
+        raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
+    table, facts = sealed.unseal(path)
+    if facts.get("holds") not in (holding, *others) or not facts.keys() & {"items", "item_counts"}:
+        raise BasketryError(
+            f"{str(path)!r} holds {facts.get('holds')!r}, not "
+            f"{' or '.join([holding, *others])} with their items.",
+            sealed.HOW_TO_SAVE,
+        )
+    try:
+        provenance = _provenance(facts, Path(path).expanduser().resolve())
+        dtypes = {
+            name: sealed.with_leaf(
+                table.schema[name], provenance.labels.dtype if kinds == _ITEMS else pl.Enum(kinds)
+            )
+            for name, kinds in facts.get("enums", {}).items()
+        }
+        return table.lazy().cast(pl.Schema(dtypes)).collect(), facts, provenance
+    except sealed.DAMAGE as error:
+        raise sealed.foreign(path) from error
 
 
 def is_saved(source: object) -> bool:
     """Say whether `source` names a Parquet file that `write` made, as opposed to one of sales."""
     if not isinstance(source, str | os.PathLike) or not str(source).lower().endswith(".parquet"):
         return False
-    try:
-        with Path(source).expanduser().open("rb") as file:
-            return _KEY in pl.read_parquet_metadata(file)
-    except (OSError, pl.exceptions.PolarsError):
-        return False
+    return sealed.is_ours(Path(source).expanduser())
 
 
 def as_rules(rules: object, *, both_ways: bool = False) -> Rules:
@@ -76,39 +119,50 @@ def is_rules(source: object) -> bool:
 
 def read_rules(path: FilePath) -> Rules | Pairs:
     """Read rules or pairs that `write` saved as Parquet. They equal those that were saved."""
-    if not isinstance(path, str | os.PathLike):
-        raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
-    source, name = Path(path).expanduser(), repr(str(path))
-    foreign = BasketryError(f"{name} is not a file of saved rules, or is damaged.", _HOW_TO_SAVE)
+    table, facts, provenance = unpack(path, *_READABLE)
+    result_class, columns = _READABLE[facts["holds"]]
+    if not columns.issubset(table.columns):
+        raise sealed.foreign(path)
     try:
-        # An open file, because Polars would take a name for a pattern or a URL.
-        with source.open("rb") as file:
-            facts = json.loads(pl.read_parquet_metadata(file)[_KEY])
-            _check_contents(facts, name)
-            file.seek(0)
-            table = pl.read_parquet(file)
-        result_class, columns = _READABLE[facts["holds"]]
-        if not columns.issubset(table.columns):
-            raise foreign
         return result_class(
             table=table,
             settings=Settings(**_with_tuples(facts["settings"])),
-            provenance=_provenance(facts, source.resolve()),
+            provenance=provenance,
             notes=tuple(facts["notes"]),
             funnel=facts["funnel"],
         )
-    except OSError as error:
-        raise BasketryError(f"Cannot read {name}: {error.strerror or error}.") from error
-    except (pl.exceptions.PolarsError, json.JSONDecodeError, KeyError, TypeError) as error:
-        raise foreign from error
+    except sealed.DAMAGE as error:
+        raise sealed.foreign(path) from error
+
+
+def _origin(provenance: Provenance) -> dict[str, Any]:
+    return {
+        "n_baskets": provenance.n_baskets,
+        "n_items": provenance.n_items,
+        "audit": asdict(provenance.audit),
+    }
+
+
+def _items_to_keep(result: Rules | Pairs) -> pl.DataFrame:
+    items, table = result.provenance.items, result.table
+    if items.height <= _WHOLE_CATALOGUE:
+        return items
+    sides = [table[name] for name in _ITEM_COLUMNS if name in table.columns]
+    named = pl.concat([side.explode(empty_as_null=False).unique() for side in sides])
+    is_kept = items["item"].is_in(named.cast(items["item"].dtype).implode())
+    return items.filter(is_kept.to_numpy() | (np.arange(items.height) < _BEST_SELLERS))
 
 
 def _provenance(facts: dict[str, Any], path: Path) -> Provenance:
-    items = pl.DataFrame(facts["item_counts"])
+    if facts["format"] == 1:
+        items = pl.DataFrame(facts["item_counts"])
+    else:
+        items = pl.read_parquet(base64.b64decode(facts["items"]))
     return Provenance(
         n_baskets=facts["n_baskets"],
         labels=Labels(items["item"], items.get_column("code", default=None)),
         item_counts=items["count"].to_numpy(writable=True),
+        n_unlisted=facts["n_items"] - items.height,
         categories=items.get_column("category", default=None),
         audit=Audit(**_with_tuples(facts.get("audit", {}))),
         paths=(path,),
@@ -120,20 +174,3 @@ def _with_tuples(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _with_tuples(each) for name, each in value.items()}
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
-
-
-def _check_contents(facts: dict[str, Any], name: str) -> None:
-    if facts["format"] > FORMAT:
-        raise BasketryError(
-            f"{name} is in format {facts['format']}, and this basketry reads up to {FORMAT}.",
-            "A newer version wrote it: upgrade basketry.",
-        )
-    if facts["holds"] not in _READABLE or "item_counts" not in facts:
-        raise BasketryError(
-            f"{name} holds {facts['holds']!r}, not rules or pairs with their items.", _HOW_TO_SAVE
-        )
-
-
-def _plain_number(number: Any) -> float:
-    """Turn a NumPy, Decimal or Fraction option into a number that JSON can hold."""
-    return int(number) if number == int(number) else float(number)

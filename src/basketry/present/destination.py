@@ -13,6 +13,8 @@ DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".duckdb")
 TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx", *DATABASE_SUFFIXES)
 PAGE_SUFFIXES = (".html", ".htm")
 
+_drafts: set[Path] = set()
+
 
 def check_destination(
     path: FilePath, suffixes: Collection[str], inputs: Iterable[FilePath] = ()
@@ -58,6 +60,7 @@ def replacing(target: Path) -> Iterator[Path]:
     draft = real.with_name(f".basketry-{os.urandom(6).hex()}.tmp")
     with _explaining_failure(target):
         try:
+            _drafts.add(draft)
             draft.touch(exist_ok=False)
             with suppress(FileNotFoundError):
                 shutil.copymode(real, draft)
@@ -66,6 +69,14 @@ def replacing(target: Path) -> Iterator[Path]:
         finally:
             with suppress(OSError):
                 draft.unlink()
+            _drafts.discard(draft)
+
+
+def remove_drafts() -> None:
+    """Remove the files that are being written, before an exit that unwinds nothing."""
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Any result, to a file whose name picks the format."""
 
-from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -18,8 +17,6 @@ from basketry.present.destination import (
     replacing,
 )
 from basketry.present.lines import write_csv, write_json_lines
-
-_GROUP_ROWS = 1 << 17
 
 
 @takes(WriteOptions)
@@ -51,9 +48,7 @@ def _write_as(suffix: str, result: Result, baskets: object, draft: Path, job: Jo
         if suffix == ".csv":
             write_csv(result.table, file, job)
         elif suffix == ".parquet":
-            # Statistics on the lists of items would take most of the time.
-            save = partial(result.table.write_parquet, statistics=False, row_group_size=_GROUP_ROWS)
-            job.run(lambda: save(file, metadata=saved.describe(result)), "Writing")
+            file.write(job.run(lambda: saved.to_parquet(result), "Writing"))
         elif suffix == ".xlsx":
             from basketry.present.workbook import write_workbook
 

@@ -75,4 +75,6 @@ def _audit(result: Result) -> pl.DataFrame:
     merged = islice(audit.spellings.items(), _SPELLINGS_LISTED)
     rows += [("Spellings", f"{spelling!r} into {kept!r}", None) for spelling, kept in merged]
     schema = {"topic": pl.String, "detail": pl.String, "count": pl.Int64}
-    return pl.DataFrame(rows, schema, orient="row")
+    # A file's name need not be valid Unicode.
+    valid = [(topic, detail.encode(errors="replace").decode(), n) for topic, detail, n in rows]
+    return pl.DataFrame(valid, schema, orient="row")

@@ -5,13 +5,12 @@ an empty last row, whose place is then taken by rows of XML that Polars writes a
 """
 
 import io
-import os
 import re
+import shutil
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -29,6 +28,8 @@ MAX_ROWS = 1_048_575
 USE_PARQUET = "Write a .parquet file instead, which has no such limit"
 
 _MAX_CHARACTERS = 32_767
+# Without ZIP64, with room for data that compression makes larger.
+_LARGEST_PART = 2_000_000_000
 _WIDEST_COLUMN = 70
 # In place of the time of writing, so that the same result gives the same bytes.
 _NO_DATE = datetime(2000, 1, 1)
@@ -61,21 +62,17 @@ def write_sheets(sheets: Sequence[Sheet], file: BinaryIO, job: Job) -> None:
             _lay_out(book, title, cells, formats, wraps)
             if cells.height:
                 bodies[f"xl/worksheets/sheet{number}.xml"] = cells
-    with (
-        ZipFile(outline) as parts,
-        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
-        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-    ):
-        # Given a file, the archive knows whether the part is so large as to need ZIP64.
-        draft = Path(folder, "part")
+    with ZipFile(outline) as parts, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name in parts.namelist():
-            with draft.open("wb") as part:
+            # The archive must be told first whether the part is so large as to need ZIP64.
+            with TemporaryFile() as part:
                 if name in bodies:
                     _fill(parts.read(name), bodies[name], part, job)
                 else:
                     part.write(parts.read(name))
-            os.utime(draft, (_NO_DATE.timestamp(),) * 2)
-            archive.write(draft, name)
+                with archive.open(name, "w", force_zip64=part.tell() > _LARGEST_PART) as packed:
+                    part.seek(0)
+                    shutil.copyfileobj(part, packed, 1 << 20)
 
 
 def _lay_out(book: Any, title: str, cells: pl.DataFrame, formats: Formats, wraps: bool) -> None:

@@ -1,0 +1,49 @@
+"""Standard streams that are closed, or that cannot carry every character."""
+
+import codecs
+import io
+import os
+import sys
+
+_PLAIN = {"→": "->", "↔": "<->", "⇒": "=>", "≥": ">=", "≤": "<=", "∞": "inf", "…": "...", "·": "*"}
+_SPELLING = "basketry-spelling"
+
+
+def prepare_streams() -> None:
+    """Give the program all three streams, each of which can print any text."""
+    # The lowest free number is taken, so this also keeps a file of results from becoming a stream.
+    # A closed input or output still fails when it is used. Closed errors are just not wanted.
+    for name, mode, flags in (
+        ("stdin", "r", os.O_WRONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode))
+    codecs.register_error(_SPELLING, _spell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_SPELLING)
+
+
+def drop_unwritable() -> None:
+    """Discard what a stream has failed to take, which Python would try again as it exits."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def as_printed(text: str) -> str:
+    """Return `text` as standard output will show it, so that a table can be aligned by that."""
+    if getattr(sys.stdout, "errors", None) != _SPELLING:
+        return text
+    return text.encode(sys.stdout.encoding, _SPELLING).decode(sys.stdout.encoding)
+
+
+def _spell(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    plain = lacking.translate(str.maketrans(_PLAIN))
+    return plain.encode("ascii", "backslashreplace").decode(), error.end
