@@ -21,6 +21,7 @@ from basketry.messages import Dialect, Placeholder, is_stated
 from basketry.options.checks import column_name, item_name
 from basketry.options.declaring import Option, Options
 from basketry.options.running import RunOptions
+from basketry.options.urls import without_password
 
 _NONE = "none"
 _MOST_CHOICES_LISTED = 12
@@ -171,6 +172,7 @@ def _quote(value: object) -> str:
         return value
     # A definition, such as that of `derive`, is kept as its name and its formula.
     text = ": ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    text = without_password(text)
     return shlex.quote(text) if text.isprintable() else repr(text)
 
 

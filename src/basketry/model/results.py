@@ -13,16 +13,16 @@ from basketry.host.forks import require_polars_threads
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
 from basketry.model.audit import Audit
+from basketry.model.flat import ITEM_COLUMNS, flatten_table
 from basketry.model.provenance import Provenance
 from basketry.model.sealed import with_enum_as
 from basketry.model.settings import Settings
+from basketry.options.inputs import BasketsLike
 from basketry.wording.results import ItemsetsView, PairsView, RulesView, View
 
 if TYPE_CHECKING:
     import pandas as pd
-
-#: The columns, other than lists, that hold one item each.
-_ITEM_COLUMNS = ("item", "a", "b")
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -103,6 +103,14 @@ class Result:
         """Return the first `n` rows."""
         return replace(self, table=self.table.head(n))
 
+    def flat(self) -> pl.DataFrame:
+        """Return the table in plain columns, for a database or a BI tool.
+
+        A list of items becomes text. The codes and the categories of the items, where they are
+        known, follow it in columns such as `antecedent_code`.
+        """
+        return flatten_table(self.table, self.provenance)
+
     def to_pandas(self) -> "pd.DataFrame":
         """Return the table as a pandas DataFrame, with each list of items as a tuple."""
         from basketry.model.pandas_table import as_pandas
@@ -112,7 +120,7 @@ class Result:
 
     def _has(self, name: str, value: Any) -> pl.Expr:
         is_list = isinstance(self.table.schema.get(name), pl.List)
-        if not (isinstance(value, str | int) and (is_list or name in _ITEM_COLUMNS)):
+        if not (isinstance(value, str | int) and (is_list or name in ITEM_COLUMNS)):
             return pl.col(name).eq(value)
         labels = self.provenance.labels
         meant = [str(value), *labels.names.gather(labels.index.candidates(value)).cast(pl.String)]
@@ -144,6 +152,15 @@ class Rules(Judged):
     """Association rules, one a row."""
 
     view_class: ClassVar[type[View[Any]]] = RulesView
+
+    def matches(self, baskets: BasketsLike) -> "csr_array[np.bool_]":
+        """Return a sparse matrix of baskets by rules, true where a basket holds both sides.
+
+        Its rows are in the order of `baskets.ids`, and a weighted row is one row.
+        """
+        from basketry.analysis.matches import find_matches
+
+        return find_matches(self, baskets)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

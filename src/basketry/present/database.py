@@ -11,7 +11,6 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.model.databases import import_driver, quote_name
-from basketry.model.flat import flatten_table
 from basketry.model.results import Result
 from basketry.present.destination import is_among, replacing
 
@@ -20,7 +19,7 @@ _BLOCK_ROWS = 20_000
 
 def write_table(result: Result, target: Path, job: Job) -> None:
     """Replace the table that is named for the result, in one transaction, and touch no other."""
-    flat = job.run(lambda: flatten_table(result.table, result.provenance), "Writing")
+    flat = job.run(result.flat, "Writing")
     if target.exists() and target.stat().st_size:
         _replace_table(result, flat, target, target)
         return

@@ -1,7 +1,9 @@
 """How an input was read, in words."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from basketry.messages import Message, use
 from basketry.wording.grid import Grid, html_block
 from basketry.wording.text import Terms, escape_controls, format_count
 
@@ -71,6 +73,21 @@ def describe_varying(audit: "Audit", column: str) -> tuple[str, ...]:
     if column not in audit.varying:
         return ()
     return (f"{column} varies within {audit.varying[column]:,} baskets, which are put in {MIXED}.",)
+
+
+def describe_missing(audit: "Audit", outcomes: Iterable[str]) -> tuple[str, ...]:
+    """Return a note for each column of `outcomes`, such as "income=high", that some rows lack."""
+    outcomes = list(outcomes)
+    return tuple(
+        Message(
+            f"{n_rows:,} rows have no {column}, which lowers the confidence of every rule that "
+            "leads to one. To leave them out, give ",
+            use(where='"{}" is not null'.format(column.replace('"', '""'))),
+            ".",
+        )
+        for column, n_rows in audit.missing.items()
+        if any(outcome.startswith(f"{column}=") for outcome in outcomes)
+    )
 
 
 def describe_size(baskets: "Baskets") -> str:

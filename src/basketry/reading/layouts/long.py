@@ -10,22 +10,28 @@ from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.choice import Candidate, ItemRank, KeyRank, Reading, rank_readings
 from basketry.reading.layouts.plan import Entries, Plan, ReadMore
+from basketry.reading.layouts.shortlists import (
+    named_items,
+    named_keys,
+    possible_items,
+    possible_keys,
+    quantity_choices,
+    scope_columns,
+)
 from basketry.reading.sample import Profile, Sample
 from basketry.reading.sources.scan import Origin
-from basketry.reading.vocabulary import hints_at_basket, is_id_name, is_place_name, visit_rank
+from basketry.reading.vocabulary import hints_at_basket, is_id_name
 
-_MOST_CANDIDATES = 10
 _MOST_CHOICES = 8
 _FEW_BASKETS = 5
 _FULL = 0.995
-_COUNTER = re.compile(r"\D{0,3}0*\d{1,5}")
 
 
 def header_matches(sample: Sample, options: ReadOptions) -> bool:
     """Say whether the header has both a basket and an item in it."""
     keys = options.basket or sample.with_role("basket", "customer", "id", "date")
     has_key = keys or options.customer or any(map(hints_at_basket, sample.names))
-    return bool(_named_items(sample, options) and (has_key or len(sample.names) == 2))
+    return bool(named_items(sample, options) and (has_key or len(sample.names) == 2))
 
 
 def matches_layout(sample: Sample, options: ReadOptions) -> bool:
@@ -33,7 +39,7 @@ def matches_layout(sample: Sample, options: ReadOptions) -> bool:
     if options.basket or options.quantity:
         return True
     columns = sample.apart_from(options.roles)
-    has_items = bool(_named_items(sample, options))
+    has_items = bool(named_items(sample, options))
 
     def could_be_key(key: Profile) -> bool:
         is_flags = key.is_flags and (key.role != "customer" or len(key.distinct) > 1)
@@ -75,7 +81,7 @@ def ask_if_order_lines(
     ids = [key for name in flat if (key := Candidate(sample[name], flat[name])).is_id()]
     if ids:
         items = [
-            Candidate(sample[n], flat[n]) for n in _possible_items(sample, options) if n in flat
+            Candidate(sample[n], flat[n]) for n in possible_items(sample, options) if n in flat
         ]
         if readings := [each for each in rank_readings(ids, items) if each.item_rank]:
             choices = [{"layout": "long"} | _as_options(each) for each in _best_of(readings)]
@@ -93,10 +99,10 @@ class _Choice:
 
     def __init__(self, sample: Sample, options: ReadOptions, origin: Origin) -> None:
         self.sample, self.options, self.origin = sample, options, origin
-        self.quantities = _quantity_choices(sample, options)
+        self.quantities = quantity_choices(sample, options)
         self.day: str | None = None
-        self.keys = list(options.basket[:1]) or _named_keys(sample, options)
-        self.items = [options.item] if options.item else _named_items(sample, options)
+        self.keys = list(options.basket[:1]) or named_keys(sample, options)
+        self.items = [options.item] if options.item else named_items(sample, options)
         if self.items and not options.item:
             self.items += [
                 c.name for c in sample.apart_from(options.roles) if c.is_title and not c.role
@@ -115,7 +121,7 @@ class _Choice:
             self._widen_for(self._rank(self.sample.columns(self._candidates())))
             self._add_twins()
         if not options.basket:
-            self.scopes = _scopes(self.sample, self.origin, self.keys)
+            self.scopes = scope_columns(self.sample, self.origin, self.keys)
         return replace(
             self._plan(options.basket, "", None),
             columns=tuple(self._candidates()),
@@ -158,16 +164,16 @@ class _Choice:
         """Take in every column that the first rows do not rule out."""
         sample, options = self.sample, self.options
         if keys and not options.basket:
-            self.keys += _possible_keys(sample, options)
+            self.keys += possible_keys(sample, options)
             self.keys += [options.customer] if options.customer else []
             self.day = options.time or next(iter(sample.ranked_for("time", {options.item})), None)
         if items and not options.item:
-            self.items += [n for n in _possible_items(sample, options) if n not in self.quantities]
+            self.items += [n for n in possible_items(sample, options) if n not in self.quantities]
 
     def _add_twins(self) -> None:
         """Take in the columns that might give the same baskets as a key that has gaps."""
         if not self.options.basket:
-            possible = _possible_keys(self.sample, self.options)
+            possible = possible_keys(self.sample, self.options)
             self.keys += [name for name in possible if self.sample[name].has_short_runs]
 
     def _widen_for(self, readings: list[Reading]) -> None:
@@ -239,7 +245,7 @@ class _Choice:
             basket=basket,
             scopes=tuple(
                 n
-                for n in _scopes(self.sample, self.origin, basket[:1])
+                for n in scope_columns(self.sample, self.origin, basket[:1])
                 if n in self.scopes and n != item
             ),
             quantity=self.quantities[0],
@@ -293,77 +299,3 @@ def _as_options(reading: Reading) -> dict[str, object]:
     return {"basket": basket, "item": reading.item} | (
         {"name": reading.name} if reading.name else {}
     )
-
-
-def _named_keys(sample: Sample, options: ReadOptions) -> list[str]:
-    return [
-        column.name
-        for column in sample.profiles
-        if sample.has_header and (column.role == "basket" or hints_at_basket(column.name))
-        # A column such as "bill" may hold the amount.
-        if column.name != options.item and not column.is_amounts
-    ]
-
-
-def _named_items(sample: Sample, options: ReadOptions) -> list[str]:
-    return [
-        column.name
-        for column in sample.with_role("item", "list")
-        if column.name not in options.roles
-        and not (
-            len(sample.names) > 2 and column.is_flags and column.distinct and not column.is_numbers
-        )
-    ]
-
-
-def _possible_keys(sample: Sample, options: ReadOptions) -> list[str]:
-    """List the columns that the first rows do not rule out as the basket, likeliest first."""
-    taken = {options.item, options.weight, options.price, options.revenue, *sample.list_columns}
-    columns = [
-        column
-        for column in sample.apart_from(taken)
-        if column.role not in ("price", "quantity", "item", "list", "category")
-        if not column.is_amounts and (column.is_numbers or not column.is_flags)
-    ]
-
-    def doubt(column: Profile) -> tuple[bool, bool]:
-        is_id = is_id_name(column.name) or visit_rank("customer", column.name) is not None
-        return 2 * len(column.filled) < len(column.cells), not (is_id or column.has_short_runs)
-
-    return [column.name for column in sorted(columns, key=doubt)[:_MOST_CANDIDATES]]
-
-
-def _possible_items(sample: Sample, options: ReadOptions) -> list[str]:
-    """List the columns that the first rows do not rule out as the item, likeliest first."""
-    free = sample.apart_from({*options.roles, *sample.list_columns})
-    if len(sample.names) == 2:
-        return [column.name for column in free[-1:]]
-    columns = [
-        column
-        for column in free
-        if column.role not in ("basket", "date", "price", "quantity") and column.filled
-        if not (column.is_dates or column.is_amounts or (column.is_flags and not column.is_numbers))
-    ]
-    columns.sort(key=lambda column: (not column.is_words, -len(column.distinct)))
-    return [column.name for column in columns[:_MOST_CANDIDATES]]
-
-
-def _quantity_choices(sample: Sample, options: ReadOptions) -> list[str | None]:
-    if options.quantity is not None:
-        return [options.quantity or None]
-    taken = {*options.roles, options.item} - set(options.context)
-    named = [column for column in sample.with_role("quantity") if column.name not in taken]
-    # "Units" may hold "kg" and "each".
-    return [column.name for column in named if len(named) == 1 or not column.is_words] or [None]
-
-
-def _scopes(sample: Sample, origin: Origin, keys: tuple[str, ...] | list[str]) -> tuple[str, ...]:
-    """Return the columns for the place and the day, if a key could be a counter that restarts."""
-    orders = [sample[name] for name in keys if sample[name].role in ("basket", None)]
-    is_counter = any(_COUNTER.fullmatch(cell) for key in orders for cell in key.distinct)
-    if not (is_counter or (orders and len(origin.paths) > 1)):
-        return ()
-    places = [name for name in sample.names if is_place_name(name) or name in origin.partitions]
-    days = [name for name in sample.ranked_for("time") if sample[name].is_dates]
-    scopes = dict.fromkeys([*places, *days[:1]])
-    return tuple(name for name in scopes if name not in keys or len(keys) > 1)
