@@ -72,7 +72,8 @@ def test_a_table_has_none_unless_asked(read_text):
         ("Date,Time", "31.01.2025,1:05 PM", datetime(2025, 1, 31, 13, 5)),
         ("Ship date,Order date", "2025-02-02,31 Jan 2025", datetime(2025, 1, 31)),
         ("Bestelldatum", "20250131", datetime(2025, 1, 31)),
-        ("time", "7", 7),
+        ("InvoiceDate", "45717.75", datetime(2025, 3, 1, 18)),
+        ("time", "45717", 45717),
     ],
 )
 def test_times_are_read_as_written(read_text, header, cells, expected):

@@ -36,6 +36,7 @@ _MOMENT = re.compile(_TO_COLON, re.IGNORECASE)
 _CLOCK = re.compile(r"[0-9]{1,2}:[0-9]{2}")
 _ISO_FORMATS = {10: "%F", 16: "%F %R", 19: "%F %T"}
 _LAST_SHORT_YEAR = 68
+_SERIAL_OF_1970 = 25_569
 _MOMENTS = pl.Datetime("us")
 
 
@@ -109,6 +110,19 @@ def find_telling_dates(text: pl.Series) -> Longs:
     clock = _since_midnight(readings.select("hour", "half"), heads, tails)
     flags.append(clock.to_physical().fill_null(0).to_numpy() > 0)
     return np.concatenate([np.flatnonzero(each)[:1] for each in flags])
+
+
+def parse_serials(values: pl.Series) -> pl.Series | None:
+    """Read a spreadsheet's numbers for days, if all the values are such numbers for 1982 to 2064.
+
+    >>> str(parse_serials(pl.Series(["45717.75"]))[0])
+    '2025-03-01 18:00:00'
+    """
+    days = values.cast(pl.String).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    if days.null_count() > values.null_count() or not days.is_between(30_000, 60_000).all():
+        return None
+    seconds = ((days - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64)
+    return (seconds * 1_000_000).cast(_MOMENTS)
 
 
 def parse_clocks(values: pl.Series) -> pl.Series:

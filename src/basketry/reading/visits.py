@@ -18,7 +18,7 @@ from basketry.model.baskets import UNKNOWN
 from basketry.model.items import fold_keys
 from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
-from basketry.reading.dates import parse_clocks, parse_times
+from basketry.reading.dates import parse_clocks, parse_serials, parse_times
 from basketry.reading.grouping import STAGE, as_integers, basket_ranges, dense_ranks
 from basketry.reading.sample import Sample
 from basketry.reading.sources.scan import Scan
@@ -41,6 +41,7 @@ _PLACEHOLDER = (
 #: An id is a placeholder if it has this share of the baskets, and this many times the next one's.
 _DOMINANT_SHARE, _DOMINANT_RATIO = 0.05, 10
 _FEW = 10
+_SERIAL = re.compile(r"[0-9]{5}([.,][0-9]+)?")
 _WHOLE_NUMBER = re.compile(r"-?[0-9]+(\.0)?")
 #: A picked column is passed over if it differs within this share of the baskets.
 _MOST_MIXED = 0.2
@@ -252,7 +253,11 @@ def _with_clock(sample: Sample, name: str, taken: Container[object]) -> tuple[st
 
 def _read_times(column: Column, date_order: str | None) -> pl.Series:
     values = without_missing(column.values)
-    if _WHOLE_NUMBER.fullmatch(str(values[:50].drop_nulls().first())):
+    first = str(values[:50].drop_nulls().first())
+    is_serial = _SERIAL.fullmatch(first) and re.search("(?i)dat[eua]", values.name)
+    if is_serial and (moments := parse_serials(values)) is not None:
+        return moments
+    if _WHOLE_NUMBER.fullmatch(first):
         # A column of integers lists every number in its range, and some of those are no days.
         values = column.holding(values).pruned().values
         steps = as_integers(values.cast(pl.String).str.strip_suffix(".0"), padded=True)

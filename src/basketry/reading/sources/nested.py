@@ -40,7 +40,10 @@ def flatten(frame: pl.LazyFrame, source: str, item: str | None) -> pl.LazyFrame:
     ):
         return frame
     lines = _choose_lines(nested, source, item)
-    fields = [f"{lines}.{name}" if name in schema else name for name in nested[lines]]
+    fields = [
+        f"{lines}.{name}" if name in schema or item == f"{lines}.{name}" else name
+        for name in nested[lines]
+    ]
     if not any(role_of(name) == "basket" for name in schema.keys() - nested):
         frame = frame.with_row_index(
             "order" if "order" not in (*schema, *fields) else "order no", 1
