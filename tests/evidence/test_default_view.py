@@ -12,6 +12,7 @@ from basketry.evidence import pairs as pair_tests
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.linked_pairs import Pairs
+from basketry.kernels.tails import log_tail_bound
 from basketry.mining import frequent
 from basketry.mining.census import census_of
 from basketry.options.mining import BELIEVED, VERDICTS
@@ -64,6 +65,17 @@ def test_the_normal_tail_that_sifts_pairs_is_never_above_the_binomial_one(n, sha
     if 4 * mean <= n or count <= n - mean:
         z = (count - mean) / np.sqrt(mean * (1 - share))
         assert stats.norm.sf(z) <= stats.binom.sf(count - 1, n, share) * (1 + 1e-9)
+
+
+@given(st.integers(1, 400), st.floats(0.001, 0.999), st.floats(0, 1), st.integers(1, 50))
+def test_chernoffs_bound_brackets_the_tails(n, share, position, scale):
+    n_baskets, wanted = scale * n + 1, max(1, round(share * scale * n))
+    mean = n * wanted / n_baskets
+    count = min(n, int(mean + position * (n - mean)) + 1)
+    bound, tail = log_tail_bound(n, mean, count), stats.binom.logsf(count - 1, n, mean / n)
+    if tail > -600:
+        assert bound - np.log(8 * count) / 2 <= tail <= bound + 1e-9
+        assert stats.hypergeom.logsf(count - 1, n_baskets, wanted, n) <= bound + 1e-9
 
 
 @pytest.fixture(scope="module")

@@ -87,24 +87,23 @@ class Confounders:
         """Return the part of each excess that the groups account for, and log p beyond it."""
         group_boosts = boosts
         if shorter:
-            means = sum_rules(self._chance, shorter.rules, partition).expected
+            means = expect_in_groups(self._chance, shorter.rules, partition)
             shorter = shorter._replace(rules=shorter.rules._replace(means=means))
             group_boosts = shorter.boosts()
-        sums = sum_rules(self._chance, rules, partition, group_boosts)
-        parts = part_of_excess(rules.counts, rules.means, sums.expected)
+        means = expect_in_groups(self._chance, rules, partition)
+        parts = part_of_excess(rules.counts, rules.means, means)
         if shorter:
             # A season can also be all that an item adds to a shorter rule that is real.
-            beyond = part_of_excess(
-                rules.counts, rules.means * boosts, sums.expected * group_boosts
-            )
+            beyond = part_of_excess(rules.counts, rules.means * boosts, means * group_boosts)
             parts = np.maximum(parts, beyond)
         log_p = np.full(len(parts), -math.inf)
         rows = np.flatnonzero((parts >= SMALL_PART) & (parts < LARGE_PART))
         if rows.size:
-            again = rules._replace(means=sums.expected).take(rows)
+            again = rules._replace(means=means).take(rows)
             log_p[rows] = size_log_p(again, shorter and shorter.take(rows))
             if self.has_customers:
-                log_p[rows] = np.maximum(log_p[rows], -log_mean_wealth(sums)[rows])
+                sums = sum_rules(self._chance, again, partition, group_boosts[rows])
+                log_p[rows] = np.maximum(log_p[rows], -log_mean_wealth(sums))
         return parts, log_p
 
 
@@ -124,11 +123,13 @@ def log_mean_wealth(sums: RuleSums) -> Floats:
     return log_mean
 
 
+def expect_in_groups(chance: Chance[Census], rules: SizedRules, partition: Partition) -> Floats:
+    """Return the count that basket sizes and the groups together predict for each rule."""
+    return sum_rules(chance, rules, partition, np.empty(0)).expected
+
+
 def sum_rules(
-    chance: Chance[Census],
-    rules: SizedRules,
-    partition: Partition | None,
-    boosts: Floats | None = None,
+    chance: Chance[Census], rules: SizedRules, partition: Partition | None, boosts: Floats
 ) -> RuleSums:
     """Go through the baskets of each antecedent, with the consequent's chance in its group."""
     order = np.argsort(rules.consequents, kind="stable")
@@ -143,7 +144,7 @@ def sum_rules(
         span, wanted = slice(starts[items.start], starts[items.stop]), item_ids[items]
         query = RuleQuery(
             antecedents=rules.antecedents.take(order[span]),
-            boosts=np.ones(len(order[span])) if boosts is None else boosts[order[span]],
+            boosts=boosts[order[span]] if boosts.size else boosts,
             consequent_rows=rows[span] - items.start,
             consequents=wanted,
             shares=chance.bands.shares[wanted],
@@ -152,4 +153,5 @@ def sum_rules(
         passes.append(chance.margins.sum_rules(query, chance.bands, chance.band_of_size, partition))
     back = np.empty_like(order)
     back[order] = np.arange(len(order))
-    return RuleSums(*(np.concatenate(column)[back] for column in zip(*passes, strict=True)))
+    columns = map(np.concatenate, zip(*passes, strict=True))
+    return RuleSums._make(column[back] if len(column) else column for column in columns)

@@ -6,7 +6,7 @@ import numpy as np
 
 from basketry.evidence.apart import are_apart
 from basketry.evidence.clustering import sum_moments
-from basketry.evidence.confounders import log_mean_wealth, sum_rules
+from basketry.evidence.confounders import expect_in_groups, log_mean_wealth, sum_rules
 from basketry.evidence.size_test import SizedRules, size_long_rules
 from basketry.evidence.subrules import parts, shorter_rules, take_rules
 from basketry.evidence.verdicts import Judge, Judgement, as_pairs
@@ -43,19 +43,19 @@ def examine(judge: Judge, lattice: Lattice, rules: RuleNodes, job: Job) -> RuleD
     top_shares, customer_log_p, *means = np.full((4, len(k)), np.nan)
     group_expected = dict(zip(("week", "store"), means, strict=True))
 
-    def add_figures(rows: Longs, sized: SizedRules, boosts: Floats | None) -> None:
+    def add_figures(rows: Longs, sized: SizedRules, boosts: Floats) -> None:
         if judge.chance.is_sized:
             judgement.size_expected[rows] = sized.means
         if judge.census.has_customers:
             customer_log_p[rows] = -log_mean_wealth(sum_rules(judge.chance, sized, None, boosts))
         for partition in judge.confounders.partitions:
-            group_expected[partition.kind][rows] = sum_rules(
-                judge.chance, sized, partition
-            ).expected
+            group_expected[partition.kind][rows] = expect_in_groups(judge.chance, sized, partition)
 
     if (rows := np.flatnonzero(k + j == 2)).size:
         pairs, tests = as_pairs(lattice, take_rules(rules, rows)), judge.pair_tests
-        add_figures(rows, tests.as_rules(pairs, tests.test_sizes(pairs, job)[0]), None)
+        add_figures(
+            rows, tests.as_rules(pairs, tests.test_sizes(pairs, job)[0]), np.ones(len(rows))
+        )
     if (rows := np.flatnonzero((k > 1) & (j == 1))).size:
         sized, inner = size_long_rules(judge.chance, lattice, take_rules(rules, rows), job)
         add_figures(rows, sized, inner.boosts())

@@ -76,12 +76,12 @@ class BasketIndex:
 
     def sum_rules(self, query: RuleQuery, bands: Bands, labelled: Labelled) -> RuleSums:
         """Do what `Census.sum_rules` does."""
-        n_rules = len(query.boosts)
+        n_rules, n_tested = query.antecedents.n_sets, len(query.boosts)
         out = RuleSums(
             expected=np.zeros(n_rules),
-            log_wealth=np.zeros((n_rules, len(STAKES))),
-            customers=np.zeros(n_rules, np.int64),
-            largest=np.zeros((n_rules, N_LARGEST), np.int64),
+            log_wealth=np.zeros((n_tested, len(STAKES))),
+            customers=np.zeros(n_tested, np.int64),
+            largest=np.zeros((n_tested, N_LARGEST), np.int64),
         )
 
         def sum_some(rules: slice) -> None:

@@ -47,9 +47,9 @@ class PairTests:
     def test_sizes(self, pairs: Pairs, job: Job) -> Floats:
         """Return three rows: E, log p of the size test, and the larger of that and Fisher's.
 
-        A log p above the highest cutoff may be given as 0.
+        A log p is exact only where a verdict could turn on it.
         """
-        sieve = self._sieve(self.log_highest_cutoff)
+        sieve = self._sieve(self._log_mildest)
 
         def test(rows: slice) -> Floats:
             out = np.empty((3, rows.stop - rows.start))
@@ -70,11 +70,14 @@ class PairTests:
             return Confounding(log_p, np.full(len(log_p), UNPROVEN, np.uint8), pairs.counts)
         keys = pairs.rarer.astype(np.int64) << 32 | pairs.commoner
         distinct, firsts = np.unique(keys, return_index=True)
-        is_new = ~np.isin(distinct, self._tested_keys, assume_unique=True)
+        is_new = (
+            np.append(self._tested_keys, -1)[np.searchsorted(self._tested_keys, distinct)]
+            != distinct
+        )
         if (rows := firsts[is_new]).size:
             rules = self.as_rules(take_pairs(pairs, rows), means[rows])
             found = self._confounders.test(
-                rules, None, log_p[rows], self.log_level, self.log_highest_cutoff
+                rules, None, log_p[rows], self.log_level, self._log_mildest
             )
             places = np.searchsorted(self._tested_keys, keys[rows])
             self._tested_keys = np.insert(self._tested_keys, places, keys[rows])
@@ -120,6 +123,11 @@ class PairTests:
             self._common = pairs, log_p, discovery_cutoff(log_p, self._alpha, self._n_pairs)
         return self._common
 
+    @property
+    def _log_mildest(self) -> float:
+        """The largest log p that can be `likely`, as far as is known yet."""
+        return max(self._common[2], self.log_level) if self._common else self.log_highest_cutoff
+
     def _sieve(self, log_level: float, min_count: int = 1) -> Sieve:
         census, z = self._chance.margins, NormalDist().inv_cdf(min(0.5, math.exp(log_level)))
         return Sieve(
@@ -130,4 +138,5 @@ class PairTests:
             min_count,
             log_level,
             z * z,
+            self.log_level,
         )

@@ -34,7 +34,8 @@ class RuleQuery(NamedTuple):
     """Rules, in runs that share a consequent, with the chance of that consequent."""
 
     antecedents: Sets
-    #: What each rule's chances are multiplied by in the customer test.
+    #: What each rule's chances are multiplied by in the customer test. With none, that test is not
+    #: made, and of the sums only `expected` is filled in.
     boosts: Floats
     #: Each rule's row of the three fields below.
     consequent_rows: Longs
@@ -84,14 +85,30 @@ def sum_rules(
         if poll(scratch.stop, 0):
             return
         row = query.consequent_rows[rule]
-        if row != marked:
+        if row != marked and query.boosts.size:
             marked = row
             clear(scratch.has_consequent)
             mark(scratch.has_consequent, set_at(postings.places, query.consequents[row]))
         item_ids = set_at(query.antecedents, rule)
         fill_rooms(bands, item_ids, query.shares[row], scratch.rooms)
         n_found = find_places(postings.places, item_ids, scratch.marks, scratch.found)
-        _sum_rule(scratch.found[:n_found], postings.weights, labelled, query, rule, scratch, out)
+        places = scratch.found[:n_found]
+        if query.boosts.size:
+            _sum_rule(places, postings.weights, labelled, query, rule, scratch, out)
+            continue
+        total, shares, factors = 0.0, query.shares[row], query.factors[row]
+        for place in places:
+            chance = _chance_at(place, labelled, shares, factors, scratch.rooms)
+            total += chance * (postings.weights[place] if postings.weights.size else 1)
+        out.expected[rule] = total
+
+
+@step
+def _chance_at(
+    place: int, labelled: Labelled, shares: Floats, factors: Floats, rooms: Floats
+) -> float:
+    band, group = labelled.bands[place], np.uint32(labelled.groups[place])
+    return chance_in_group(shares[band], factors[group]) * float(rooms[band])
 
 
 @step
@@ -104,19 +121,16 @@ def _sum_rule(
     scratch: Scratch,
     out: RuleSums,
 ) -> None:
-    shares, factors = (
-        query.shares[query.consequent_rows[rule]],
-        query.factors[query.consequent_rows[rule]],
-    )
+    row = query.consequent_rows[rule]
+    shares, factors = query.shares[row], query.factors[row]
     log_wealth, boost = out.log_wealth[rule], query.boosts[rule]
     total = expected = 0.0
     count = n_misses = 0
     width = 1.0
     for i in range(places.size):
         place = places[i]
-        customer, band = labelled.customers[place], labelled.bands[place]
-        factor = factors[np.uint32(labelled.groups[place])]
-        chance = chance_in_group(shares[band], factor) * scratch.rooms[band]
+        customer = labelled.customers[place]
+        chance = _chance_at(place, labelled, shares, factors, scratch.rooms)
         weight = weights[place] if weights.size else 1
         total += weight * chance
         # A weighted row with no customer is that many customers with a basket each.

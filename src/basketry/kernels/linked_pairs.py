@@ -1,5 +1,6 @@
 """The pairs of items that are together more than chance and basket size allow."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from basketry.kernels.chance import Bands, expect_pair
 from basketry.kernels.jit import kernel, step
 from basketry.kernels.machine import poll, prefetch
 from basketry.kernels.postings import LOOKAHEAD, Postings, prefetch_row, set_at
-from basketry.kernels.tails import log_binomial_tail, log_far_tail
+from basketry.kernels.tails import log_binomial_tail, log_far_tail, log_tail_bound
 
 # About this many cells can be cleared in the time that it takes to read one entry.
 _CELLS_PER_ENTRY = 32
@@ -26,6 +27,8 @@ class Sieve(NamedTuple):
     log_level: float
     #: The square of the normal score that has this level.
     z_squared: float
+    #: A log p at or below this passes everything, so it need not be exact.
+    log_sure: float
 
 
 class Pairs(NamedTuple):
@@ -40,7 +43,7 @@ class Pairs(NamedTuple):
 def _weigh_pair(sieve: Sieve, rarer: Any, commoner: Any, count: Any) -> tuple[float, float, float]:
     """Return E, log p of the size test, and the larger of that and Fisher's.
 
-    A log p that is sure to be above the level may be given as 0.
+    A log p that is above the level may be given as 0, and one within `log_sure` as any such.
     """
     n, a, b = sieve.n_baskets, sieve.item_counts[rarer], sieve.item_counts[commoner]
     mean, size_log_p = expect_pair(sieve.bands, rarer, commoner), -np.inf
@@ -51,10 +54,17 @@ def _weigh_pair(sieve: Sieve, rarer: Any, commoner: Any, count: Any) -> tuple[fl
         is_in_range = 4 * mean <= a or count <= a - mean
         if is_in_range and (count - mean) ** 2 * a < sieve.z_squared * mean * (a - mean):
             return mean, 0.0, 0.0
-        size_log_p = log_binomial_tail(a, mean, count)
+        size_log_p = log_tail_bound(a, mean, count)
+        # The tail is at least its first term, which is at least the bound over √(8·count).
+        if size_log_p > sieve.log_sure:
+            is_hopeless = size_log_p - math.log(8 * count) / 2 > sieve.log_level
+            size_log_p = 0.0 if is_hopeless else log_binomial_tail(a, mean, count)
         if size_log_p > sieve.log_level:
             return mean, size_log_p, 0.0
-    return mean, size_log_p, max(size_log_p, log_far_tail(n, a, b, count))
+    log_p = log_tail_bound(a, a * b / n, count)
+    if log_p > max(size_log_p, sieve.log_sure):
+        log_p = log_far_tail(n, a, b, count)
+    return mean, size_log_p, max(size_log_p, log_p)
 
 
 @kernel

@@ -110,6 +110,16 @@ def hypergeometric_quantiles(tables: Longs, beyond: float, out: Floats) -> None:
         out[row] = count
 
 
+@step
+def log_tail_bound(n: int, mean: float, count: int) -> float:
+    """Return Chernoff's upper bound on `log_binomial_tail`. It holds for a hypergeometric too."""
+    if not count > mean:
+        return 0.0
+    gap = count - mean
+    misses = (n - count) * math.log1p(-gap / (n - mean)) if count < n else 0.0
+    return -(count * math.log1p(gap / mean) + misses)
+
+
 @kernel
 def log_binomial_tail(n: int, mean: float, count: int) -> float:
     """Return log P[count or more] for a binomial; or 0 if the count is not above the mean.

@@ -63,15 +63,15 @@ def with_pairs(nodes: Ints, pairs: Pairs, item_counts: Longs) -> Ints:
     old_pairs += np.arange(len(old_pairs))
 
     # Two new levels go in front of a copy of the old tree, which supplies the deeper ones.
-    items = np.unique(np.concatenate([old_roots[:, ITEM], pairs.rarer, pairs.commoner]))
+    items = np.flatnonzero(np.bincount(np.concatenate([old_roots[:, ITEM], *pairs[:2]])))
     top, added = bare_nodes(1 + len(items)), bare_nodes(len(pairs.counts))
     top[0, COUNT], top[1:, ITEM], top[1:, COUNT] = nodes[0, COUNT], items, item_counts[items]
     added[:, ITEM], added[:, COUNT] = pairs.commoner, pairs.counts
-    second = np.concatenate([nodes[old_pairs], added])
+    second = np.concatenate([nodes.take(old_pairs, axis=0), added])
     second[: len(old_pairs), TO_CHILDREN] += old_pairs + len(second)
     rarer = np.concatenate([np.repeat(old_roots[:, ITEM], n_children), pairs.rarer])
-    order = np.argsort(rarer.astype(np.int64) << 32 | second[:, ITEM])
-    second = second[order]
+    order = np.argsort(rarer.astype(np.int64) << 32 | second[:, ITEM], kind="stable")
+    second = second.take(order, axis=0)
     second[:, TO_CHILDREN] -= np.arange(len(second))
     joined = np.concatenate([top, second, nodes])
     adopt(joined, np.zeros(len(items), np.int64), 0, 1)
