@@ -17,11 +17,12 @@ import numpy as np
 import polars as pl
 
 import basketry as bk
+from basketry.options.mining import BELIEVED
 from basketry.reading.building import build_baskets, take_baskets
 
 Rows = Iterator[list[str]]
 
-FINDINGS = ["confirmed", "likely"]
+
 PUBLIC = Path(folder, "files") if (folder := os.environ.get("BASKETRY_DATA")) else None
 #: What makes the products of a loyalty shop look linked when they are not.
 CONFOUNDERS: dict[str, dict[str, int]] = {
@@ -114,7 +115,7 @@ def finds(
 
     bundled = [{leader, other} for leader, *others in shop.bundles for other in others]
     substitutes = [set(pair) for pair in shop.substitutes]
-    findings = bk.mine_pairs(baskets, min_count=2, verdict=FINDINGS).table
+    findings = bk.mine_pairs(baskets, min_count=2, verdict=BELIEVED).table
     return {
         "confirmed": share(bundled, findings.filter(verdict="confirmed")),
         "findings": share(bundled, findings),
@@ -137,7 +138,7 @@ def differences(baskets: bk.Baskets, groups: np.ndarray, **options: Any) -> int:
 
 def replications(found_in: bk.Baskets, others: bk.Baskets) -> pl.DataFrame:
     """Return the verdict of each pair found in some baskets, and whether it `holds` in others."""
-    rules = bk.mine_rules(found_in, min_count=5, max_size=2, verdict=FINDINGS)
+    rules = bk.mine_rules(found_in, min_count=5, max_size=2, verdict=BELIEVED)
     counted = bk.recount(rules, others).table
     return counted.select(verdict="old_verdict", holds=pl.col("adjusted_lift") > 1)
 
@@ -231,7 +232,7 @@ def other_households(runs: int) -> Rows:
     ):
         # Each pair is there as two rules. One whose item the other half lacks does not hold.
         n_pairs, holds = pairs.height / (4 * n_splits), pairs["holds"].fill_null(False)
-        yield [verdict, f"{n_pairs:,.0f}", f"{holds.mean():.1%} ({pairs['holds'].mean():.1%})"]
+        yield [verdict, f"{n_pairs:,.0f}", f"{holds.mean():.1%}"]
 
 
 def random_groups(runs: int) -> Rows:

@@ -15,9 +15,8 @@ from basketry.jobs import Job
 from basketry.kernels.arrays import Sets
 from basketry.kernels.customers import RuleQuery
 from basketry.mining.census import LocalCensus, census_of
+from basketry.options.mining import BELIEVED
 from tests.evidence.samples import book_of, loyalty_lines
-
-FINDINGS = ["confirmed", "likely"]
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +41,7 @@ def test_verdicts_follow_their_definition(seed, dropped, alpha):
     for rule in rules.table.iter_rows(named=True):
         x, y = frozenset(rule["antecedent"]), frozenset(rule["consequent"])
         assert rule["verdict"] == book.verdict(x, y), (x, y)
-        if book.customers and len(y) == 1 and (rule["customers"] or rule["verdict"] in FINDINGS):
+        if book.customers and len(y) == 1 and (rule["customers"] or rule["verdict"] in BELIEVED):
             assert rule["customers"] == len(book.by_customer(x | y))
 
 
@@ -156,7 +155,7 @@ def public(data):
 def test_findings_in_public_data_with_a_threshold_and_without(public, name, confirmed, likely):
     for options in ({"min_count": 5}, {}):
         verdicts = Counter(
-            bk.mine_pairs(public[name], verdict=FINDINGS, **options).table["verdict"]
+            bk.mine_pairs(public[name], verdict=BELIEVED, **options).table["verdict"]
         )
         assert verdicts == {"confirmed": confirmed, "likely": likely}
 

@@ -3,10 +3,10 @@ import polars as pl
 import pytest
 
 import basketry as bk
+from basketry.options.mining import BELIEVED
 from basketry.reading.building import take_baskets
 from benchmarks.calibration import (
     CONFOUNDERS,
-    FINDINGS,
     alarms,
     deal_customers,
     finds,
@@ -57,8 +57,8 @@ def test_nothing_is_confirmed_in_shuffled_groceries(data):
 def test_tastes_seasons_and_stores_raise_alarms_only_without_their_columns(options):
     for seed in range(2):
         baskets = read_loyalty(loyalty_shop(seed, 10_000, **options))
-        assert len(bk.mine_pairs(without_columns(baskets), verdict=FINDINGS)) > 10
-        assert not len(bk.mine_rules(baskets, max_size=3, verdict=FINDINGS))
+        assert len(bk.mine_pairs(without_columns(baskets), verdict=BELIEVED)) > 10
+        assert not len(bk.mine_rules(baskets, max_size=3, verdict=BELIEVED))
 
 
 def test_findings_among_half_the_households_hold_among_the_others(data):
