@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import Words
+from basketry.kernels.arrays import Ids, Words
 from basketry.kernels.jit import step
-from basketry.kernels.machine import popcount
+from basketry.kernels.machine import popcount, words_outside
+
+_BLOCK = 8
 
 
 @step
@@ -14,7 +16,7 @@ def set_bit(words: Words, start: int, bit: int) -> None:
 
 
 @step
-def clear(words: Words) -> None:
+def clear(words: Words | Ids) -> None:
     """Unset every bit."""
     for i in range(words.size):
         words[i] = 0
@@ -40,3 +42,18 @@ def intersect_weighted(left: Words, right: Words, shifts: Words, out: Words) -> 
         out[i] = shared
         count += popcount(shared) << np.int64(shifts[i])
     return count
+
+
+@step
+def is_subset(part: Words, whole: Words) -> bool:
+    """Say whether `whole` has every bit of `part`, stopping at the first block that says no."""
+    last = part.size - _BLOCK
+    if last < 0:
+        outside = np.uint64(0)
+        for i in range(part.size):
+            outside |= part[i] & ~whole[i]
+        return not outside
+    for first in range(0, last, _BLOCK):
+        if words_outside(part, whole, first):
+            return False
+    return not words_outside(part, whole, last)

@@ -1,6 +1,6 @@
 """Kernels that turn raw entries into sorted rows of distinct item ids."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -97,6 +97,18 @@ def _sort_by_bits(ids: Ids, bits: Words, out: Ids) -> None:
             place += 1
 
 
+@step
+def sort_ids(ids: Ids, size: int, bits: Words, out: Any) -> None:
+    """Write the first `size` of some distinct ids to `out`, rising. `bits` is a zero for each id.
+
+    `ids` must have `SLACK` readable cells after those.
+    """
+    if size * size > 24 * (size + bits.size):
+        _sort_by_bits(ids[:size], bits, out)
+    else:
+        _sort_by_rank(ids, size, out)
+
+
 @kernel
 def sort_rows(sizes: Longs, items: Ids, id_of: Ids, bits: Words, out: Ids) -> None:
     """Write the ids of each row's distinct `items` to `out`, rising. `bits` is a zero for each id.
@@ -107,8 +119,5 @@ def sort_rows(sizes: Longs, items: Ids, id_of: Ids, bits: Words, out: Ids) -> No
         items[i] = id_of[items[i]]
     start = 0
     for size in sizes:
-        if size * size > 24 * (size + bits.size):
-            _sort_by_bits(items[start : start + size], bits, out[start:])
-        else:
-            _sort_by_rank(items[start:], size, out[start:])
+        sort_ids(items[start:], size, bits, out[start:])
         start += size

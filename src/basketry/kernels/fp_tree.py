@@ -19,7 +19,6 @@ from basketry.kernels.workspace import (
     Records,
     SearchTask,
     Workspace,
-    add_to_tally,
     cells_of,
     collect_tally,
     finish,
@@ -94,12 +93,14 @@ def _extend(work: Workspace, depth: int, index: int, span: int, min_count: int) 
     while node:
         above, weight = tree[node + _PARENT], tree[node + _WEIGHT]
         while above != _ROOT:
-            n_touched = add_to_tally(work, n_touched, tree[above + _ENTRY], weight)
+            entry = work.touched[np.uint64(n_touched)] = tree[above + _ENTRY]
+            n_touched += work.tally[entry] == 0
+            work.tally[entry] += weight
             above = tree[above + _PARENT]
             n_scanned += 1
         node = tree[node + _NEXT]
     work.levels[depth + 1].n_scanned = n_scanned
-    collect_tally(work, depth, n_touched, span, min_count)
+    collect_tally(work, depth, work.touched[:n_touched], span, min_count)
     return DONE
 
 

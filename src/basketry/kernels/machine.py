@@ -55,6 +55,15 @@ def lowest_bit(builder: Any, word: Any) -> Any:
 
 
 @_instruction(types.int64)
+def choose(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """`choose(condition, if_true, if_false)` picks an integer, and never becomes a branch."""
+    is_true = builder.icmp_unsigned("!=", condition, condition.type(0))
+    chosen = builder.select(is_true, if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@_instruction(types.int64)
 def poll(builder: Any, cells: Any, index: Any) -> Any:
     """`poll(cells, index)` reads an int64 that another thread writes; a plain read is hoisted."""
     return builder.load_atomic(builder.gep(cells, [index]), "monotonic", 8)
@@ -86,9 +95,18 @@ def load_word(builder: Any, array: Any, index: Any) -> Any:
 @_instruction(types.none)
 def copy_block(builder: Any, source: Any, start: Any, target: Any, place: Any) -> None:
     """`copy_block(source, start, target, place)` copies 16 bytes at once, unchecked."""
-    block = ir.VectorType(ir.IntType(8), 16)
-    loaded = builder.load(_address(builder, source, start, block), align=1)
-    builder.store(loaded, _address(builder, target, place, block), align=1)
+    _copy(builder, (source, start), (target, place), ir.VectorType(ir.IntType(8), 16))
+
+
+@_instruction(types.none)
+def copy_ids(builder: Any, source: Any, start: Any, target: Any, place: Any) -> None:
+    """`copy_ids(source, start, target, place)` copies 16 ids at once, unchecked."""
+    _copy(builder, (source, start), (target, place), ir.VectorType(_INT, 16))
+
+
+def _copy(builder: Any, source: tuple[Any, Any], target: tuple[Any, Any], block: Any) -> None:
+    loaded = builder.load(_address(builder, *source, block), align=1)
+    builder.store(loaded, _address(builder, *target, block), align=1)
 
 
 def _compare(builder: Any, test: str, array: Any, index: Any, value: Any, block: Any) -> Any:
@@ -110,3 +128,12 @@ def match_bytes(builder: Any, text: Any, index: Any, byte: Any) -> Any:
 def ids_below(builder: Any, ids: Any, index: Any, bound: Any) -> Any:
     """`ids_below(ids, index, bound)` has a bit for each of 16 ids under `bound`, unchecked."""
     return _compare(builder, "<", ids, index, bound, ir.VectorType(_INT, 16))
+
+
+@_instruction(types.int64)
+def words_outside(builder: Any, part: Any, whole: Any, index: Any) -> Any:
+    """`words_outside(part, whole, index)` is not 0 if 8 words have a bit that `whole` lacks."""
+    block = ir.VectorType(ir.IntType(64), 8)
+    own, other = (builder.load(_address(builder, a, index, block), align=1) for a in (part, whole))
+    differs = builder.icmp_unsigned("!=", builder.and_(own, other), own)
+    return builder.zext(builder.bitcast(differs, ir.IntType(8)), ir.IntType(64))

@@ -11,15 +11,14 @@ import numpy as np
 from basketry.kernels.arrays import Ids, Longs, Sets, Words
 from basketry.kernels.bitsets import clear
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import prefetch
+from basketry.kernels.machine import choose, copy_ids, ids_below, lowest_bit, prefetch
 from basketry.kernels.workspace import (
     DROPPED,
+    NONE,
     Record,
     Records,
     Workspace,
-    add_to_tally,
     cells_of,
-    renumber,
 )
 
 HEADER = 2**31
@@ -27,6 +26,7 @@ HEADER = 2**31
 LOOKAHEAD = 16
 #: The words that `merge_equal_rows` may use.
 MERGE_WORDS = 1 << 16
+_BLOCK = 16
 _WORTH_MERGING = 256
 _SCRAMBLE = 0x9E3779B97F4A7C15
 
@@ -79,48 +79,65 @@ def _prefetch_row(rows: Ids, start: int) -> None:
 
 
 @step
-def tally_rows(work: Workspace, depth: int, chosen: Record, span: int) -> int:
-    """Tally the first `span` entries over the rows of `chosen`; return how many were met."""
+def gather_rows(work: Workspace, depth: int, chosen: Record, span: int, out: Ids) -> int:
+    """Copy the first `span` entries of the rows of `chosen`; return the end, or NONE if it is full.
+
+    Most rows are shorter than a block, so copying takes no branch that could be mispredicted, and
+    every later step is one loop over the cells.
+    """
     cells = cells_of(work, depth)
     rows, starts = cells[work.levels[depth].rows :], cells[chosen.start :]
-    # With many rows, it is cheaper to take every entry as met than to notice each first meeting.
-    meets_all = 2 * chosen.n_rows > span
-    n_touched, n_scanned = span if meets_all else 0, 0
-    for index in range(n_touched):
-        work.touched[index] = index
+    end, room = 0, out.size - 2 * _BLOCK
     for i in range(chosen.n_rows):
         _prefetch_row(rows, starts[i + LOOKAHEAD])
-        weight = at(rows, starts[i]) - HEADER
-        place = starts[i] + 1
-        while at(rows, place) < span:
-            if meets_all:
-                work.tally[at(rows, place)] += weight
-            else:
-                n_touched = add_to_tally(work, n_touched, at(rows, place), weight)
-            place += 1
-        n_scanned += place - starts[i]
-    work.levels[depth + 1].n_scanned = n_scanned
-    return n_touched
+        place, n_copied = starts[i] + 1, _BLOCK
+        if end > room:
+            return NONE
+        out[np.uint64(end)] = at(rows, starts[i])
+        end += 1
+        while n_copied == _BLOCK:
+            if end > room:
+                return NONE
+            copy_ids(rows, place, out, end)
+            n_copied = lowest_bit(~ids_below(rows, place, span))
+            place, end = place + _BLOCK, end + n_copied
+    return end
 
 
 @step
-def project_rows(work: Workspace, depth: int, chosen: Record, span: int, out: Ids) -> int:
-    """Write the rows of `chosen` in terms of level `depth + 1`, and return the end."""
-    cells = cells_of(work, depth)
-    rows, starts = cells[work.levels[depth].rows :], cells[chosen.start :]
-    renumber(work, work.levels[depth + 1], False)
-    end = 0
-    for i in range(chosen.n_rows):
-        _prefetch_row(rows, starts[i + LOOKAHEAD])
-        out[end] = at(rows, starts[i])
-        place, start, end = starts[i] + 1, end, end + 1
-        while at(rows, place) < span:
-            end = keep_entry(out, end, work.renumbered[at(rows, place)])
-            place += 1
-        end = close_row(start, end)
-    out[end] = HEADER
-    renumber(work, work.levels[depth + 1], True)
-    return end
+def tally_rows(rows: Ids, span: int, tally: Ids) -> bool:
+    """Add each row's weight to the tally of its entries, and say whether any weight is above 1."""
+    weight = heaviest = 0
+    for cell in rows:
+        weight = choose(cell >= HEADER, cell - HEADER, weight)
+        heaviest |= weight
+        # Headers land in the cell after the entries.
+        tally[min(cell, np.uint32(span))] += weight
+    return heaviest > 1
+
+
+@step
+def project_rows(rows: Ids, end: int, span: int, renumbered: Ids) -> int:
+    """Renumber the rows in place, without dropped entries or rows that hold no pair."""
+    rows[end] = HEADER
+    n_kept = 0
+    for cell in rows[: end + 1]:
+        index = choose(cell >= HEADER, cell, renumbered[min(cell, np.uint32(span))])
+        n_kept = keep_entry(rows, n_kept, index)
+    end = start = 0
+    for cell in rows[:n_kept]:
+        is_header = cell >= HEADER
+        end = choose(is_header & (end - start <= 2), start, end)
+        start = choose(is_header, end, start)
+        rows[np.uint64(end)] = cell
+        end += 1
+    return end - 1
+
+
+@step
+def is_worth_merging(n_cells: int, n_entries: int) -> bool:
+    """Say whether rows fit a word, and are so many that some are likely to be equal."""
+    return n_entries <= 64 and n_cells >= _WORTH_MERGING * n_entries // 2
 
 
 @step
@@ -129,7 +146,7 @@ def merge_equal_rows(rows: Ids, end: int, n_entries: int, scratch: Words) -> int
 
     A slot remembers only the last row that fell in it. A missed merge costs time, not accuracy.
     """
-    if n_entries > 64 or end < _WORTH_MERGING * n_entries // 2:
+    if not is_worth_merging(end, n_entries):
         return end
     n_slots = 256
     while n_slots < end // 4 and 4 * n_slots <= MERGE_WORDS:
@@ -175,7 +192,7 @@ def list_occurrences(cells: Ids, start: int, end: int, table: Records, cursors: 
     cursors[headers], row = n_listed, 0
     for place in range(rows.size):
         entry = min(rows[place], headers)
-        row = place if entry == headers else row
+        row = choose(entry == headers, place, row)
         lists[cursors[entry]] = row
         cursors[entry] += 1
     return end + 1 + n_listed

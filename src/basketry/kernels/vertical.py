@@ -6,15 +6,17 @@ Both `extend` and `store` return DONE, or which array was too small.
 
 import numpy as np
 
-from basketry.kernels.arrays import Ids
+from basketry.kernels.arrays import Ids, Words
 from basketry.kernels.bitsets import clear, intersect, intersect_weighted, set_bit
 from basketry.kernels.jit import step
-from basketry.kernels.machine import lowest_bit
+from basketry.kernels.machine import choose, lowest_bit, popcount
 from basketry.kernels.projected_rows import (
     HEADER,
     LOOKAHEAD,
     MERGE_WORDS,
     at,
+    gather_rows,
+    is_worth_merging,
     list_occurrences,
     merge_equal_rows,
     project_rows,
@@ -27,9 +29,8 @@ from basketry.kernels.workspace import (
     NONE,
     Record,
     Workspace,
-    add_entry,
-    add_to_tally,
     collect_tally,
+    renumber,
     table_of,
 )
 
@@ -42,42 +43,63 @@ _N_PLANES = 32
 def extend(work: Workspace, depth: int, index: int, span: int, min_count: int) -> int:
     """Count the first `span` entries of a level with entry `index`, into the opened next level."""
     parent, level = work.levels[depth], work.levels[depth + 1]
-    table = table_of(work, parent)
-    chosen = table[index]
-    if parent.n_words == 0:
-        n_touched = tally_rows(work, depth, chosen, span)
-        if index < span:
-            # The rows in which it stood alone are gone, but they are part of its count.
-            n_touched = add_to_tally(work, n_touched, index, chosen.count - work.tally[index])
-        collect_tally(work, depth, n_touched, span, min_count)
-        return DONE
-    if level.words_end + span * level.n_words > work.words.size:
-        return FULL_WORDS
-    for other in range(span):
-        entry = table[other]
-        if entry.count == 0:
-            continue
-        if entry.count == parent.count or other == index:
-            add_entry(work, level, other, entry.item_id, level.count)
-            continue
-        count = intersect_at(work, level, chosen.start, entry.start, level.words_end)
-        if count >= min_count:
-            added = add_entry(work, level, other, entry.item_id, count)
-            if count < level.count:
-                added.start = level.words_end
-                level.words_end += level.n_words
+    if parent.n_words:
+        return intersect_entries(work, depth, index, (0, span), min_count)
+    chosen, rows = table_of(work, parent)[index], work.cells[level.cells_end :]
+    level.n_scanned = gather_rows(work, depth, chosen, span, rows)
+    if level.n_scanned == NONE:
+        return FULL_CELLS
+    level.is_weighted = tally_rows(rows[: level.n_scanned], span, work.tally)
+    if index < span:
+        # The rows in which it stood alone are gone, but they are part of its count.
+        work.tally[index] = chosen.count
+        set_bit(work.frequent, 0, index)
+    collect_tally(work, depth, rows[: level.n_scanned], span, min_count)
     return DONE
 
 
 @step
-def intersect_at(work: Workspace, level: Record, left: int, right: int, out: int) -> int:
-    """Intersect two of a level's bitsets into a third, each given by its start; count baskets."""
-    words = work.words
-    target = words[np.uint64(out) : np.uint64(out + level.n_words)]
+def intersect_entries(
+    work: Workspace, depth: int, index: int, others: tuple[int, int], min_count: int
+) -> int:
+    """Do what `extend` does for a range of the entries of a level that is kept as bitsets."""
+    parent, level = work.levels[depth], work.levels[depth + 1]
+    table, added = table_of(work, parent), work.entries[level.first :]
+    n_added, end, n_words = level.n_entries, level.words_end, level.n_words
+    if end + (others[1] - others[0]) * n_words > work.words.size:
+        return FULL_WORDS
+    chosen, shape, whole = table[index], (n_words, level.shifts), parent.count
+    start, own_count = chosen.start, level.count
+    for other in range(others[0], others[1]):
+        entry, count = table[np.uint64(other)], own_count
+        if entry.count == 0:
+            continue
+        if entry.count < whole and other != index:
+            count = intersect_at(work.words, shape, start, entry.start, end)
+        # Each entry is written and only a frequent one is kept, which spares a mispredicted branch.
+        new = added[np.uint64(n_added)]
+        new.item_id, new.count, new.source, new.start = entry.item_id, count, other, end
+        n_added += count >= min_count
+        end += choose(count >= min_count, n_words, 0)
+    level.n_entries, level.words_end = n_added, end
+    return DONE
+
+
+@step
+def intersect_at(words: Words, shape: tuple[int, int], left: int, right: int, out: int) -> int:
+    """Intersect two bitsets into a third, each given by its start, and count the baskets.
+
+    `shape` is their level's `n_words` and `shifts`.
+    """
+    n_words, shifts = shape
+    target = words[np.uint64(out) : np.uint64(out + n_words)]
     first, second = words[np.uint64(left) :], words[np.uint64(right) :]
-    if level.shifts == NONE:
-        return intersect(first, second, target)
-    return intersect_weighted(first, second, words[np.uint64(level.shifts) :], target)
+    if shifts != NONE:
+        return intersect_weighted(first, second, words[np.uint64(shifts) :], target)
+    if n_words == 1:
+        target[0] = shared = first[0] & second[0]
+        return int(popcount(shared))
+    return intersect(first, second, target)
 
 
 @step
@@ -91,8 +113,17 @@ def store(work: Workspace, depth: int, index: int, span: int, min_count: int) ->
     if level.words_end + MERGE_WORDS > work.words.size:
         return FULL_WORDS
     level.rows = level.cells_end
-    rows = work.cells[level.rows :]
-    end = project_rows(work, depth, table_of(work, parent)[index], span, rows)
+    rows, n_rows = work.cells[level.rows :], table_of(work, parent)[index].n_rows
+    n_cells = 0
+    for entry in table_of(work, level):
+        n_cells += entry.count if entry.count < level.count else 0
+    if n_rows and not level.is_weighted and not is_worth_merging(n_cells, level.n_entries):
+        n_words, n_pairs = (n_rows + 63) >> 6, n_cells * (n_cells // n_rows) // 2
+        if _suits_bitsets(level.n_entries, n_words, (n_cells, n_pairs), min_count):
+            return _store_gathered(work, level, rows[: level.n_scanned], span, n_words)
+    renumber(work, level, False)
+    end = project_rows(rows, level.n_scanned, span, work.renumbered)
+    renumber(work, level, True)
     end = merge_equal_rows(rows, end, level.n_entries, work.words[level.words_end :])
 
     planes = work.touched[:_N_PLANES]
@@ -100,14 +131,49 @@ def store(work: Workspace, depth: int, index: int, span: int, min_count: int) ->
     n_words = 0
     for n_bits in planes:
         n_words += (n_bits + 63) >> 6
-    as_bits = level.n_entries * level.n_entries // 2 * (n_words + _PER_INTERSECTION)
-    as_rows = (end - n_rows) * _PER_ROW_VISIT + n_pairs * _PER_PAIR_IN_A_ROW
-    # Deep in the search a bitset has about `min_count` bits set. Far more words are a waste.
-    if as_bits < as_rows and n_words <= 64 + 10 * min_count:
+    if _suits_bitsets(level.n_entries, n_words, (end - n_rows, n_pairs), min_count):
         return _store_bitsets(work, level, rows, end, n_words)
     level.cells_end = list_occurrences(
         work.cells, level.rows, level.rows + end, table_of(work, level), work.touched
     )
+    return DONE
+
+
+@step
+def _suits_bitsets(n_entries: int, n_words: int, as_rows: tuple[int, int], min_count: int) -> bool:
+    """Say whether bitsets cost less than rows, which hold so many cells and so many pairs."""
+    for_rows = as_rows[0] * _PER_ROW_VISIT + as_rows[1] * _PER_PAIR_IN_A_ROW
+    for_bits = n_entries * n_entries // 2 * (n_words + _PER_INTERSECTION)
+    # Deep in the search a bitset has about `min_count` bits set. Far more words are a waste.
+    return for_bits < for_rows and n_words <= 64 + 10 * min_count
+
+
+@step
+def _store_gathered(work: Workspace, level: Record, rows: Ids, span: int, n_words: int) -> int:
+    """Turn rows of weight 1, still in the parent's numbering, into a bitset for each entry."""
+    start = level.words_end
+    level.n_words, level.shifts = n_words, NONE
+    level.words_end = start + level.n_entries * n_words
+    if level.words_end + span + 1 > work.words.size:
+        return FULL_WORDS
+    # Each block of 64 rows is set out here, a word for each of the parent's entries.
+    table, block = table_of(work, level), work.words[level.words_end :]
+    for index in range(table.size):
+        table[index].start = start + index * n_words
+        block[table[index].source] = 0
+    place = 0
+    for word in range(n_words):
+        bit = -1
+        while place < rows.size:
+            cell = at(rows, place)
+            bit += cell >= HEADER
+            if bit == 64:
+                break
+            block[min(cell, np.uint32(span))] |= np.uint64(1) << np.uint64(bit)
+            place += 1
+        for entry in table:
+            work.words[np.uint64(entry.start + word)] = block[np.uint32(entry.source)]
+            block[np.uint32(entry.source)] = 0
     return DONE
 
 

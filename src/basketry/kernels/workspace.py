@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Ids, Longs, Words
-from basketry.kernels.bitsets import set_bit
+from basketry.kernels.bitsets import clear, set_bit
 from basketry.kernels.jit import step, view
-from basketry.kernels.machine import add_shared, lowest_bit
+from basketry.kernels.machine import add_shared, ids_below, lowest_bit
 
 #: An element of a structured array. Kernels read and write its fields as attributes.
 Record = Any
@@ -37,11 +37,13 @@ LEVEL = np.dtype(
         ("n_entries", np.int64),
         ("last_perfect", np.int64),
         ("n_scanned", np.int64),  # cells read to count it, which bounds the cells to store it
+        ("is_weighted", np.int64),  # whether any of those rows stands for several baskets
         ("rows", np.int64),  # where its rows or its FP-tree start, in `Workspace.cells`
         ("n_words", np.int64),  # in each bitset; 0 if it is not kept as bitsets
         ("shifts", np.int64),  # where the weights of those words start; NONE if each bit is 1
         ("cells_end", np.int64),
         ("words_end", np.int64),
+        ("n_held", np.int64),  # in LCM, how many items of `Workspace.held` its closure has
         ("turn", np.int64),  # the next entry to extend the set by
         ("last_turn", np.int64),
         ("node", np.int64),  # where its first entry stands in the output
@@ -56,6 +58,8 @@ DONE, STOPPED, OVER_LIMIT, FULL_ENTRIES, FULL_CELLS, FULL_WORDS, FULL_OUTPUT = r
 # The cells of `SearchTask.report`.
 N_WRITTEN, N_RESULTS, N_CHARGED = range(3)
 _CHARGE_EVERY = 1 << 14
+# Sweeping this many tallies in blocks costs as much as going to one of them.
+_ENTRIES_PER_VISIT = 16
 
 
 class Workspace(NamedTuple):
@@ -71,6 +75,9 @@ class Workspace(NamedTuple):
     touched: Ids
     frequent: Words
     renumbered: Ids
+    #: In LCM, the items of the closure in the order of joining, and a blank bit for each item id.
+    held: Ids
+    item_bits: Words
 
 
 class SearchTask(NamedTuple):
@@ -122,39 +129,43 @@ def add_entry(work: Workspace, level: Record, source: int, item_id: int, count: 
 
 
 @step
-def add_to_tally(work: Workspace, n_touched: int, index: int, weight: int) -> int:
-    """Count an entry `weight` times, and return how many entries have a tally."""
-    before = work.tally[index]
-    work.tally[index] = before + weight
-    work.touched[np.uint64(n_touched)] = index
-    return n_touched + int(before == 0)
+def collect_tally(work: Workspace, depth: int, met: Ids, span: int, min_count: int) -> None:
+    """Fill level `depth + 1` with what is frequent among the first `span` entries of `depth`.
 
-
-@step
-def collect_tally(work: Workspace, depth: int, n_touched: int, span: int, min_count: int) -> None:
-    """Fill level `depth + 1` with what is frequent among the first `span` entries of `depth`."""
+    `met` holds every entry that has a tally, perhaps many times. A number past them is ignored.
+    """
     parent, level = work.levels[depth], work.levels[depth + 1]
-    table, tally = table_of(work, parent), work.tally
-    for index in work.touched[:n_touched]:
-        if tally[index] >= min_count:
-            set_bit(work.frequent, 0, index)
-        else:
-            tally[index] = 0
+    table, tally, frequent = table_of(work, parent), work.tally, work.frequent
+    tally[span] = 0
     perfect = parent.last_perfect
     while perfect != NONE:
         if perfect < span:
             tally[perfect] = level.count
-            set_bit(work.frequent, 0, perfect)
+            set_bit(frequent, 0, perfect)
         perfect = table[perfect].start
+    is_swept = span < _ENTRIES_PER_VISIT * met.size
+    if is_swept:
+        for first in range(0, span, 16):
+            is_frequent = ~ids_below(tally, first, min_count) & 0xFFFF
+            frequent[first >> 6] |= np.uint64(is_frequent << (first & 63))
+    else:
+        for cell in met:
+            index = min(cell, np.uint32(span))
+            frequent[index >> 6] |= np.uint64(tally[index] >= min_count) << np.uint64(index & 63)
     for place in range((span + 63) >> 6):
-        word = work.frequent[place]
-        work.frequent[place] = 0
+        word = frequent[place]
+        frequent[place] = 0
         while word:
             index = (place << 6) + lowest_bit(word)
             word &= word - np.uint64(1)
             if table[index].count:
                 add_entry(work, level, index, table[index].item_id, int(np.int64(tally[index])))
             tally[index] = 0
+    if is_swept:
+        clear(tally[:span])
+    else:
+        for cell in met:
+            tally[min(cell, np.uint32(span))] = 0
 
 
 @step
@@ -168,7 +179,7 @@ def renumber(work: Workspace, level: Record, undo: bool) -> None:
 
 @step
 def finish(task: SearchTask, status: int, n_results: int) -> int:
-    """Settle a walk's account with the other threads. One that will run again has found nothing."""
+    """Add this task's results to the shared total. A task that will run again adds none."""
     n_kept = n_results if status == DONE else 0
     total = add_shared(task.found, 0, n_kept - task.report[N_CHARGED])
     return OVER_LIMIT if status == DONE and total > task.max_results else status

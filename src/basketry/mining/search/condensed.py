@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Ints, Sets
-from basketry.kernels.condensed import lcm
+from basketry.kernels.arrays import Flags, Ints, Sets, offsets_of
+from basketry.kernels.condensed import lcm, split_written
 from basketry.kernels.tree import MISSING, Lattice
 from basketry.mining.database import Database
 from basketry.mining.guard import check_memory
@@ -44,9 +44,11 @@ def walk_closed(
     def search_batch(roots: range) -> Closed:
         written, _ = walker.run(roots, search.min_count, search.max_size, maximal)
         check_memory(4 * written.nbytes, "itemsets")
-        is_item = written >= 0
-        ends = np.flatnonzero(~is_item)
-        return written[is_item], np.diff(ends, prepend=-1) - 1, -written[ends]
+        n_sets = int(np.count_nonzero(written < 0))
+        item_ids = np.empty(len(written) - n_sets + 1, np.int32)
+        sizes, counts = np.empty((2, n_sets + 1), np.int32)
+        split_written(written, item_ids, sizes, counts)
+        return item_ids[:-1], sizes[:-1], counts[:-1]
 
     return search.job.map(search_batch, runs[::-1], STAGE)[::-1]
 
@@ -60,7 +62,7 @@ def join_closed(parts: Sequence[Closed], job: Job, *, maximal: bool) -> tuple[Se
 def _joined(parts: Sequence[Closed]) -> tuple[Sets, Ints]:
     nothing = np.empty(0, np.int32)
     item_ids, sizes, counts = map(np.concatenate, zip((nothing,) * 3, *parts, strict=True))
-    return Sets(np.append(0, np.cumsum(sizes)), item_ids.view(np.uint32)), counts
+    return Sets(offsets_of(sizes), item_ids.view(np.uint32)), counts
 
 
 def _in_fixed_order(sets: Sets, counts: Ints, job: Job) -> tuple[Sets, Ints]:

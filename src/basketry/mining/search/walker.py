@@ -129,6 +129,8 @@ class Walker:
             touched=np.zeros(n_slots, np.uint32),
             frequent=np.zeros(n_slots // 64, np.uint64),
             renumbered=np.full(n_slots, ws.DROPPED, np.uint32),
+            held=np.empty(n_slots, np.uint32),
+            item_bits=np.zeros(table["item_id"].max(initial=0) // 64 + 1, np.uint64),
         )
 
     def _more_room(self, what: str, n_rows: int, row_bytes: int) -> int:
