@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from basketry.analysis.recommend import recommend as recommend
     from basketry.analysis.recommender import Recommender as Recommender
     from basketry.analysis.recount import recount as recount
+    from basketry.analysis.themes import themes as themes
     from basketry.errors import AmbiguousInputError as AmbiguousInputError
     from basketry.errors import BasketryError as BasketryError
     from basketry.errors import TooManyResultsError as TooManyResultsError
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from basketry.model.sequences import Repeats as Repeats
     from basketry.model.sequences import Sequences as Sequences
     from basketry.model.settings import Settings as Settings
+    from basketry.model.themes import Themes as Themes
     from basketry.options.inputs import BasketsLike as BasketsLike
     from basketry.options.inputs import RulesLike as RulesLike
     from basketry.present import plot as plot
@@ -75,6 +77,7 @@ _HOMES = {
     "RulesLike": "options.inputs",
     "Sequences": "model.sequences",
     "Settings": "model.settings",
+    "Themes": "model.themes",
     "TooManyResultsError": "errors",
     "UnknownColumnError": "errors",
     "backtest": "analysis.backtest",
@@ -91,6 +94,7 @@ _HOMES = {
     "recommend": "analysis.recommend",
     "recount": "analysis.recount",
     "report": "present.report",
+    "themes": "analysis.themes",
     "write": "present.export",
 }
 

@@ -1,8 +1,10 @@
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import basketry as bk
-from basketry.analysis.impact import impacts
+from basketry.analysis.impact_tables import weigh_items
+from basketry.jobs import Job
 
 CATALOG = pl.DataFrame(
     {
@@ -53,11 +55,13 @@ def test_planted_links_are_found_and_no_others():
     assert bk.impact(baskets, "whole milk").substitutes["consequent"].to_list() == [["oat milk"]]
 
 
-def test_a_batch_from_mined_rules_agrees_with_asking_one_by_one(baskets):
-    apart = bk.mine_pairs(baskets, apart=True)
-    batch = impacts(bk.mine_rules(baskets), baskets.items, baskets=baskets, apart=apart)
+@pytest.mark.parametrize("mine", [bk.mine_rules, bk.mine_pairs])
+def test_a_batch_from_mined_rules_agrees_with_asking_one_by_one(baskets, mine):
+    batch = weigh_items(baskets, mine(baskets), Job(), apart=bk.mine_pairs(baskets, apart=True))
     for item in baskets.items:
-        assert batch[item].table.equals(bk.impact(baskets, item).table)
+        one = bk.impact(baskets, item)
+        assert_frame_equal(batch.of(item).table, one.table, check_column_order=False)
+        assert batch.of(item).sentences == one.sentences
 
 
 @pytest.mark.parametrize("sort", ["value", "lift", "conviction", None])

@@ -55,7 +55,7 @@ def test_pairs_apart_sort_from_the_greatest_shortfall_with_unknowns_last():
 
 def test_the_output_calls_it_association_and_counts_the_missing_prices(baskets):
     assert "It measures association" in repr(bk.mine_rules(baskets))
-    assert "a price is missing (1 item)" in repr(bk.mine_pairs(baskets))
+    assert "a price is missing (1 pair)" in repr(bk.mine_pairs(baskets))
 
 
 @pytest.mark.parametrize("mine", [bk.mine_rules, bk.mine_pairs])

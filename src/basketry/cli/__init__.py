@@ -26,6 +26,7 @@ COMMANDS = {
     "pairs": "mining",
     "explain": "analysis",
     "impact": "analysis",
+    "themes": "analysis",
     "compare": "analysis",
     "recount": "analysis",
     "recommend": "recommend",

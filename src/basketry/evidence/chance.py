@@ -66,7 +66,9 @@ class Chance(Generic[Counted]):
             return Bands(shares, baskets, np.zeros(1), np.full(1, math.inf))
         entries = np.arange(len(self.band_of_size)) * self._baskets_of_size
         mean_size = np.bincount(self.band_of_size, entries) / baskets
-        spread = mean_size - np.einsum("ib,ib->b", shares, shares)
+        levels = getattr(self.margins, "levels", None)
+        counted = shares if levels is None else shares[~levels.is_added]
+        spread = mean_size - np.einsum("ib,ib->b", counted, counted)
         per_spread = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
         return Bands(shares, baskets, per_spread, mean_size)
 

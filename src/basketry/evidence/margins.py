@@ -12,6 +12,7 @@ from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets
 from basketry.kernels.chance import count_items_by_group
 from basketry.model.baskets import Baskets
+from basketry.model.categories import Levels
 
 GroupKind = Literal["week", "store"]
 Table = TypeVar("Table", Ids, Longs)
@@ -84,13 +85,16 @@ class LocalMargins:
     times: pl.Series | None = None
     stores: Ints | None = None
     is_table: bool = False
+    levels: Levels | None = None
     _codes: dict[GroupKind, tuple[Longs, Ints]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, baskets: Baskets, job: Job) -> Self:
         """Take in some baskets, and count nothing until asked."""
         columns = baskets.weights, baskets.customers, baskets.times, baskets.stores
-        return cls(baskets.rows, baskets.item_counts, job, *columns, baskets.is_table)
+        return cls(
+            baskets.rows, baskets.item_counts, job, *columns, baskets.is_table, baskets.levels
+        )
 
     @cached_property
     def n_baskets(self) -> int:
@@ -140,7 +144,7 @@ class LocalMargins:
 
     @cached_property
     def _sizes(self) -> Longs:
-        return self.rows.sizes
+        return self.rows.sizes if self.levels is None else self.levels.sizes(self.rows)
 
     def _distinct(self, kind: GroupKind) -> tuple[Longs, Ints]:
         """Return the rising codes of the weeks or stores, and each row's position among them."""

@@ -1,5 +1,7 @@
 """Whether rules that were found in some baskets hold in others."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from basketry.evidence.clustering import Clustering
@@ -12,20 +14,36 @@ from basketry.measures.formulas import log_fisher_p
 from basketry.model.recount import OUTCOMES
 
 
+class Counts(NamedTuple):
+    """Rules as they were counted in one body of baskets."""
+
+    cells: Cells
+    #: The count that basket sizes predict, or NaN where that is not known.
+    size_expected: Floats
+
+
 def find_outcomes(
-    old: Cells, new: Cells, clustering: Clustering, is_absent: Flags, alpha: float
+    before: Counts, after: Counts, clustering: Clustering, is_absent: Flags, alpha: float
 ) -> Bytes:
     """Return the outcome of each rule, as a position in OUTCOMES."""
+    old, new = before.cells, after.cells
     had_lift = old.cross > 0
     is_tested = had_lift & ~is_absent
-    old_expected, new_expected = (MEASURES["expected"].compute(cells) for cells in (old, new))
+    # The two lifts must be of one kind, so they allow for basket size only if both can.
+    are_sized = (before.size_expected > 0) & (after.size_expected > 0)
+    old_expected, new_expected = (
+        np.where(are_sized, each.size_expected, MEASURES["expected"].compute(each.cells))
+        for each in (before, after)
+    )
     # With one lift in both, each basket that fits the rule falls in them as their expectations do.
     total = old.c + new.c
     old_mean = total * old_expected / (old_expected + new_expected)
     log_p_fell = log_binomial(total.astype(np.int64), old_mean, old.c.astype(np.int64))
     has_fallen = discoveries(log_p_fell / clustering.odds, is_tested & (new_expected > 0), alpha)
-    has_lift = discoveries(_log_p_of_link(new, clustering.link), is_tested, alpha)
-    old_lift, new_lift = (MEASURES["lift"].compute(cells) for cells in (old, new))
+    log_p = np.fmax(_log_p_of_link(new, clustering.link), _log_p_by_size(after, clustering.link))
+    has_lift = discoveries(log_p, is_tested, alpha)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        old_lift, new_lift = old.c / old_expected, new.c / new_expected
     cases = {
         "absent": is_absent,
         "had_no_lift": ~had_lift,
@@ -47,6 +65,18 @@ def _log_p_of_link(cells: Cells, effects: Floats) -> Floats:
         n, a, b = cells.n, cells.a[rows], cells.b[rows]
         variance = effects[rows] * a * b * (n - a) * (n - b) / n**3
         log_p[rows] = np.maximum(log_p[rows], log_ndtr(-cells.cross[rows] / n / np.sqrt(variance)))
+    return log_p
+
+
+def _log_p_by_size(counts: Counts, effects: Floats) -> Floats:
+    """Return log p for more baskets than their sizes predict, or NaN where that is not known."""
+    (cells, means), log_p = counts, np.full(len(effects), np.nan)
+    rows = np.flatnonzero(~np.isnan(means))
+    trials, seen = (
+        np.minimum(cells.a, cells.b)[rows].astype(np.int64),
+        cells.c[rows].astype(np.int64),
+    )
+    log_p[rows] = log_binomial(trials, means[rows], seen) / np.maximum(effects[rows], 1)
     return log_p
 
 

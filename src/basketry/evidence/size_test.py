@@ -7,7 +7,7 @@ import numpy as np
 from basketry.evidence.census import Census
 from basketry.evidence.chance import Chance
 from basketry.evidence.subrules import only_items, sets_at, shorter_rules
-from basketry.jobs import Job
+from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets
 from basketry.kernels.chance import expect_by_size
 from basketry.kernels.tails import log_binomial_tails
@@ -17,6 +17,7 @@ STAGE = "Allowing for basket size"
 
 # A shorter rule that sizes rule out has an infinite adjusted lift.
 _LARGEST_BOOST = 1e12
+_CHUNK = 1 << 15
 
 
 class SizedRules(NamedTuple):
@@ -103,8 +104,9 @@ def size_long_rules(
 
 
 def expect(chance: Chance[Census], lattice: Lattice, rules: RuleNodes, job: Job) -> Floats:
-    """Return E for rules with one consequent item, counting each distinct antecedent by band."""
-    nodes, rows = job.run(lambda: np.unique(rules.antecedent, return_inverse=True), STAGE)
+    """Return E for each rule, counting each distinct side by band."""
+    sides = np.concatenate([rules.antecedent, rules.consequent])
+    nodes, rows = job.run(lambda: np.unique(sides, return_inverse=True), STAGE)
     sets, bands = sets_at(lattice, nodes), chance.bands
     if len(bands.baskets) == 1:
         holding = lattice.counts[nodes, None].astype(np.float64)
@@ -112,7 +114,10 @@ def expect(chance: Chance[Census], lattice: Lattice, rules: RuleNodes, job: Job)
         holding = bands.shares[only_items(lattice, nodes)] * bands.baskets
         longer = np.flatnonzero(sets.sizes > 1)
         holding[longer] = chance.margins.count_sets(sets.take(longer), chance.band_of_size)
-    out = np.empty(len(rows))
-    consequents = only_items(lattice, rules.consequent)
-    job.run(lambda: expect_by_size(bands, sets, holding, rows, consequents, out), STAGE)
+    out, (left, right) = np.empty(len(rules.whole)), rows.reshape(2, -1)
+
+    def expect_some(some: slice) -> None:
+        expect_by_size(bands, sets, holding, left[some], right[some], out[some])
+
+    job.map(expect_some, spans(len(out), _CHUNK), STAGE)
     return out

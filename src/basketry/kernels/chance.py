@@ -61,19 +61,24 @@ def expect_pair(bands: Bands, rarer: int, commoner: int) -> float:
 
 @kernel
 def expect_by_size(
-    bands: Bands, sets: Sets, holding: Floats, antecedents: Longs, consequents: Ids, out: Floats
+    bands: Bands, sets: Sets, holding: Floats, antecedents: Longs, consequents: Longs, out: Floats
 ) -> None:
     """Write the count that basket sizes alone predict for each rule.
 
-    An antecedent is a row of `sets`, and of `holding`, its count by band.
+    Each side is a row of `sets`, and of `holding`, its count by band.
     """
     for rule in range(len(out)):
-        row, shares = antecedents[rule], bands.shares[consequents[rule]]
-        item_ids = sets.item_ids[sets.offsets[row] : sets.offsets[row + 1]]
+        left, right = antecedents[rule], consequents[rule]
+        given = sets.item_ids[sets.offsets[left] : sets.offsets[left + 1]]
+        wanted = sets.item_ids[sets.offsets[right] : sets.offsets[right + 1]]
         total = 0.0
-        for band in range(shares.size):
-            taken = taken_by(bands, item_ids, band)
-            total += holding[row, band] * shares[band] * room(shares[band], taken)
+        for band in range(bands.baskets.size):
+            both = holding[left, band] * holding[right, band]
+            if both:
+                taken = taken_by(bands, given, band)
+                for item_id in wanted:
+                    both *= room(bands.shares[item_id, band], taken)
+                total += both / bands.baskets[band]
         out[rule] = total
 
 

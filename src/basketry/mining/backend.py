@@ -3,21 +3,26 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from copy import copy
+from datetime import date
 
 import polars as pl
 
 from basketry.evidence.census import Census
+from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets
+from basketry.kernels.revenue import Revenue
 from basketry.mining.census import census_of
 from basketry.mining.counting import Counter, count_tree
 from basketry.mining.database import Database
 from basketry.mining.overlap import find_flood
+from basketry.mining.revenue import sum_revenue
 from basketry.mining.search import STAGE, Search
 from basketry.mining.search.condensed import search_closed
 from basketry.mining.search.depth_first import search_commonest, search_eclat, search_fpgrowth
 from basketry.mining.search.level_wise import search_apriori, search_brute
 from basketry.model.baskets import Baskets
+from basketry.model.categories import Levels
 from basketry.model.provenance import Provenance
 from basketry.wording.search import describe_dense, describe_giants
 from basketry.wording.text import Terms
@@ -36,7 +41,15 @@ class Backend(ABC):
     provenance: Provenance
     #: The counts in the baskets to be searched. An item whose count is set to 0 is left out.
     item_counts: Longs
-    prices: pl.Series | None = None
+    #: Whether the money paid is known, so that `sum_revenue` can be asked.
+    has_revenue: bool = False
+    levels: Levels | None = None
+    _judge: Judge | None = None
+
+    @property
+    def period(self) -> tuple[date, date] | None:
+        """The first and the last day of the sales, if they have dates."""
+        return None
 
     @property
     def terms(self) -> Terms:
@@ -74,6 +87,19 @@ class Backend(ABC):
     def census(self, job: Job) -> Census:
         """Return the counts that verdicts need."""
 
+    def judge(self, alpha: float, job: Job) -> Judge:
+        """Return a judge of these baskets. The searches of one job share what it has counted."""
+        if self._judge is None or self._judge.alpha != alpha:
+            self._judge = Judge(self.census(job), alpha)
+        return self._judge
+
+    def sum_revenue(self, wholes: Sets, paid: Sets, job: Job) -> Revenue:
+        """Add up, in the baskets that hold each of `wholes`, what was paid for that set of `paid`.
+
+        Each of `paid` is part of its whole. Blocks of baskets join by `add_revenue`.
+        """
+        raise NotImplementedError
+
     def describe_flood(self, min_count: int, max_size: int) -> str:
         """Say which baskets flood a search, or nothing if that is not known."""
         return ""
@@ -84,8 +110,14 @@ class LocalBackend(Backend):
 
     def __init__(self, baskets: Baskets, part: Database | None = None) -> None:
         self.baskets, self.database = baskets, part or Database.of(baskets)
-        self.provenance, self.prices = baskets.provenance, baskets.prices
+        self.provenance, self.levels = baskets.provenance, baskets.levels
         self.item_counts = self.database.item_counts
+        self.has_revenue = baskets.amounts is not None
+
+    @property
+    def period(self) -> tuple[date, date] | None:
+        """That of the baskets."""
+        return self.baskets.period
 
     def without(self, item_ids: Ids) -> Backend:
         """Search a database in which their counts are 0."""
@@ -120,6 +152,11 @@ class LocalBackend(Backend):
     def census(self, job: Job) -> Census:
         """Count in memory."""
         return census_of(self.baskets, job)
+
+    def sum_revenue(self, wholes: Sets, paid: Sets, job: Job) -> Revenue:
+        """Add up in memory."""
+        assert self.baskets.amounts is not None
+        return sum_revenue(Database.of(self.baskets), self.baskets.amounts, wholes, paid, job)
 
     def describe_flood(self, min_count: int, max_size: int) -> str:
         """Look among the largest baskets."""

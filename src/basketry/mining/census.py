@@ -50,7 +50,11 @@ class LocalCensus(LocalMargins):
             count_common_pairs(rows, weights, counts)
             return counts
 
-        return add_up(count, self.rows, self.weights, n_items**2 // 8, self.job)
+        counts = add_up(count, self.rows, self.weights, n_items**2 // 8, self.job)
+        if self.levels is not None:
+            # An item with its own category is no finding, so it must not raise the cutoff.
+            counts[self.levels.overlap(*np.indices(counts.shape))] = 0
+        return counts
 
     def sum_rules(
         self, query: RuleQuery, bands: Bands, band_of_size: Ints, partition: Partition | None

@@ -9,6 +9,7 @@ import polars as pl
 from basketry.jobs import Job, spans, start_job
 from basketry.kernels.arrays import Ints, Sets
 from basketry.mining.backend import Backend, LocalBackend
+from basketry.mining.categories import flag_overlapping
 from basketry.mining.frequent import (
     choose_tree,
     explaining_refusals,
@@ -18,6 +19,7 @@ from basketry.mining.search import Search
 from basketry.mining.search.condensed import flag_generators
 from basketry.mining.tables import ROWS_PER_TASK, STAGE, best_first, item_lists
 from basketry.mining.trees import build_lattice, sets_of
+from basketry.model.categories import Levels
 from basketry.model.results import Itemsets
 from basketry.model.settings import Settings
 from basketry.options.calls import takes
@@ -74,10 +76,10 @@ def _find(backend: Backend, search: Search, settings: Settings) -> tuple[_Found,
         return _Found(sets, counts, _fitting(sets, settings)), replace(settings, algorithm="lcm")
     if settings.threshold_chosen:
         nodes, min_count, notes = choose_tree(backend, search)
-        found = _in_tree(nodes, search, settings)._replace(notes=notes)
+        found = _in_tree(nodes, search, settings, backend.levels)._replace(notes=notes)
         return found, replace(settings, min_count=min_count)
     nodes = backend.frequent(search._replace(min_count=_count_for_top(backend, search, settings)))
-    return _in_tree(nodes, search, settings), settings
+    return _in_tree(nodes, search, settings, backend.levels), settings
 
 
 def _count_for_top(backend: Backend, search: Search, settings: Settings) -> int:
@@ -86,16 +88,19 @@ def _count_for_top(backend: Backend, search: Search, settings: Settings) -> int:
         budget = 2 * settings.top + 1000
         while budget < search.guard.max_results // 16:
             nodes, min_count = backend.commonest(search, budget)
-            n_found = len(_in_tree(nodes, search, settings).picks)
+            n_found = len(_in_tree(nodes, search, settings, backend.levels).picks)
             if n_found >= settings.top or min_count == search.min_count:
                 return min_count
             budget *= 8
     return search.min_count
 
 
-def _in_tree(nodes: Ints, search: Search, settings: Settings) -> _Found:
-    lattice = build_lattice(nodes, search.guard, search.job, linked=search.generators)
+def _in_tree(nodes: Ints, search: Search, settings: Settings, levels: Levels | None) -> _Found:
+    linked = search.generators or levels is not None
+    lattice = build_lattice(nodes, search.guard, search.job, linked=linked)
     picks = _fitting(sets_of(lattice), settings)
+    if levels is not None:
+        picks = picks[~flag_overlapping(lattice, levels)[picks]]
     if search.generators:
         picks = picks[search.job.run(lambda: flag_generators(lattice), STAGE)[picks]]
     return _Found(sets_of(lattice), lattice.counts, picks)

@@ -1,13 +1,17 @@
 """How items fall into categories."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, offsets_of
+from basketry.model.labels import Labels, list_column
+
+if TYPE_CHECKING:
+    from basketry.model.provenance import Provenance
 
 #: The category of an item that has none.
 UNCATEGORISED = "(uncategorised)"
@@ -22,6 +26,32 @@ def number_categories(categories: pl.Series) -> Ints:
     own = len(categories) + pl.int_range(pl.len(), dtype=pl.Int32)
     ranks = pl.first().rank("dense").cast(pl.Int32) - 1
     return categories.to_frame().select(ranks.fill_null(own)).to_series().to_numpy(writable=True)
+
+
+def with_categories(table: pl.DataFrame, provenance: "Provenance") -> pl.DataFrame:
+    """Add the categories of both sides to a table of rules or pairs, if the items have any."""
+    if provenance.categories is None:
+        return table
+    named = provenance.categories.cast(pl.String).fill_null(UNCATEGORISED)
+    categories = Labels(named.unique().sort())
+    positions = named.cast(categories.dtype).to_physical()
+
+    def look_up(items: pl.Series) -> NDArray[np.integer]:
+        stored = provenance.labels.names.cast(items.dtype, strict=False).to_physical()
+        is_used = stored.is_not_null()
+        old, new = stored.filter(is_used), positions.filter(is_used)
+        return items.to_physical().replace_strict(old, new, return_dtype=new.dtype).to_numpy()
+
+    def of_side(name: str) -> pl.Series:
+        side = table[name]
+        if not isinstance(side.dtype, pl.List):
+            return categories.column_of_stored(look_up(side)).alias(f"{name}_category")
+        offsets = offsets_of(side.list.len().to_numpy())
+        lists = list_column(offsets, look_up(side.explode(empty_as_null=False)))
+        return categories.decode(lists).alias(f"{name}_category")
+
+    sides = ("a", "b") if "a" in table.columns else ("antecedent", "consequent")
+    return table.with_columns(map(of_side, sides))
 
 
 @dataclass(frozen=True, eq=False)

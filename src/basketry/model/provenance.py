@@ -6,8 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-from basketry.kernels.arrays import Longs
+from basketry.errors import BasketryError
+from basketry.kernels.arrays import Ints, Longs
+from basketry.messages import COLUMN, FILE, Message, mention, one_of, use
 from basketry.model.audit import Audit
+from basketry.model.categories import number_categories
 from basketry.model.labels import Labels
 
 
@@ -37,6 +40,22 @@ class Provenance:
         known = {"code": self.labels.codes, "category": self.categories}
         columns = {name: values for name, values in known.items() if values is not None}
         return pl.DataFrame({"item": self.labels.names, "count": self.item_counts, **columns})
+
+    @cached_property
+    def category_ids(self) -> Ints | None:
+        """A number for each item's category. An item with none has a number of its own."""
+        return None if self.categories is None else number_categories(self.categories)
+
+    def require_categories(self) -> Ints:
+        """Return `category_ids`, or refuse to keep links across categories that are not known."""
+        if self.category_ids is None:
+            raise BasketryError(
+                Message(
+                    mention(across="category"), " needs categories, and these items have none."
+                ),
+                *("Give ", one_of([use(category=COLUMN), use(catalog=FILE)]), "."),
+            )
+        return self.category_ids
 
     def also_from(self, other: "Provenance") -> "Provenance":
         """Return the same record, with the files of `other` protected too."""

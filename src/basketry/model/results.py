@@ -13,6 +13,7 @@ from basketry.host.forks import require_polars_threads
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
 from basketry.model.audit import Audit
+from basketry.model.categories import with_categories
 from basketry.model.flat import ITEM_COLUMNS, flatten_table
 from basketry.model.provenance import Provenance
 from basketry.model.sealed import with_enum_as
@@ -189,7 +190,7 @@ class Pairs(Judged):
             *(name for name in _SAME_BOTH_WAYS if name in pairs.columns),
         )
         return Rules(
-            table=table,
+            table=with_categories(table, self.provenance),
             settings=replace(self.settings, max_size=2, sort=None, measures=()),
             provenance=self.provenance,
             notes=self.notes,
@@ -197,7 +198,7 @@ class Pairs(Judged):
         )
 
 
-_SAME_BOTH_WAYS = ("adjusted_lift", "customers", "verdict")
+_SAME_BOTH_WAYS = ("excess", "adjusted_lift", "customers", "verdict")
 
 
 def _holds(items: pl.Expr, dtype: object, names: list[str]) -> pl.Expr:

@@ -28,6 +28,7 @@ class Settings:
     max_consequent: int | None = 1
     antecedent: tuple[Label, ...] = ()
     consequent: tuple[Label, ...] = ()
+    across: str | None = None
     verdict: tuple[str, ...] = ()
     top: int | None = None
     sort: str | None = None

@@ -9,7 +9,16 @@ from basketry.messages import Message, mention, omit
 from basketry.options.checks import as_tuple, column_name, item_name, number, refusal
 from basketry.options.declaring import Options, Several, option
 from basketry.options.inputs import BasketsLike, Label, RulesLike
-from basketry.options.mining import Limits, Ranking, Risk, RuleOptions, Sides, Strength, Threshold
+from basketry.options.mining import (
+    Across,
+    Limits,
+    Ranking,
+    Risk,
+    RuleOptions,
+    Sides,
+    Strength,
+    Threshold,
+)
 from basketry.options.reading import DateOrder, ReadOptions
 from basketry.options.running import RunOptions
 
@@ -78,7 +87,7 @@ def _difference(name: str, value: Any) -> float:
     raise refusal(name, "0 or more", value, "At 0.5, one lift must be 1.5 times the other.")
 
 
-class CompareOptions(RunOptions, Strength, Sides, Limits, Grouping):
+class CompareOptions(RunOptions, Across, Strength, Sides, Limits, Grouping):
     """The options of `compare`."""
 
     topic: ClassVar[str] = "Rules"

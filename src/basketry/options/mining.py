@@ -29,6 +29,9 @@ BELIEVED = ("confirmed", "likely")
 APART = "apart"
 #: The column that `sort="value"` ranks by.
 VALUE = "excess_value"
+#: The share of a rule's revenue that one basket paid.
+LARGEST_SHARE = "largest_share"
+MONEY_COLUMNS = (VALUE, "revenue", LARGEST_SHARE)
 MAX_RESULTS = 50_000_000
 
 
@@ -202,14 +205,24 @@ class Ranking(Options):
     topic: ClassVar[str] = "Evidence"
 
     sort: RuleSort | None = option(
-        "What comes first: the evidence, `adjusted_lift`, `value` (with prices) or any measure. "
-        "`none` is the order of the search.",
+        "What comes first: the evidence, `adjusted_lift`, `value` (with revenue or prices) or any "
+        "measure. `none` is the order of the search.",
         default="evidence",
         check=_rule_sort,
     )
 
 
-class Scoring(Ranking, Strength):
+class Across(Options):
+    """Which links are too obvious to keep."""
+
+    topic: ClassVar[str] = "Rules"
+
+    across: Literal["category"] | None = option(
+        "`category` keeps only the links between different categories.", default=None
+    )
+
+
+class Scoring(Ranking, Across, Strength):
     """Which rules or pairs are kept, what they show and how they are ranked."""
 
     evidence: bool = option("Give each rule a verdict.", default=True)

@@ -35,7 +35,10 @@ STANDARD_FORMATS: Formats = {
     "baseline": SHARE,
     "reverse": SHARE,
     "expected": ESTIMATE,
+    "excess": ESTIMATE,
     "excess_value": MONEY,
+    "revenue": MONEY,
+    "largest_share": SHARE,
     "fisher_p": P_VALUE,
 }
 

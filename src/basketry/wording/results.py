@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 import polars as pl
 
 from basketry.messages import Message, use
-from basketry.options.mining import VALUE
+from basketry.options.mining import LARGEST_SHARE, VALUE
 from basketry.wording.columns import LABEL, SHARE, STANDARD_FORMATS, Formats
 from basketry.wording.grid import Grid, html_block
+from basketry.wording.money import IS_LOPSIDED
 from basketry.wording.text import (
     Terms,
     escape_controls,
@@ -29,6 +30,7 @@ Shown = TypeVar("Shown", bound="Result")
 _REPR_ROWS = 15
 _REPR_WIDTH = 110
 _LEADERS = 5
+_CATEGORIES = ("antecedent_category", "consequent_category", "a_category", "b_category")
 # How far down the table to look for each row that is to be shown.
 _ROWS_PER_BUNDLE = 16
 
@@ -159,12 +161,14 @@ class RulesView(JudgedView):
         n_folded = rows["reverse"].count()
         asked = {self.settings.sort, *self.settings.measures}
         hidden = {"antecedent", "consequent", "antecedent_count", "consequent_count", "support"}
-        hidden |= {column.name for column in rows if not column.count()}
+        hidden |= {column.name for column in rows if not column.count()} | _unshown_money(rows)
         names = ["rule", *(name for name in self.table.columns if name not in hidden - asked)]
         if n_folded:
             names.insert(names.index("confidence") + 1, "reverse")
         optional = tuple(
-            n for n in ("expected", "adjusted_lift", "baseline", "customers") if n not in asked
+            name
+            for name in (*_CATEGORIES, "expected", "adjusted_lift", "baseline", "customers")
+            if name not in asked
         )
         legend = []
         if n_folded:
@@ -189,12 +193,21 @@ class PairsView(JudgedView):
     def preview(self, limit: int) -> Preview:
         """Return the first `limit` rows."""
         head = self.table.head(limit)
+        head = head.drop(_unshown_money(head), strict=False)
         if "adjusted_lift" in head.columns and not head["adjusted_lift"].count():
             head = head.drop("adjusted_lift")
         optional = tuple(
-            n for n in ("adjusted_lift", "expected", "customers") if n != self.settings.sort
+            name
+            for name in (*_CATEGORIES, "adjusted_lift", "expected", "customers")
+            if name != self.settings.sort
         )
         return Preview(self.grid(head, optional=optional), head.height)
+
+
+def _unshown_money(rows: pl.DataFrame) -> set[str]:
+    """Return the columns behind the value, apart from one that warns of a single large order."""
+    warns = LARGEST_SHARE in rows.columns and rows.select(IS_LOPSIDED.any()).item()
+    return {"revenue"} if warns else {"revenue", LARGEST_SHARE}
 
 
 def fold_mirrors(rules: pl.DataFrame, limit: int, *, bundles: bool = False) -> pl.DataFrame:
@@ -246,6 +259,7 @@ def describe_thresholds(settings: "Settings", n_baskets: int) -> list[str]:
         f"{settings.kind} only": settings.kind != "all",
         f"if {format_items(settings.antecedent)}": settings.antecedent,
         f"then {format_items(settings.consequent)}": settings.consequent,
+        "across categories": settings.across,
         f"top {settings.top}": settings.top,
     }
     return [phrase for phrase, applies in phrases.items() if applies]

@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from basketry.errors import BasketryError, TooManyResultsError
+from basketry.errors import TooManyResultsError
 from basketry.messages import (
-    COLUMN,
     OMITTED,
     UNSTATED,
     Message,
@@ -129,19 +128,3 @@ def describe_apart_search(terms: Terms, n_candidates: int, min_count: int) -> st
     if not n_candidates:
         return f"No pair{among} is common enough to be shown apart, even if it never met."
     return f"{format_count(n_candidates, 'pair')}{among} had items common enough to test."
-
-
-def describe_value(n_unpriced: int, *, both_sides: bool) -> str:
-    """Say what the excess value means, and what it does not."""
-    priced = "both items" if both_sides else "the item on the right"
-    missing = f" It is blank where a price is missing ({format_count(n_unpriced, 'item')})."
-    return (
-        f"Excess value is (count - expected) times the price of {priced}. It measures "
-        f"association, not what a promotion would earn.{missing if n_unpriced else ''}"
-    )
-
-
-def no_prices() -> BasketryError:
-    """Return the refusal to sort by value without prices."""
-    fact = "Sorting by value needs prices, and these baskets have none."
-    return BasketryError(fact, "Give ", use(price=COLUMN), ".")

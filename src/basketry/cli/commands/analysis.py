@@ -14,6 +14,7 @@ from basketry.options.declaring import option
 from basketry.options.mining import Risk
 from basketry.options.reading import ReadOptions
 from basketry.options.running import RunOptions
+from basketry.options.themes import ThemeOptions
 
 
 def explain(files: Files, rule: ExplainOptions, output: AsJson, reading: ReadOptions) -> None:
@@ -30,9 +31,15 @@ def explain(files: Files, rule: ExplainOptions, output: AsJson, reading: ReadOpt
 
 
 def impact(files: Files, search: ImpactOptions, output: Output, reading: ReadOptions) -> None:
-    """Show what sells an item, what it sells, and what is bought in its place."""
+    """Weigh a delisting: an item's sales, where its buyers would switch, and what it exposes."""
     output.check(paths_of(files, reading))
     output.deliver(bk.impact(read_files(files, reading), **search.given()))
+
+
+def themes(files: Files, search: ThemeOptions, output: Output, reading: ReadOptions) -> None:
+    """Sort linked items into groups, such as baking or barbecue."""
+    output.check(paths_of(files, reading))
+    output.deliver(bk.themes(read_files(files, reading), **search.given()))
 
 
 class ComparisonOutput(Output):

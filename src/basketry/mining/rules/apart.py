@@ -10,6 +10,7 @@ from basketry.kernels.arrays import Ints, Longs, offsets_of
 from basketry.kernels.tree import ITEM, RuleNodes
 from basketry.kernels.verdicts import NO_LIFT
 from basketry.mining.backend import Backend
+from basketry.mining.categories import CategoryFilter
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.search import Search
 from basketry.mining.trees import adopt, bare_nodes, build_lattice
@@ -18,19 +19,35 @@ from basketry.model.labels import Labels
 _BYTES_PER_CANDIDATE = 100
 
 
-def find_apart(backend: Backend, judge: Judge, search: Search) -> tuple[CountedRules, int]:
-    """Return the pairs apart among the items in `min_count` baskets, and how many were tested."""
+def find_apart(
+    backend: Backend,
+    judge: Judge,
+    search: Search,
+    *,
+    category_ids: Ints | None = None,
+    target: int | None = None,
+) -> tuple[CountedRules, int]:
+    """Return the pairs apart among the items in `min_count` baskets, and how many were tested.
+
+    The pairs must be of different `category_ids`, and hold the item `target`, if those are given.
+    """
     counts, guard, job = backend.item_counts, search.guard, search.job
     n_partners = count_partners(judge, counts[counts >= search.min_count])
     n_partners = n_partners[: np.flatnonzero(n_partners).max(initial=-1) + 1]
-    n_roots, n_candidates = len(n_partners), int(n_partners.sum())
-    guard.check(n_candidates, "pairs to test", n_bytes=_BYTES_PER_CANDIDATE * n_candidates)
+    firsts = np.zeros_like(n_partners)
+    if target is not None:
+        is_other = np.arange(len(n_partners)) != target
+        firsts[is_other], n_partners[is_other] = target, n_partners[is_other] > target
+    n_roots, n_pairs = len(n_partners), int(n_partners.sum())
+    guard.check(n_pairs, "pairs to test", n_bytes=_BYTES_PER_CANDIDATE * n_pairs)
 
-    tree, rarer = _staircase(n_partners)
+    tree, rarer = _staircase(firsts, n_partners)
     backend.count_tree(tree, job)
     lattice = build_lattice(tree, guard, job)
     wholes = np.arange(1 + n_roots, len(tree), dtype=np.int32)
-    candidates = RuleNodes(wholes, rarer, 1 + tree[wholes, ITEM])
+    allowed = CategoryFilter(lattice, backend.levels, category_ids)
+    candidates = allowed(RuleNodes(wholes, rarer, 1 + tree[wholes, ITEM]))
+    n_candidates = len(candidates.whole)
     apart, size_expected = are_apart(judge, lattice, candidates, job)
     judgement = Judgement(np.full(n_candidates, NO_LIFT, np.uint8), size_expected)
     pairs = CountedRules(lattice, candidates, judgement).take(np.flatnonzero(apart), job)
@@ -46,13 +63,15 @@ def _across_columns(pairs: CountedRules, labels: Labels, job: Job) -> CountedRul
     return pairs.take(np.flatnonzero(~pairs.agree_on(columns).to_numpy() | have_met), job)
 
 
-def _staircase(n_partners: Longs) -> tuple[Ints, Ints]:
-    """Return a tree that pairs each item with that many of the commonest, and each pair's root."""
+def _staircase(firsts: Longs, n_partners: Longs) -> tuple[Ints, Ints]:
+    """Return a tree that pairs each item with so many from its first on, and each pair's root."""
     n_roots = len(n_partners)
     roots = np.repeat(np.arange(1, 1 + n_roots, dtype=np.int32), n_partners)
     tree = bare_nodes(1 + n_roots + len(roots))
     tree[1 : 1 + n_roots, ITEM] = np.arange(n_roots)
-    tree[1 + n_roots :, ITEM] = np.arange(len(roots)) - offsets_of(n_partners)[roots - 1]
+    tree[1 + n_roots :, ITEM] = (
+        np.arange(len(roots)) + (firsts - offsets_of(n_partners)[:-1])[roots - 1]
+    )
     adopt(tree, np.zeros(n_roots, np.int64), 0, 1)
     adopt(tree, roots, 1, 1 + n_roots)
     return tree, roots

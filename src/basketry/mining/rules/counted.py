@@ -8,39 +8,42 @@ import numpy as np
 import polars as pl
 
 from basketry.evidence.improvement import expected_by_shorter, improvement
-from basketry.evidence.subrules import only_items, sets_at
+from basketry.evidence.subrules import only_items
 from basketry.evidence.verdicts import Judgement
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Floats, Longs
+from basketry.kernels.arrays import Flags, Floats, Longs
 from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
 from basketry.mining.tables import ROWS_PER_TASK, best_first
-from basketry.options.mining import BELIEVED, VALUE, VERDICTS
+from basketry.options.mining import BELIEVED, MONEY_COLUMNS, VALUE, VERDICTS
 
 _STAGE = "Ranking"
 
 
-class Pricing(NamedTuple):
-    """The price of each item id, NaN where it is unknown, and which items of a rule are priced."""
+class Value(NamedTuple):
+    """The money behind each rule. It is NaN where no basket has all the amounts."""
 
-    prices: Floats
-    both_sides: bool
+    excess_value: Floats
+    revenue: Floats
+    #: The share of the revenue that the largest basket paid.
+    largest_share: Floats
+    #: Whether some baskets lack an amount, and others do not.
+    is_partial: Flags
 
-    def per_basket(self, lattice: Lattice, rules: RuleNodes) -> Floats:
-        """Return the price of one unit of each priced item of each rule, added up."""
-        sets = sets_at(lattice, rules.whole if self.both_sides else rules.consequent)
-        return np.add.reduceat(self.prices[sets.item_ids], sets.offsets[:-1])
+    def columns(self) -> list[pl.Series]:
+        """Return the columns that a table shows."""
+        return [pl.Series(name, getattr(self, name), nan_to_null=True) for name in MONEY_COLUMNS]
 
 
 @dataclass(frozen=True)
 class CountedRules:
-    """Rules as nodes of a lattice, with their verdicts if they were judged."""
+    """Rules as nodes of a lattice, with their verdicts and their value if worked out."""
 
     lattice: Lattice
     nodes: RuleNodes
     judgement: Judgement | None = None
-    pricing: Pricing | None = None
+    value: Value | None = None
 
     def __len__(self) -> int:
         return len(self.nodes.whole)
@@ -60,11 +63,17 @@ class CountedRules:
 
     @property
     def _columns(self) -> list[np.ndarray]:
-        return [*self.nodes, *(each for each in self.judgement or () if each is not None)]
+        judged = (each for each in self.judgement or () if each is not None)
+        return [*self.nodes, *(self.value or ()), *judged]
 
     def _with_columns(self, columns: list[np.ndarray]) -> "CountedRules":
-        judgement = self.judgement and Judgement(*columns[3:])
-        return replace(self, nodes=RuleNodes(*columns[:3]), judgement=judgement)
+        end = len(self.nodes) + len(self.value or ())
+        return replace(
+            self,
+            nodes=RuleNodes(*columns[:3]),
+            value=self.value and Value(*columns[3:end]),
+            judgement=self.judgement and Judgement(*columns[end:]),
+        )
 
     def cells(self) -> Cells:
         """Return the 2x2 table of each rule."""
@@ -88,13 +97,6 @@ class CountedRules:
             by_size = self.judgement.size_expected
             expected = np.where(np.isnan(by_size), expected, by_size)
         return cells.c - np.maximum(expected, expected_by_shorter(self.lattice, self.nodes))
-
-    def excess_value(self) -> Floats:
-        """Return what the baskets beyond chance are worth, or NaN where a price is unknown."""
-        assert self.pricing is not None
-        cells = self.cells()
-        # Adding 0 leaves no negative zero.
-        return cells.cross / cells.n * self.pricing.per_basket(self.lattice, self.nodes) + 0
 
     def agree_on(self, values: pl.Series) -> pl.Series:
         """Say for each pair whether its items have the same value, given one for each item id."""
@@ -123,10 +125,12 @@ class CountedRules:
     def _scores(self, sort: str, job: Job) -> Floats:
         if sort == "improvement":
             return improvement(self.lattice, self.nodes, job)
+        if sort == VALUE:
+            assert self.value is not None
+            return self.value.excess_value
         score: Callable[[CountedRules], Floats] = {
             "evidence": CountedRules.excess,
             "adjusted_lift": CountedRules.adjusted_lift,
-            VALUE: CountedRules.excess_value,
         }.get(sort, lambda rules: MEASURES[sort].sort_key(rules.cells()))
         scores = np.empty(len(self))
 

@@ -13,6 +13,9 @@ from basketry.mining.frequent import (
 )
 from basketry.mining.rules.selection import select_apart, select_rules
 from basketry.mining.rules.table import pair_table, rule_table
+from basketry.mining.rules.value import expected_counts, value_notes, with_value
+from basketry.mining.tables import STAGE
+from basketry.model.categories import with_categories
 from basketry.model.results import Pairs, Rules
 from basketry.options.calls import takes
 from basketry.options.inputs import BasketsLike
@@ -62,7 +65,10 @@ def find_rules(backend: Backend, options: RuleOptions, job: Job) -> Rules:
     rules, settings, funnel, notes = select_rules(backend, options, job)
     provenance = backend.provenance
     with explaining_refusals(backend, settings, job):
+        rules = with_value(rules, backend, options.alpha, job)
         table = rule_table(rules, provenance.labels, job, _shown_measures(options))
+        table = job.run(lambda: with_categories(table, provenance), STAGE)
+    notes += value_notes(table, [rules], backend)
     return Rules(table=table, settings=settings, provenance=provenance, notes=notes, funnel=funnel)
 
 
@@ -86,12 +92,18 @@ def find_pairs(backend: Backend, options: PairOptions, job: Job) -> Pairs:
     else:
         pairs, settings, funnel, notes = select_rules(backend, as_rules, job, as_pairs=True)
     provenance = backend.provenance
+    pairs = with_value(pairs, backend, options.alpha, job, both_sides=True)
     table = pair_table(pairs, provenance.labels, job, _shown_measures(as_rules))
+    notes += value_notes(table, [pairs], backend)
     if options.seeks_apart:
-        table = table.with_columns(verdict=pl.lit(APART, pl.Enum([*VERDICTS, APART])))
+        # The adjusted lift of two items that never meet is 0, whatever their shortfall.
+        expected = expected_counts(pairs, backend.judge(options.alpha, job), job)
+        table = table.with_columns(
+            verdict=pl.lit(APART, pl.Enum([*VERDICTS, APART])), excess=table["count"] - expected
+        )
         if provenance.categories is not None:
             table = table.with_columns(likely_substitutes=pairs.agree_on(provenance.categories))
-    settings = replace(settings, max_size=None)
+    table, settings = with_categories(table, provenance), replace(settings, max_size=None)
     return Pairs(table=table, settings=settings, provenance=provenance, notes=notes, funnel=funnel)
 
 

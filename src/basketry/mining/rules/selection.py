@@ -1,17 +1,18 @@
 """The one pipeline for rules and pairs: search, split, judge, filter and rank."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from basketry.evidence.pairs import take_pairs
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ints
 from basketry.mining.backend import Backend
+from basketry.mining.categories import CategoryFilter
 from basketry.mining.frequent import (
     UNLIMITED,
     choose_tree,
@@ -21,16 +22,16 @@ from basketry.mining.frequent import (
     search_tree,
 )
 from basketry.mining.rules.apart import find_apart
-from basketry.mining.rules.counted import CountedRules, Pricing
+from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.splitting import split_into_rules
+from basketry.mining.rules.value import with_value
 from basketry.mining.search import Search
 from basketry.mining.trees import build_lattice, with_pairs
 from basketry.model.settings import Settings
 from basketry.options.mining import APART, VALUE, VERDICTS, RuleOptions
+from basketry.wording.money import no_amounts
 from basketry.wording.search import (
     describe_apart_search,
-    describe_value,
-    no_prices,
     why_no_pairs,
     why_no_rules,
 )
@@ -52,7 +53,7 @@ def select_rules(
     backend: Backend, options: RuleOptions, job: Job, *, as_pairs: bool = False
 ) -> Selection:
     """Return the rules that `options` ask for. With `as_pairs`, two items give one rule."""
-    pricing = _pricing(backend, options, both_sides=as_pairs)
+    category_ids = _check_request(backend, options)
     index = backend.provenance.labels.index
     sides = index.find(options.antecedent), index.find(options.consequent)
     # Either side's items would do to narrow the search. Take those in fewer baskets.
@@ -62,7 +63,7 @@ def select_rules(
     longest = (options.max_antecedent or UNLIMITED) + (options.max_consequent or UNLIMITED)
     search = search._replace(max_size=min(search.max_size, longest))
 
-    judge = Judge(backend.census(job), options.alpha) if options.evidence else None
+    judge = backend.judge(options.alpha, job) if options.evidence else None
     notes: tuple[str, ...] = ()
     with explaining_refusals(backend, settings, job):
         if options.has_threshold:
@@ -74,21 +75,24 @@ def select_rules(
                 nodes = _add_believed_pairs(nodes, min_count, judge, search)
     with explaining_refusals(backend, settings, job):
         lattice = build_lattice(nodes, search.guard, job)
+        allowed = CategoryFilter(lattice, backend.levels, category_ids)
 
         def candidates() -> Iterator[CountedRules]:
             # When only some are wanted they come in batches, so the rest are never all in memory.
             how = {"in_batches": bool(options.top or options.verdict), "one_way": as_pairs}
-            for rules in split_into_rules(lattice, options, sides, search.guard, job, **how):
+            splits = split_into_rules(lattice, options, sides, search.guard, job, **how)
+            for rules in map(allowed, splits):
                 judgement = judge.verdicts(lattice, rules, job) if judge else None
-                yield CountedRules(lattice, rules, judgement, pricing)
+                yield CountedRules(lattice, rules, judgement)
 
-        rules, funnel = _sift(candidates(), options, search)
+        valued = partial(_for_ranking, backend, options, job, both_sides=as_pairs)
+        rules, funnel = _sift(candidates(), valued, options, search)
 
     if settings.threshold_chosen:
         n_added = int((lattice.counts.take(rules.nodes.whole) < settings.min_count).sum())
         notes += describe_added(backend.terms, n_added, settings.min_count, as_pairs=as_pairs)
     if len(rules) or any(funnel.values()):
-        notes += (*_verdict_notes(backend, judge), *_value_notes(rules))
+        notes += _verdict_notes(backend, judge)
     elif lattice.offsets[-1] < len(lattice.nodes):
         above = search._replace(min_count=settings.min_count)
         reachable = count_that_pairs_reach(backend, above, targets)
@@ -100,19 +104,19 @@ def select_rules(
 
 def select_apart(backend: Backend, options: RuleOptions, job: Job) -> Selection:
     """Return the pairs that are bought apart, with the largest shortfall first."""
-    pricing = _pricing(backend, options, both_sides=True)
+    category_ids = _check_request(backend, options)
     search, settings = plan_search(backend, options, job)
     if not options.has_threshold:
         search, settings = search._replace(min_count=0), replace(settings, min_count=0)
-    judge = Judge(backend.census(job), options.alpha)
+    judge = backend.judge(options.alpha, job)
     with explaining_refusals(backend, replace(settings, kind=APART), job):
-        found, n_tested = find_apart(backend, judge, search)
-    pairs = replace(found, pricing=pricing).ranked(options.sort, options.top, job, worst_first=True)
+        found, n_tested = find_apart(backend, judge, search, category_ids=category_ids)
+    pairs = _for_ranking(backend, options, job, found, both_sides=True)
+    pairs = pairs.ranked(options.sort, options.top, job, worst_first=True)
     notes = (
         describe_apart_search(backend.terms, n_tested, settings.min_count),
         *judge.notes,
         *([APART_CAVEAT] if len(pairs) and not backend.terms.is_table else []),
-        *_value_notes(pairs),
     )
     return Selection(pairs, replace(settings, threshold_chosen=False), {APART: len(found)}, notes)
 
@@ -131,7 +135,10 @@ def _verdict_notes(backend: Backend, judge: Judge | None) -> tuple[str, ...]:
 
 
 def _sift(
-    batches: Iterable[CountedRules], options: RuleOptions, search: Search
+    batches: Iterable[CountedRules],
+    valued: Callable[[CountedRules], CountedRules],
+    options: RuleOptions,
+    search: Search,
 ) -> tuple[CountedRules, dict[str, int]]:
     """Return the rules that are wanted, ranked, and the funnel of all those that were judged."""
     kept, job = None, search.job
@@ -142,6 +149,7 @@ def _sift(
             funnel += rules.funnel()
             if wanted:
                 rules = rules.take(np.flatnonzero(np.isin(rules.judgement.codes, wanted)), job)
+        rules = valued(rules)
         kept = rules if kept is None else kept.followed_by(rules)
         if options.top:
             kept = kept.ranked(options.sort, options.top, job)
@@ -152,16 +160,17 @@ def _sift(
     return kept, dict(zip(VERDICTS, funnel.tolist(), strict=True)) if options.evidence else {}
 
 
-def _pricing(backend: Backend, options: RuleOptions, *, both_sides: bool) -> Pricing | None:
-    if backend.prices is not None:
-        return Pricing(backend.prices.cast(pl.Float64).to_numpy(), both_sides)
-    if options.sort == VALUE:
-        raise no_prices()
-    return None
+def _check_request(backend: Backend, options: RuleOptions) -> Ints | None:
+    """Refuse what the baskets cannot answer. Return the categories that rules must cross."""
+    if options.sort == VALUE and not backend.has_revenue:
+        raise no_amounts()
+    return backend.provenance.require_categories() if options.across else None
 
 
-def _value_notes(rules: CountedRules) -> tuple[str, ...]:
-    if rules.pricing is None or not len(rules):
-        return ()
-    n_unpriced = int(np.isnan(rules.pricing.prices).sum())
-    return (describe_value(n_unpriced, both_sides=rules.pricing.both_sides),)
+def _for_ranking(
+    backend: Backend, options: RuleOptions, job: Job, rules: CountedRules, *, both_sides: bool
+) -> CountedRules:
+    """Add the values if they decide the order. If not, only the rules that are kept get them."""
+    if options.sort != VALUE:
+        return rules
+    return with_value(rules, backend, options.alpha, job, both_sides=both_sides)

@@ -18,12 +18,12 @@ from basketry.mining.rules.counted import CountedRules
 from basketry.mining.tables import ROWS_PER_TASK, STAGE, item_lists
 from basketry.mining.trees import sets_of
 from basketry.model.labels import Labels
-from basketry.options.mining import VALUE, VERDICTS
+from basketry.options.mining import MONEY_COLUMNS, VERDICTS
 
 _COUNTS = ("count", "antecedent_count", "consequent_count")
 STANDARD_MEASURES = ("expected", "support", "confidence", "baseline", "lift")
 _STANDARD = (*_COUNTS, *STANDARD_MEASURES)
-_IF_KNOWN = ("adjusted_lift", "customers", "verdict", VALUE)
+_IF_KNOWN = ("adjusted_lift", "customers", "verdict", *MONEY_COLUMNS)
 
 
 def rule_table(
@@ -70,8 +70,8 @@ def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) ->
             counted = pl.Series("customers", customers.astype(np.int64))
             table.append(counted.set(counted == NOT_COUNTED, None))
         table.append(pl.Series("verdict", rules.judgement.codes).cat.to(pl.Enum(VERDICTS)))
-    if rules.pricing is not None:
-        table.append(pl.Series(VALUE, job.run(rules.excess_value, STAGE), nan_to_null=True))
+    if rules.value is not None:
+        table += rules.value.columns()
     return table + [pl.Series(name, columns[name], nan_to_null=True) for name in further]
 
 
