@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from basketry.kernels.arrays import Floats
+from basketry.kernels.arrays import Flags, Floats
 from basketry.kernels.verdicts import Levels
 
 
@@ -42,3 +42,13 @@ def discovery_cutoff(log_p: Floats, alpha: float, n_tests: int) -> float:
     """
     cutoffs = np.log(alpha * np.arange(1, len(log_p) + 1) / max(1, n_tests))
     return float(cutoffs[np.sort(log_p) <= cutoffs].max(initial=-math.inf))
+
+
+def discoveries(log_p: Floats, is_tested: Flags, alpha: float) -> Flags:
+    """Flag the tests that pass Benjamini and Hochberg's procedure.
+
+    >>> discoveries(np.log([0.03, 0.02, 0.2]), np.ones(3, bool), 0.05).tolist()
+    [True, True, False]
+    """
+    passed = log_p <= discovery_cutoff(log_p[is_tested], alpha, int(is_tested.sum()))
+    return is_tested & passed

@@ -20,6 +20,8 @@ from basketry.kernels.verdicts import UNPROVEN
 CUTOFF_ITEMS, CUTOFF_COUNT = 1000, 5
 
 _CHUNK = 1 << 14
+# The customer test needs some hundreds of bytes for each pair.
+_TESTED_AT_ONCE = 1 << 17
 
 
 def take_pairs(pairs: Pairs, rows: Longs | slice) -> Pairs:
@@ -74,7 +76,8 @@ class PairTests:
             np.append(self._tested_keys, -1)[np.searchsorted(self._tested_keys, distinct)]
             != distinct
         )
-        if (rows := firsts[is_new]).size:
+        for span in spans(int(is_new.sum()), _TESTED_AT_ONCE):
+            rows = firsts[is_new][span]
             rules = self.as_rules(take_pairs(pairs, rows), means[rows])
             found = self._confounders.test(
                 rules, None, log_p[rows], self.log_level, self._log_mildest

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.evidence.clustering import Clustering
-from basketry.evidence.levels import discovery_cutoff
+from basketry.evidence.levels import discoveries
 from basketry.evidence.size_test import log_binomial
 from basketry.kernels.arrays import Bytes, Flags, Floats
 from basketry.measures.catalogue import MEASURES
@@ -78,13 +78,3 @@ def _log_p_by_size(counts: Counts, effects: Floats) -> Floats:
     )
     log_p[rows] = log_binomial(trials, means[rows], seen) / np.maximum(effects[rows], 1)
     return log_p
-
-
-def discoveries(log_p: Floats, is_tested: Flags, alpha: float) -> Flags:
-    """Flag the tests that pass Benjamini and Hochberg's procedure.
-
-    >>> discoveries(np.log([0.03, 0.02, 0.2]), np.ones(3, bool), 0.05).tolist()
-    [True, True, False]
-    """
-    passed = log_p <= discovery_cutoff(log_p[is_tested], alpha, int(is_tested.sum()))
-    return is_tested & passed

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.evidence.improvement import expected_by_shorter, improvement
-from basketry.evidence.subrules import only_items
+from basketry.evidence.subrules import expected_by_shorter, improvement, only_items
 from basketry.evidence.verdicts import Judgement
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Flags, Floats, Longs

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from basketry.evidence.improvement import improvement
-from basketry.evidence.subrules import only_items
+from basketry.evidence.subrules import improvement, only_items
 from basketry.evidence.verdicts import NOT_COUNTED
 from basketry.jobs import Job, spans
 from basketry.kernels.standard_measures import StandardColumns, fill_standard
