@@ -1,5 +1,6 @@
 """Writing generated inputs."""
 
+import gzip
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +18,10 @@ def save(recipe: Call, path: Path) -> None:
     partial = path.with_stem(f"{path.stem}.partial")
     invoke(Call(recipe.function, {"path": partial, **recipe.arguments}))
     partial.replace(path)
+
+
+def unpacked(path: Path, source: Path) -> None:
+    path.write_bytes(gzip.decompress(source.read_bytes()))
 
 
 def orders(path: Path, bare: bool = True, **shape: Any) -> None:

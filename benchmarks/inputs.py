@@ -32,6 +32,12 @@ def generated(name: str, writer: str, suffix: str, read: Any = None, /, **shape:
     return Data(name, path, read or {}, recipe=recipe)
 
 
+def unpacked(data: Data) -> Data:
+    """Return the same file without its gzip, for a peer that cannot read that."""
+    is_packed = data.path.suffix == ".gz"
+    return generated(data.name, "unpacked", ".dat", source=data.path) if is_packed else data
+
+
 def shop_lines(name: str, n_baskets: int, **shape: Any) -> Data:
     return generated(name, "shop_lines", ".dat", n_baskets=n_baskets, **shape)
 

@@ -11,6 +11,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bask
 
 #: The module that opens each kind of database file.
 DRIVERS = {".sqlite": "sqlite3", ".duckdb": "duckdb"}
+#: The contender that only reads the input's bytes and writes as many as the result has.
+FLOOR = "floor"
 
 
 class Call(NamedTuple):
@@ -41,7 +43,7 @@ class Contender(NamedTuple):
 
     name: str
     call: Call
-    #: The modules that it cannot run without, and "arules" for the R package.
+    #: The modules that it cannot run without, "arules" for the R package, or "lcm".
     needs: tuple[str, ...] = ()
 
 

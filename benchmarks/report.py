@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 from typing import Any
 
-from benchmarks.plan import Table
+from benchmarks.plan import FLOOR, Table
 from benchmarks.runner import DIFFERS, Failure, Outcome, Row
 from benchmarks.worker import Timing
 
-_SCALING_TARGET = 1.6
+_SCALING_TARGET = 1.7
 
 
 def ratio(row: Row, threads: int) -> float | None:
@@ -32,15 +32,16 @@ def markdown(table: Table, rows: Sequence[Row]) -> str:
     threads = [f"{n} thread{'s' * (n > 1)}" for n in table.threads]
     compared = table.threads if any(row.job.rivals for row in rows) else ()
     ratios = [f"Ratio, {each}" for each in threads if compared]
-    lines = [["Job", "Rows", *threads, *peers, *ratios]]
+    lines = [["Job", "Rows", *threads, *peers, *ratios, *["Over the floor"] * (FLOOR in peers)]]
     for row in rows:
         last = row.ours[max(row.ours)]
         n_rows = last.answer.n_rows if isinstance(last, Timing) else None
         outcomes = [*row.ours.values(), *map(row.peers.get, peers)]
         cells = [*map(_cell, outcomes), *(_times(ratio(row, n)) for n in compared)]
+        cells += [_times(_over_floor(row))] * (FLOOR in peers)
         lines.append([row.job.name, "" if n_rows is None else f"{n_rows:,}", *cells])
     if compared and len(rows) > 1:
-        means = [_times(_mean(rows, n)) for n in compared]
+        means = [*(_times(_mean(rows, n)) for n in compared), *[""] * (FLOOR in peers)]
         lines.append(["Geometric mean", *[""] * (len(lines[0]) - len(means) - 1), *means])
     timings = [each for row in rows for each in row.ours.values() if isinstance(each, Timing)]
     remarks = dict.fromkeys(each.answer.remark for each in timings if each.answer.remark)
@@ -96,6 +97,12 @@ def _verdicts(table: Table, rows: Sequence[Row]) -> list[str]:
 def _verdict(target: str, misses: list[str]) -> str:
     detail = f" ({'; '.join(misses)})" if misses else ""
     return f"Target, {target}: {_word(not misses)}{detail}."
+
+
+def _over_floor(row: Row) -> float | None:
+    ours, floor = row.ours[max(row.ours)], row.peers.get(FLOOR)
+    are_timed = isinstance(ours, Timing) and isinstance(floor, Timing)
+    return ours.seconds / floor.seconds if are_timed else None
 
 
 def _mean(rows: Sequence[Row], threads: int) -> float | None:

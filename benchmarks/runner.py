@@ -150,6 +150,8 @@ def in_subprocess(call: Call, threads: int) -> Any:
 
 @cache
 def _is_installed(name: str) -> bool:
+    if name == "lcm":
+        return bool(shutil.which(name))
     if name != "arules":
         return find_spec(name) is not None
     command = ["Rscript", "-e", "packageVersion('arules')"]

@@ -2,30 +2,35 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
+from isal import igzip
 
 import basketry as bk
 from benchmarks import digests
-from benchmarks.plan import Answer, Data, Trial
+from benchmarks.plan import Answer, Call, Data, Trial
+from benchmarks.worker import invoke
 
 # The runner sets Polars' threads, and basketry's follow them.
 THREADS = pl.thread_pool_size()
 
 
-def read(data: Data) -> bk.Baskets:
-    return bk.read(data.path, **data.options, threads=THREADS)
+def read(data: Data, evidence: bool = True) -> bk.Baskets:
+    """Read as the command line does, which takes customers and dates only for verdicts."""
+    unused = {} if evidence else dict.fromkeys(("customer", "time", "store"), False)
+    return bk.read(data.path, **unused | dict(data.options), threads=THREADS)
 
 
 def rules(data: Data, **options: Any) -> Trial:
     def run() -> bk.Rules:
-        return bk.mine_rules(read(data), **options, threads=THREADS)
+        return bk.mine_rules(read(data, options.get("evidence", True)), **options, threads=THREADS)
 
     return Trial(run, lambda found: rule_answer(found.table), warms_up=True)
 
 
 def itemsets(data: Data, **options: Any) -> Trial:
     def run() -> bk.Itemsets:
-        return bk.mine_itemsets(read(data), **options, sort=None, threads=THREADS)
+        return bk.mine_itemsets(read(data, False), **options, sort=None, threads=THREADS)
 
     return Trial(run, itemset_answer, warms_up=True)
 
@@ -38,6 +43,20 @@ def pairs(data: Data, **options: Any) -> Trial:
     return Trial(
         lambda: bk.mine_pairs(read(data), **options, threads=THREADS), answer, warms_up=True
     )
+
+
+def floor(job: Call) -> Trial:
+    """Do the least that any program must: read the file's bytes, and write the table's once."""
+    data, n_bytes = job.arguments["data"], int(invoke(job).run().table.estimated_size())
+    buffer = bytearray(1 << 20)
+
+    def run() -> np.ndarray:
+        with (igzip.open if data.path.suffix == ".gz" else open)(data.path, "rb") as file:
+            while file.readinto(buffer):
+                pass
+        return np.ones(n_bytes, np.uint8)
+
+    return Trial(run)
 
 
 def rule_answer(table: pl.DataFrame) -> Answer:

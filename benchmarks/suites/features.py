@@ -134,7 +134,12 @@ def processes() -> list[Table]:
 def compiling() -> list[Table]:
     demos = [Job("First run", _command("demo", cold=True)), Job("Later runs", _command("demo"))]
     search = Job("Compiling `mine_itemsets`", Contender("basketry", Call("machine.popcount", {})))
+    firsts = [
+        Job(case.data.name, _command("rules FILE", cold=True, FILE=case.data))
+        for case in (SMALL_SHOP, ORDER_FILE)
+    ]
     return [
+        Table("The first `basketry rules` after installing", firsts, max_seconds=6, threads=(2,)),
         Table("`basketry demo`", demos, max_seconds=20, threads=(2,)),
         Table("The machine code", [search], threads=(2,)),
     ]

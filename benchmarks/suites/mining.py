@@ -1,9 +1,18 @@
-"""The searches, from the file to the finished table, against pyfim."""
+"""The searches, from the file to the finished table, against pyfim and LCM."""
 
+from dataclasses import replace
 from typing import Any
 
-from benchmarks.inputs import BASKET_FILES, GENERATED, RULE_JOBS, SMALL_SHOP, Case, shop_lines
-from benchmarks.plan import Contender, Job, Table, contender
+from benchmarks.inputs import (
+    BASKET_FILES,
+    GENERATED,
+    RULE_JOBS,
+    SMALL_SHOP,
+    Case,
+    shop_lines,
+    unpacked,
+)
+from benchmarks.plan import FLOOR, Contender, Job, Table, contender
 
 BARE = {"evidence": False, "sort": None}
 _ALGORITHMS = ("eclat", "fpgrowth", "apriori")
@@ -11,6 +20,10 @@ _ALGORITHMS = ("eclat", "fpgrowth", "apriori")
 
 def pyfim(function: str, algorithms: Any = ("eclat", "fpgrowth"), **job: Any) -> list[Contender]:
     return [contender("pyfim", f"pyfim.{function}", "fim", algorithm=a, **job) for a in algorithms]
+
+
+def with_floor(job: Job) -> Job:
+    return replace(job, others=[*job.others, contender(FLOOR, "ours.floor", job=job.ours.call)])
 
 
 def rule_options(case: Case) -> dict[str, Any]:
@@ -34,16 +47,35 @@ def _itemset_job(case: Case, algorithm: str = "auto", **options: Any) -> Job:
 
 
 def rules() -> list[Table]:
-    return [Table("Rules", [rule_job(case, **BARE) for case in RULE_JOBS], mean=10, each=3)]
+    return [
+        Table("Rules", [with_floor(rule_job(case, **BARE)) for case in RULE_JOBS], mean=20, each=5)
+    ]
 
 
 def verdicts() -> list[Table]:
-    jobs = [rule_job(case) for case in RULE_JOBS]
-    return [Table("Rules with verdicts and ranking, against bare rules", jobs, mean=3, each=1)]
+    jobs = [with_floor(rule_job(case)) for case in RULE_JOBS]
+    return [Table("Rules with verdicts and ranking, against bare rules", jobs, mean=10)]
 
 
 def itemsets() -> list[Table]:
     return [Table("Itemsets", [_itemset_job(case) for case in RULE_JOBS], mean=8, each=2)]
+
+
+def lcm() -> list[Table]:
+    jobs = []
+    for kind in ("all", "closed"):
+        for case in BASKET_FILES:
+            min_count = case.min_count if kind == "all" else case.condensed_count
+            case = case._replace(data=unpacked(case.data), min_count=min_count)
+            rival = contender(
+                "LCM", "lcm.itemsets", "lcm", data=case.data, min_count=min_count, kind=kind
+            )
+            jobs.append(
+                with_floor(Job(f"{case.name}, {kind}", _our_itemsets(case, kind=kind), [rival]))
+            )
+    # LCM takes only numbers as items.
+    jobs = [job for job in jobs if not job.name.startswith("generated table")]
+    return [Table("Itemsets and closed sets on one thread", jobs, mean=3, each=1.5, threads=(1,))]
 
 
 def algorithms() -> list[Table]:
@@ -89,7 +121,13 @@ def pairs() -> list[Table]:
     catalogue = shop_lines("200,000 baskets", 200_000, n_products=100_000, mean_size=10, skew=0.8)
     # A count for every pair of that catalogue would take 20 GB.
     return [
-        Table("Pairs, with verdicts", [pair_job(case) for case in RULE_JOBS], each=2, threads=(2,)),
+        Table(
+            "Pairs, with verdicts",
+            [with_floor(pair_job(case)) for case in RULE_JOBS],
+            mean=6,
+            each=2,
+            threads=(2,),
+        ),
         Table(
             "Pairs of 100,000 items", [pair_job(Case(catalogue, 3, 0))], each=2, max_megabytes=1_000
         ),

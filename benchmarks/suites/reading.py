@@ -1,8 +1,10 @@
 """Reading each layout, at one size and at ten times that size."""
 
+from dataclasses import replace
+
 from benchmarks.inputs import ORDER_COLUMNS, Case, generated, orders, shop_lines
 from benchmarks.plan import Data, Job, Table, contender
-from benchmarks.suites.mining import BARE, rule_job
+from benchmarks.suites.mining import BARE, rule_job, with_floor
 
 _SIZES = (100_000, 1_000_000)
 _SHOP = {"n_products": 5_000, "seed": 2}
@@ -71,7 +73,7 @@ def reading() -> list[Table]:
 
 def large() -> list[Table]:
     data = orders("32 million order lines", 3_000_000, n_products=25_000, mean_size=11, seed=3)
-    job = rule_job(Case(data, 300, 0.1), **BARE)
+    jobs = [with_floor(rule_job(Case(data, count, 0.1), **BARE)) for count in (300, 60)]
     # A run of pyfim takes most of a minute, much of it to take the data in, so only Eclat gets one.
-    job = Job(job.name, job.ours, job.rivals[:1], timeout=120)
-    return [Table("A large order file to rules", [job], each=5, max_megabytes=2_000)]
+    jobs = [replace(job, rivals=job.rivals[:1], timeout=120) for job in jobs]
+    return [Table("A large order file to rules", jobs, each=10, max_megabytes=2_000)]
