@@ -10,6 +10,7 @@ import numpy as np
 from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets
 from basketry.kernels.chance import chance_in_group
 from basketry.kernels.jit import kernel, step, view
+from basketry.kernels.machine import poll
 
 
 class Timeline(NamedTuple):
@@ -72,6 +73,7 @@ class Scratch(NamedTuple):
     #: One element for each slot.
     chance: Floats
     excluded: Longs
+    stop: Longs
 
 
 @kernel
@@ -119,6 +121,8 @@ def measure_follow_ups(
         chance = scratch.chance[1 : 1 + consequents.size]
         expected = rules.expected[first_rule : first_rule + consequents.size]
         for visit in _between(rules.starts, antecedent, antecedent + 1):
+            if poll(scratch.stop, 0):
+                return
             _count_reverse(timeline, visit, scratch.slots, rules.reverse_counts[first_rule:])
             if timeline.after_start[visit] == timeline.after_stop[visit]:
                 continue

@@ -140,7 +140,7 @@ class FollowUpCounter:
             candidates = kernels.Candidates(
                 *sides, eligible[some], expected[some], reverse_counts[some], gaps, cursors
             )
-            scratch = _new_scratch(chances, int(sides[1].sizes.max()))
+            scratch = _new_scratch(chances, int(sides[1].sizes.max()), self._job)
             kernels.measure_follow_ups(timeline, chances, candidates, scratch)
             medians[some] = _medians(gaps, rules.counts[some])
 
@@ -228,7 +228,7 @@ def _margins_of_visits(baskets: Baskets, histories: Histories, job: Job) -> Loca
     return LocalMargins(histories.visits, item_counts, job, times=times, stores=stores)
 
 
-def _new_scratch(chances: kernels.Chances, n_consequents: int) -> kernels.Scratch:
+def _new_scratch(chances: kernels.Chances, n_consequents: int, job: Job) -> kernels.Scratch:
     return kernels.Scratch(
         slots=np.zeros(len(chances.rows), np.uint32),
         shares=np.empty((chances.shares.table.shape[1], n_consequents)),
@@ -236,6 +236,7 @@ def _new_scratch(chances: kernels.Chances, n_consequents: int) -> kernels.Scratc
         store_factors=np.empty((chances.store_factors.table.shape[1], n_consequents)),
         chance=np.empty(n_consequents + 1),
         excluded=np.zeros(n_consequents + 1, np.int64),
+        stop=job.stop,
     )
 
 
