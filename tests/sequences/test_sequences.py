@@ -28,6 +28,13 @@ def random_lists(seed, n_customers, n_visits, n_items, size):
     return rng.integers(0, n_items, (n_customers, n_visits, size)).tolist()
 
 
+@pytest.fixture(params=[0, 10**9], ids=["gathering", "projecting"])
+def either_way(request, monkeypatch):
+    """Make a search with a max_gap take each of its two ways, whatever the data."""
+    monkeypatch.setattr(search, "_GATHER_RATIO", request.param)
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("names_basket", [False, True])
 @given(histories(), st.integers(1, 3), st.sampled_from([None, 1, 2, 4]), GAPS)
 def test_sequences_match_brute_force(names_basket, customers, min_count, max_size, gaps):
@@ -38,10 +45,11 @@ def test_sequences_match_brute_force(names_basket, customers, min_count, max_siz
     assert found.table["support"].to_list() == [n / len(customers) for n in found.table["count"]]
 
 
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("n_visits", [63, 64, 65, 129])
 @pytest.mark.parametrize("gaps", [(None, None), (None, 3), (60, 70), (64, None)])
 def test_long_histories_match_brute_force(n_visits, gaps):
-    lists = random_lists(n_visits, 3, n_visits, 90, 2) + random_lists(0, 2, 5, 90, 9)
+    lists = random_lists(n_visits, 3, n_visits, 40, 1) + random_lists(0, 2, 5, 40, 6)
     limits = {"max_size": 2 if gaps == (None, None) else 3, "min_gap": gaps[0], "max_gap": gaps[1]}
     found = bk.mine_sequences(lists, min_count=2, **limits)
     assert counts_of(found) == frequent_sequences(as_steps(lists), 2, **limits)
@@ -53,12 +61,14 @@ def test_a_max_gap_admits_a_sequence_whose_shortening_it_rules_out():
     assert tuple(map(frozenset, "ac")) not in found
 
 
-def test_a_search_that_runs_out_of_room_goes_on_where_it_was(monkeypatch):
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("max_gap", [None, 2])
+def test_a_search_that_runs_out_of_room_goes_on_where_it_was(monkeypatch, max_gap):
     lists = random_lists(1, 30, 6, 8, 2)
-    roomy = bk.mine_sequences(lists, min_count=5)
+    roomy = bk.mine_sequences(lists, min_count=5, max_gap=max_gap)
     monkeypatch.setattr(search, "_FIRST_ROOM", 1)
     monkeypatch.setattr(search, "_NODES_PER_CALL", 7)
-    assert bk.mine_sequences(lists, min_count=5) == roomy
+    assert bk.mine_sequences(lists, min_count=5, max_gap=max_gap) == roomy
 
 
 def test_the_table_depends_on_neither_the_threads_nor_the_order_of_the_customers():

@@ -10,8 +10,8 @@ import polars as pl
 from basketry.evidence.chance import Chance
 from basketry.evidence.margins import LocalMargins, Partition
 from basketry.jobs import Job
-from basketry.kernels import follow_ups as kernels
 from basketry.kernels.arrays import Flags, Floats, Longs, Sets, offsets_of
+from basketry.kernels.sequences import follow_ups as kernels
 from basketry.mining.sequences.histories import Histories, starts_run
 from basketry.mining.sequences.search import batches
 from basketry.mining.thresholds import RisingThreshold

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Flags, Ints, Longs, Sets, offsets_of
-from basketry.kernels.visits import gather_visits
+from basketry.kernels.sequences.visits import gather_visits
 from basketry.messages import COLUMN, omit, use
 from basketry.model.baskets import UNKNOWN, Baskets
 from basketry.model.sequences import VisitCounts

@@ -8,7 +8,7 @@ import polars as pl
 from basketry.errors import TooManyResultsError
 from basketry.jobs import Job, spans, start_job
 from basketry.kernels.arrays import Longs, Sets, offsets_of
-from basketry.kernels.sequences import write_sequences
+from basketry.kernels.sequences.search import write_sequences
 from basketry.kernels.workspace import Records
 from basketry.messages import Message, Part, change, one_of, use
 from basketry.mining.guard import Guard, check_memory

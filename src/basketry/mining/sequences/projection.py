@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels import sequences as kernels
-from basketry.kernels.arrays import Flags, Longs, offsets_of
-from basketry.kernels.sequences import Projection
+from basketry.kernels.arrays import Flags, Longs, Sets, offsets_of
+from basketry.kernels.sequences import stack as kernels
+from basketry.kernels.sequences.stack import Projection
 from basketry.kernels.workspace import Records
 from basketry.mining.sequences.histories import Histories, starts_run
 
@@ -50,7 +50,7 @@ def project(histories: Histories, purchases: Purchases, item_ids: Longs) -> Proj
     rows = np.zeros(histories.n_customers, kernels.ROW)
     bounds = offsets_of(np.bincount(customers, minlength=len(rows)))
     rows["start"], rows["stop"] = bounds[:-1], bounds[1:]
-    rows["first_visit"] = histories.offsets[:-1]
+    rows["customer"], rows["first_visit"] = np.arange(len(rows)), histories.offsets[:-1]
     rows["n_words"] = (np.diff(histories.offsets) + 63) >> 6
     # A sequence can start on any visit, so all rows share bitsets in which every bit is set.
     words = np.full(kernels.N_BITSETS * rows["n_words"].max(initial=0), ~np.uint64(0))
@@ -63,3 +63,19 @@ def project(histories: Histories, purchases: Purchases, item_ids: Longs) -> Proj
     extensions["item_id"], extensions["kind"] = np.arange(len(item_ids)), kernels.FOLLOWS
     extensions["count"], extensions["start"] = counts, offsets_of(counts)[:-1]
     return Projection(rows, words, records, extensions, occurrences)
+
+
+def purchases_by_visit(top: Projection, n_visits: int) -> Sets:
+    """Return the purchases that each visit is in, counted from its customer's first."""
+    rows = np.repeat(top.rows, top.rows["stop"] - top.rows["start"])
+    starts = rows["first_visit"] + 64 * top.purchases["word"].astype(np.int64)
+    numbers, words = np.arange(len(rows)) - rows["start"], top.purchases["visits"]
+    keys = []
+    while words.size:
+        places = np.bitwise_count(~words & (words - np.uint64(1)))
+        keys.append((starts + places) << 32 | numbers)
+        words = words & (words - np.uint64(1))
+        starts, numbers, words = starts[words != 0], numbers[words != 0], words[words != 0]
+    by_visit = np.sort(np.concatenate(keys))
+    sizes = np.bincount(by_visit >> 32, minlength=n_visits)
+    return Sets(offsets_of(sizes), by_visit.astype(np.uint32))

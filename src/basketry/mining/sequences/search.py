@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from basketry.errors import TooManyResultsError
 from basketry.jobs import Job
-from basketry.kernels import sequences as kernels
-from basketry.kernels.arrays import Ints
-from basketry.kernels.sequences import Projection, SearchLimits, Stack
+from basketry.kernels.arrays import Ints, Sets
+from basketry.kernels.sequences import search as kernels
+from basketry.kernels.sequences import stack as layout
+from basketry.kernels.sequences.stack import Gaps, Projection, Stack
 from basketry.kernels.workspace import Records
 from basketry.mining.guard import check_memory
 from basketry.mining.sequences.histories import Histories
-from basketry.mining.sequences.projection import project, purchases_of
+from basketry.mining.sequences.projection import project, purchases_by_visit, purchases_of
 from basketry.mining.thresholds import RisingThreshold
 
 STAGE = "Searching"
@@ -25,6 +26,8 @@ _NODES_PER_CALL = 1 << 14
 _FIRST_ROOM = 1 << 18
 #: A stack's arrays are indexed in 32 bits.
 _MOST_ROOM = 1 << 31
+#: Gathering pays where a history is this many times as long as what can follow one of its visits.
+_GATHER_RATIO = 50
 #: The first trial for a threshold admits this many items.
 _FIRST_ITEMS = 30
 #: No trial aims at more than this many times the sequences of the last.
@@ -45,9 +48,17 @@ class SequenceSearch:
     ) -> None:
         self._histories, self.lowest = histories, lowest
         self._purchases = purchases_of(histories, lowest)
-        starts = histories.offsets[histories.customers]
-        soonest, latest = (v - starts for v in histories.windows(min_gap, max_gap))
-        self._windows = soonest.astype(np.int32), latest.astype(np.int32), max_gap is not None
+        soonest, latest = histories.windows(min_gap, max_gap)
+        starts, stops = (histories.offsets[histories.customers + n] for n in (0, 1))
+        is_bounded = bool((latest < stops).any())
+        are_short = _GATHER_RATIO * (latest - soonest + 1).sum() < (stops - starts).sum()
+        self._gaps = Gaps(
+            soonest=(soonest - starts).astype(np.int32),
+            latest=(latest - starts).astype(np.int32),
+            is_bounded=is_bounded,
+            gathers=is_bounded and bool(are_short),
+            purchases=Sets(np.zeros(1, np.int64), np.empty(0, np.uint32)),
+        )
         longest = int(np.diff(histories.visits.offsets[histories.offsets]).max(initial=1))
         self._max_size = min(max_size or longest, longest)
 
@@ -60,19 +71,23 @@ class SequenceSearch:
             return np.empty(0, kernels.NODE)
         top = job.run(lambda: project(self._histories, self._purchases, item_ids), STAGE)
         max_size = min(self._max_size, max_size or self._max_size)
-        limits = SearchLimits(*self._windows, min_count, max_size, job.stop)
+        gaps = self._gaps
+        if gaps.gathers:
+            by_visit = job.run(lambda: purchases_by_visit(top, len(self._gaps.soonest)), STAGE)
+            gaps = gaps._replace(purchases=by_visit)
+        task = kernels.SequenceTask(top, gaps, min_count, max_size, job.stop)
         own, lock, n_found = threading.local(), threading.Lock(), 0
 
         def search(roots: range) -> list[Ints]:
             nonlocal n_found
-            stack = getattr(own, "stack", None) or _new_stack(len(item_ids), self._max_size)
+            stack = getattr(own, "stack", None) or _new_stack(top, max_size)
             stack.place[:] = 0
             stack.levels[0]["turn"], stack.levels[0]["extensions"] = roots.start, roots.stop
             parts, status = [], kernels.PAUSED
             while status != kernels.DONE and n_found <= limit and not job.stop[0]:
                 stack = _enlarged(stack) if status == kernels.FULL else stack
                 out = np.empty(_NODES_PER_CALL, kernels.NODE)
-                status, n_written = kernels.search_sequences(top, stack, limits, out)
+                status, n_written = kernels.search_sequences(task, stack, out)
                 parts.append(out[:n_written].view(np.int32))
                 with lock:
                     n_found += n_written
@@ -141,16 +156,18 @@ def _reaching(nodes: Records, min_count: int) -> Records:
     return nodes
 
 
-def _new_stack(n_items: int, max_size: int) -> Stack:
-    kinds = kernels.ROW, np.uint64, kernels.PURCHASE, kernels.EXTENSION, kernels.OCCURRENCE
+def _new_stack(top: Projection, max_size: int) -> Stack:
+    n_items, longest = len(top.extensions), int((top.rows["stop"] - top.rows["start"]).max())
+    dtypes = layout.ROW, np.uint64, layout.PURCHASE, layout.EXTENSION, layout.OCCURRENCE
     return Stack(
-        levels=np.zeros(max_size + 2, kernels.LEVEL),
-        own=Projection._make(np.empty(_FIRST_ROOM, kind) for kind in kinds),
+        levels=np.zeros(max_size + 2, layout.LEVEL),
+        own=Projection._make(np.empty(_FIRST_ROOM, dtype) for dtype in dtypes),
         place=np.zeros(2, np.int64),
+        reached=np.zeros((longest + 63) >> 6, np.uint64),
         tally=np.zeros(n_items, np.uint64),
         touched=np.zeros(n_items + 1, np.uint32),
         frequent=np.zeros((n_items + 63) >> 6, np.uint64),
-        kept=np.zeros(n_items, np.uint8),
+        kinds=np.zeros(n_items, np.uint8),
         cursors=np.zeros((n_items, 2), np.uint32),
     )
 

@@ -1,0 +1,1 @@
+"""Kernels that follow each customer through time."""
