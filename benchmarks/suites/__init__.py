@@ -1,6 +1,6 @@
 """The suites, each a function that returns its tables of jobs."""
 
-from benchmarks.suites import features, libraries, mining, reading, shapes
+from benchmarks.suites import features, libraries, mining, reading, sequences, shapes
 
 SUITES = {
     "rules": mining.rules,
@@ -10,6 +10,7 @@ SUITES = {
     "condensed": mining.condensed,
     "targeted": mining.targeted,
     "pairs": mining.pairs,
+    "sequences": sequences.sequences,
     "shapes": shapes.shapes,
     "reading": reading.reading,
     "large": reading.large,

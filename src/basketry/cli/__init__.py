@@ -24,6 +24,8 @@ COMMANDS = {
     "rules": "mining",
     "itemsets": "mining",
     "pairs": "mining",
+    "later": "mining",
+    "sequences": "mining",
     "explain": "analysis",
     "impact": "analysis",
     "themes": "analysis",

@@ -7,7 +7,15 @@ from basketry.messages import Message, mention
 from basketry.options.checks import zero_or_more
 from basketry.options.declaring import Several, option
 from basketry.options.inputs import Label
-from basketry.options.mining import ItemsetOptions, Limits, Sides, Sizes, Strength, Threshold
+from basketry.options.mining import (
+    Across,
+    ItemsetOptions,
+    Limits,
+    Sides,
+    Sizes,
+    Strength,
+    Threshold,
+)
 from basketry.options.running import RunOptions
 
 
@@ -53,7 +61,7 @@ class SequenceOptions(Sizes, CustomerLimits):
             raise BasketryError(Message(least, " is above ", most, ", so nothing fits."))
 
 
-class LaterOptions(Strength, CustomerLimits):
+class LaterOptions(Across, Strength, CustomerLimits):
     """The options of `mine_later`."""
 
     topic: ClassVar[str] = "Rules"

@@ -127,7 +127,7 @@ class FollowUpsView(OverTimeView["FollowUps"]):
         head = self.table.head(limit)
         sides = head.select("antecedent", "consequent").iter_rows()
         words = pl.Series("rule", [format_follow_up(*each) for each in sides], pl.String)
-        rows = self.in_own_unit(head.select(words, pl.exclude("antecedent", "consequent")))
+        rows = self.in_own_unit(head.select(words, pl.exclude("^(antecedent|consequent).*$")))
         legend = (
             "Of the eligible customers, who came back and had not bought the right side yet, count "
             "tried it."

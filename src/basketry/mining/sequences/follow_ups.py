@@ -28,6 +28,14 @@ _UNREACHABLE = 2**31
 _MOST_PERIODS = 400
 
 
+class Wanted(NamedTuple):
+    """Which rules to count: flags for the items of each side, and a test of the two together."""
+
+    antecedents: Flags
+    consequents: Flags
+    admits: Callable[[Longs, Longs], Flags] | None = None
+
+
 class Counted(NamedTuple):
     """Rules with one item a side, in order of antecedent, with the customers who followed each."""
 
@@ -67,10 +75,8 @@ class FollowUpCounter:
         """Whether any visit has another within its window."""
         return bool((self._latest > self._soonest).any())
 
-    def frequent(
-        self, antecedents: Flags, consequents: Flags, min_count: int, limit: int
-    ) -> Counted | None:
-        """Return the rules between the flagged items, or None if there are more than `limit`."""
+    def frequent(self, wanted: Wanted, min_count: int, limit: int) -> Counted | None:
+        """Return the frequent rules, or None if there are more than `limit`."""
         lock, n_found = threading.Lock(), 0
 
         def see(counts: Longs) -> int:
@@ -79,12 +85,10 @@ class FollowUpCounter:
                 n_found += len(counts)
                 return min_count if n_found <= limit else _UNREACHABLE
 
-        found = self._count(antecedents, consequents, min_count, see)
+        found = self._count(wanted, min_count, see)
         return found if n_found <= limit else None
 
-    def commonest(
-        self, antecedents: Flags, consequents: Flags, lowest: int, budget: int
-    ) -> tuple[Counted, int]:
+    def commonest(self, wanted: Wanted, lowest: int, budget: int) -> tuple[Counted, int]:
         """Return the rules at the lowest count that yields at most `budget`, and that count."""
         threshold = RisingThreshold(lowest, budget)
 
@@ -92,17 +96,15 @@ class FollowUpCounter:
             threshold.see(counts)
             return threshold.min_count
 
-        found = self._count(antecedents, consequents, lowest, see)
+        found = self._count(wanted, lowest, see)
         return found.take(found.counts >= threshold.min_count), threshold.min_count
 
-    def _count(
-        self, antecedents: Flags, consequents: Flags, lowest: int, see: Callable[[Longs], int]
-    ) -> Counted:
+    def _count(self, wanted: Wanted, lowest: int, see: Callable[[Longs], int]) -> Counted:
         """Count in batches. `see` takes each batch's counts, and gives the count needed next."""
-        needed, n_items = min(lowest, _UNREACHABLE), len(consequents)
+        needed, n_items = min(lowest, _UNREACHABLE), self.histories.n_items
         is_frequent = self.histories.buyers >= needed
-        item_ids = np.flatnonzero(antecedents & is_frequent)
-        timeline, starts = self._prepare(item_ids, consequents & is_frequent)
+        item_ids = np.flatnonzero(wanted.antecedents & is_frequent)
+        timeline, starts = self._prepare(item_ids, wanted.consequents & is_frequent)
         ends = timeline.new_items.offsets
         loads = _sum_by_set((ends[self._latest] - ends[self._soonest])[starts.item_ids], starts)
 
@@ -114,9 +116,10 @@ class FollowUpCounter:
                 return out
             tally, touched = np.zeros((2, n_items + 1), np.uint32)
             found = out[: kernels.count_follow_ups(timeline, some, least, tally, touched, out)]
+            found[:, 0] = item_ids[batch.start + found[:, 0]]
+            found = found[wanted.admits(found[:, 0], found[:, 1])] if wanted.admits else found
             least = needed = see(found[:, 2])
             found = found[found[:, 2] >= least]
-            found[:, 0] = item_ids[batch.start + found[:, 0]]
             return found[np.argsort(found[:, 0] * n_items + found[:, 1])]
 
         parts = self._job.map(count, self._batches(loads), STAGE)
@@ -225,7 +228,9 @@ def _margins_of_visits(baskets: Baskets, histories: Histories, job: Job) -> Loca
         times = times.rank("min").cast(pl.Int64) * _MOST_PERIODS // len(times)
     stores = None if baskets.stores is None else baskets.stores[histories.rows]
     item_counts = np.bincount(histories.visits.item_ids, minlength=histories.n_items)
-    return LocalMargins(histories.visits, item_counts, job, times=times, stores=stores)
+    return LocalMargins(
+        histories.visits, item_counts, job, times=times, stores=stores, levels=baskets.levels
+    )
 
 
 def _new_scratch(chances: kernels.Chances, n_consequents: int, job: Job) -> kernels.Scratch:

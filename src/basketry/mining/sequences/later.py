@@ -8,7 +8,7 @@ from basketry.evidence.size_test import log_binomial
 from basketry.jobs import Job, start_job
 from basketry.kernels.arrays import Flags, Ids, Longs, Sets
 from basketry.mining.guard import Guard
-from basketry.mining.sequences.follow_ups import STAGE, Counted, FollowUpCounter
+from basketry.mining.sequences.follow_ups import STAGE, Counted, FollowUpCounter, Wanted
 from basketry.mining.sequences.histories import histories_of
 from basketry.mining.sequences.verdicts import judge_follow_ups, level_for_follow_ups, shows_order
 from basketry.mining.tables import best_first
@@ -19,6 +19,7 @@ from basketry.mining.thresholds import (
     ratio_of_counts,
 )
 from basketry.model.baskets import Baskets
+from basketry.model.categories import with_categories
 from basketry.model.labels import Labels
 from basketry.model.sequences import FollowUp, FollowUps, Repeats
 from basketry.model.settings import Settings
@@ -53,15 +54,15 @@ def mine_later(baskets: BasketsLike, options: LaterOptions) -> FollowUps:
 
 def find_follow_ups(baskets: Baskets, options: LaterOptions, job: Job) -> FollowUps:
     """Do what `mine_later` does, within a job."""
-    labels = baskets.labels
-    sides = [_flags(labels.index.find(s), labels) for s in (options.antecedent, options.consequent)]
+    labels, wanted = baskets.labels, _wanted(baskets, options)
     counter = _counter(baskets, options.within, job)
     histories = counter.histories
     lowest = least_count(options, n_baskets=histories.n_customers)
-    rules, min_count = _count(counter, sides, lowest, options)
+    rules, min_count = _count(counter, wanted, lowest, options)
     judged = _judge(counter, rules, labels, options.alpha, job)
     table, funnel = job.run(lambda: _select(judged, options), STAGE)
-    repeats = job.run(lambda: _repeats(counter, np.flatnonzero(sides[0]), labels, lowest), STAGE)
+    item_ids = np.flatnonzero(wanted.antecedents)
+    repeats = job.run(lambda: _repeats(counter, item_ids, labels, lowest), STAGE)
 
     decided = {"threshold_chosen": not options.has_threshold, "algorithm": "prefixspan"}
     settings = Settings.applying(options, min_count=min_count, evidence=True, **decided)
@@ -71,7 +72,7 @@ def find_follow_ups(baskets: Baskets, options: LaterOptions, job: Job) -> Follow
     )
     why = why_no_follow_ups(settings, visits.unit, any_came_back=counter.any_came_back)
     return FollowUps(
-        table=table,
+        table=with_categories(table, provenance),
         settings=settings,
         provenance=provenance,
         visits=visits,
@@ -94,7 +95,7 @@ def explain_follow_up(
         )
     labels, counter = baskets.labels, _counter(baskets, within, job)
     antecedent, consequent = (side.astype(np.int64) for side in sides)
-    found, _ = counter.commonest(_flags(sides[0], labels), _flags(sides[1], labels), 1, 1)
+    found, _ = counter.commonest(Wanted(_flags(sides[0], labels), _flags(sides[1], labels)), 1, 1)
     rule = Counted(antecedent, consequent, found.counts.sum(keepdims=True))
     row = _judge(counter, rule, labels, alpha, job).drop("log_p").row(0, named=True)
     repeats = _repeats(counter, antecedent, labels, 0).row(0, named=True)
@@ -112,19 +113,29 @@ def _flags(item_ids: Ids, labels: Labels) -> Flags:
     return flags
 
 
+def _wanted(baskets: Baskets, options: LaterOptions) -> Wanted:
+    labels, levels = baskets.labels, baskets.levels
+    sides = (_flags(labels.index.find(s), labels) for s in (options.antecedent, options.consequent))
+    categories = baskets.provenance.require_categories() if options.across else None
+
+    def admits(antecedents: Longs, consequents: Longs) -> Flags:
+        flags = np.ones(len(antecedents), np.bool_)
+        if categories is not None:
+            flags &= categories[antecedents] != categories[consequents]
+        return flags if levels is None else flags & ~levels.overlap(antecedents, consequents)
+
+    return Wanted(next(sides), next(sides), admits if options.across or levels else None)
+
+
 def _count(
-    counter: FollowUpCounter, sides: list[Flags], lowest: int, options: LaterOptions
+    counter: FollowUpCounter, wanted: Wanted, lowest: int, options: LaterOptions
 ) -> tuple[Counted, int]:
     """Return the frequent rules, and the count that applies."""
-    guard, (antecedents, consequents) = Guard.of(options), sides
+    guard = Guard.of(options)
     limit = guard.limit(_BYTES_PER_RULE)
-    if options.has_threshold:
-        found = counter.frequent(antecedents, consequents, lowest, limit)
-        if found is not None:
-            return found, lowest
-    rules, min_count = counter.commonest(
-        antecedents, consequents, lowest, min(DEFAULT_ITEMSETS, limit)
-    )
+    if options.has_threshold and (found := counter.frequent(wanted, lowest, limit)) is not None:
+        return found, lowest
+    rules, min_count = counter.commonest(wanted, lowest, min(DEFAULT_ITEMSETS, limit))
     if not options.has_threshold:
         return rules, min_count
     refusal = guard.refusal(limit, "follow-ups")

@@ -7,7 +7,7 @@ import polars as pl
 
 from basketry.errors import TooManyResultsError
 from basketry.jobs import Job, spans, start_job
-from basketry.kernels.arrays import Longs, Sets, offsets_of
+from basketry.kernels.arrays import Flags, Longs, Sets, offsets_of
 from basketry.kernels.sequences.search import write_sequences
 from basketry.kernels.workspace import Records
 from basketry.messages import Message, Part, change, one_of, use
@@ -17,6 +17,7 @@ from basketry.mining.sequences.search import STAGE, SequenceSearch
 from basketry.mining.tables import STAGE as TABLE_STAGE
 from basketry.mining.tables import best_first
 from basketry.mining.thresholds import DEFAULT_ITEMSETS, least_count
+from basketry.model.categories import Levels
 from basketry.model.labels import Labels
 from basketry.model.sequences import Sequences
 from basketry.model.settings import Settings
@@ -50,8 +51,8 @@ def mine_sequences(baskets: BasketsLike, options: SequenceOptions) -> Sequences:
         lowest = least_count(options, n_baskets=histories.n_customers)
         limits = {name: getattr(options, name) for name in ("max_size", "min_gap", "max_gap")}
         search = job.run(lambda: SequenceSearch(histories, lowest, **limits), STAGE)
-        nodes, min_count = _find(search, options, job)
-        picks = job.run(lambda: _rank(nodes, options), TABLE_STAGE)
+        nodes, min_count = _find(search, options, baskets.levels, job)
+        picks = job.run(lambda: _rank(nodes, options, baskets.levels), TABLE_STAGE)
         sequences = _sequence_column(nodes, picks, baskets.labels, job)
         counts = nodes["count"][picks].astype(np.int64)
     support = counts / max(1, histories.n_customers)
@@ -68,7 +69,9 @@ def mine_sequences(baskets: BasketsLike, options: SequenceOptions) -> Sequences:
     )
 
 
-def _find(search: SequenceSearch, options: SequenceOptions, job: Job) -> tuple[Records, int]:
+def _find(
+    search: SequenceSearch, options: SequenceOptions, levels: Levels | None, job: Job
+) -> tuple[Records, int]:
     """Return nodes that hold all the sequences asked for, and the count that applies."""
     guard = Guard.of(options)
     limit = guard.limit(_BYTES_PER_SEQUENCE)
@@ -79,7 +82,7 @@ def _find(search: SequenceSearch, options: SequenceOptions, job: Job) -> tuple[R
         budget = 2 * options.top + 1000
         while budget < limit // 16:
             nodes, min_count = search.commonest(budget, job)
-            n_found = np.count_nonzero(nodes["size"] >= options.min_size)
+            n_found = len(_rank(nodes, options, levels))
             if n_found >= options.top or min_count == search.lowest:
                 return nodes, search.lowest
             budget *= 8
@@ -106,13 +109,28 @@ def _ways_out(
     return ways
 
 
-def _rank(nodes: Records, options: SequenceOptions) -> Longs:
+def _rank(nodes: Records, options: SequenceOptions, levels: Levels | None) -> Longs:
     picks = np.flatnonzero(nodes["size"] >= options.min_size)
+    if levels is not None:
+        picks = picks[~_flag_overlapping(nodes, levels)[picks]]
     if options.sort is not None:
         picks = picks[best_first(nodes["count"][picks].astype(np.float64))]
     if options.sort == "size":
         picks = picks[best_first(nodes["size"][picks].astype(np.float64))]
     return picks[: options.top]
+
+
+def _flag_overlapping(nodes: Records, levels: Levels) -> Flags:
+    """Flag the sequences that have an item and its own category in one itemset."""
+    parents, item_ids = np.arange(len(nodes)) - nodes["to_parent"], nodes["item_id"]
+    flags, others = np.zeros(len(nodes), np.bool_), parents
+    for distance in range(1, nodes["width"].max(initial=0)):
+        flags |= (nodes["width"] > distance) & levels.overlap(item_ids, item_ids[others])
+        others = parents[others]
+    # Each pass looks twice as far back along the sequence.
+    for _ in range(int(nodes["size"].max(initial=0)).bit_length()):
+        flags, parents = flags | flags[parents], parents[parents]
+    return flags
 
 
 def _sequence_column(nodes: Records, picks: Longs, labels: Labels, job: Job) -> pl.Series:
