@@ -12,6 +12,7 @@ import pytest
 import basketry as bk
 from basketry.errors import TooManyResultsError
 from basketry.host import resources
+from basketry.messages import OMITTED
 from basketry.mining import guard
 from tests.mining.samples import ALGORITHMS, KINDS
 
@@ -28,7 +29,7 @@ def all_but_one(n_items):
 def test_two_giant_baskets_are_refused_by_name():
     with pytest.raises(TooManyResultsError) as refusal:
         bk.mine_rules(GIANTS, min_count=2)
-    for part in ("baskets 2, 4 ", "share 40 items", "min_count=3", "max_size", "max_results"):
+    for part in ("baskets 2, 4 ", "share 40 items", "max_size=3", "max_results"):
         assert part in str(refusal.value)
 
 
@@ -49,7 +50,7 @@ def test_giant_baskets_are_no_trouble_to_a_narrower_search():
 
 @pytest.mark.parametrize("search", SEARCHES, ids=str)
 def test_every_search_keeps_to_the_limit(search):
-    with pytest.raises(TooManyResultsError, match="min_count"):
+    with pytest.raises(TooManyResultsError, match=r"Try (min_count|max_size)="):
         bk.mine_itemsets(all_but_one(40), min_count=20, max_results=50_000, **search)
 
 
@@ -117,18 +118,80 @@ def test_ctrl_c_ends_every_search_and_its_threads(search):
         assert not thread.is_alive()
 
 
-def test_the_advice_fits_what_was_asked_and_what_overflowed():
-    def advice(baskets, **options):
-        with pytest.raises(TooManyResultsError) as refusal:
-            bk.mine_rules(baskets, **options)
-        return str(refusal.value)
+def remedies_that_work(call, baskets, **options):
+    """Follow each piece of advice once, and return the options that they name."""
+    with pytest.raises(TooManyResultsError) as refusal:
+        call(baskets, **options)
+    for remedy in refusal.value.remedies:
+        changed = {k: v for k, v in (options | remedy).items() if v is not OMITTED}
+        assert len(call(baskets, **changed)), remedy
+    return refusal.value.remedies
 
-    too_many_rules = advice([list(range(10))] * 9, max_results=2000)
-    assert "min_count above 2," in too_many_rules
-    assert "top=1000" in too_many_rules
-    narrow = advice(GIANTS, min_count=2, max_size=2, consequent="item*", max_results=100)
-    assert not any(part in narrow for part in ("max_size", "consequent", "cause", "top="))
-    assert "dense" in advice([list(range(30))] * 500, min_count=2, max_results=10_000)
+
+def test_the_advice_for_equal_baskets_works_the_first_time():
+    baskets = bk.read([GIANT] * 50)
+    assert remedies_that_work(bk.mine_rules, baskets, min_count=2) == [{"max_size": 3}]
+    assert remedies_that_work(bk.mine_itemsets, baskets, min_count=2) == [
+        {"max_size": 3},
+        {"kind": "closed"},
+    ]
+
+
+def test_the_count_that_is_advised_is_past_the_giants():
+    baskets = bk.read([GIANT] * 50 + [["tea", "milk"]] * 60)
+    remedies = remedies_that_work(bk.mine_rules, baskets, min_support=0.01, max_results=500)
+    assert remedies == [{"min_count": 51, "min_support": OMITTED}]
+
+
+@pytest.mark.parametrize("max_results", [40, 1_000])
+@pytest.mark.parametrize(
+    ("call", "options"),
+    [
+        (bk.mine_rules, {}),
+        (bk.mine_rules, {"min_count": 2, "max_consequent": None}),
+        (bk.mine_rules, {"min_count": 2, "consequent": "*e*", "min_size": 3}),
+        (bk.mine_itemsets, {"min_count": 2, "kind": "closed"}),
+        (bk.mine_itemsets, {"min_count": 2, "kind": "generators"}),
+        (bk.mine_itemsets, {"min_count": 9, "algorithm": "brute"}),
+        (bk.mine_pairs, {"min_count": 1}),
+    ],
+)
+def test_all_advice_works_the_first_time(call, options, max_results):
+    baskets = bk.read(bk.datasets.shop(600).lines.select("order", "product"))
+    assert remedies_that_work(call, baskets, max_results=max_results, **options)
+
+
+def test_two_changes_are_advised_where_one_will_not_do():
+    remedies = remedies_that_work(bk.mine_rules, GIANTS, min_count=2, max_results=100)
+    assert remedies == [{"max_size": 2, "max_results": 2 * math.comb(40, 2) + 2}]
+
+
+def test_the_advice_for_pairs_apart_works():
+    baskets = bk.read(bk.datasets.shop().lines.select("order", "product"))
+    assert remedies_that_work(bk.mine_pairs, baskets, apart=True, max_results=100)
+
+
+def test_the_top_is_advised_only_where_it_is_quick():
+    assert {"top": 1000} in remedies_that_work(
+        bk.mine_rules, [list(range(10))] * 9, min_count=2, max_results=2000
+    )
+    baskets, options = bk.read([list(range(20))] * 3), {"min_count": 2, "max_consequent": None}
+    with pytest.raises(TooManyResultsError) as refusal:
+        bk.mine_rules(baskets, **options)
+    assert refusal.value.remedies == [{"max_size": 3}, {"max_consequent": 1}]
+    # All 3**20 ways to put each item on the left, on the right or nowhere.
+    with pytest.raises(TooManyResultsError, match="about 3,500,000,000 rules"):
+        bk.mine_rules(baskets, top=1000, **options)
+
+
+def test_the_top_of_few_confident_rules_is_not_refused_for_their_splits():
+    options = {"min_count": 1, "max_consequent": None, "min_confidence": 0.9, "evidence": False}
+    assert len(bk.mine_rules([*all_but_one(19), list(range(19))], top=5, **options)) == 5
+
+
+def test_dense_data_is_called_so():
+    with pytest.raises(TooManyResultsError, match="dense"):
+        bk.mine_rules([list(range(30))] * 500, min_count=2, max_results=10_000)
 
 
 def test_long_closed_sets_are_refused_before_they_fill_the_memory(monkeypatch):

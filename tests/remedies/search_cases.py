@@ -13,6 +13,8 @@ CASES = [
         _FEW,
         {"max_size": 2},
     ),
+    Case("itemsets shop.csv --min-support 0.002 --max-results 5000", SHOP),
+    Case("rules shop.csv --max-results 5000", SHOP),
     Case("rules few.csv --min-count 3", _FEW),
     Case("pairs few.csv --min-support 0.7", _FEW),
     Case("rules few.csv --min-count 2 --min-lift 3", _FEW, {"min_count": 1}),
@@ -22,3 +24,6 @@ CASES = [
         patches={"basketry.present.workbook.MAX_ROWS": 100},
     ),
 ]
+
+# It takes a billion entries.
+NEVER_PRINTED = ["mining/search/depth_first.py:planted_rows"]

@@ -113,10 +113,10 @@ def test_the_cases_print_every_remedy_in_the_source(advice_of):
 
 def test_a_command_leaves_out_advice_for_flags_that_it_lacks(cli, tmp_path):
     giants = tmp_path / "giants.csv"
-    giants.write_text((",".join(f"item {n}" for n in range(30)) + "\n") * 2 + "tea,jam\n")
-    limits = ["--min-count", 2, "--max-results", 100]
-    assert "--max-size" in cli("rules", giants, *limits).err
-    refusal = cli("pairs", giants, *limits).err
+    giants.write_text((",".join(f"item {n}" for n in range(30)) + "\n") * 2 + "tea,jam\n" * 3)
+    limits = ["--min-count", 2, "--max-results"]
+    assert "--max-size" in cli("rules", giants, *limits, 1000).err
+    refusal = cli("pairs", giants, *limits, 100).err
     assert "--min-count" in refusal
     assert not any(name in refusal for name in ("max-size", "max_size", "--then", "kind"))
 

@@ -167,4 +167,4 @@ class LocalBackend(Backend):
             return describe_dense(self.terms, n_baskets, n_items)
         ids = self.baskets.ids
         names = pl.Series(rows + 1) if ids is None else ids[rows]
-        return describe_giants(self.terms, names, n_baskets, n_items, are_numbers=ids is None)
+        return describe_giants(self.terms, names, n_items, are_numbers=ids is None)

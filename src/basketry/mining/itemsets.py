@@ -12,9 +12,9 @@ from basketry.mining.backend import Backend, LocalBackend
 from basketry.mining.categories import flag_overlapping
 from basketry.mining.frequent import (
     choose_tree,
-    explaining_refusals,
     plan_search,
 )
+from basketry.mining.refusals import explaining_refusals
 from basketry.mining.search import Search
 from basketry.mining.search.condensed import flag_generators
 from basketry.mining.tables import ROWS_PER_TASK, STAGE, best_first, item_lists
@@ -56,7 +56,7 @@ def find_itemsets(backend: Backend, options: ItemsetOptions, job: Job) -> Itemse
     """Do what `mine_itemsets` does, on any backend."""
     search, settings = plan_search(backend, options, job)
     search = search._replace(generators=options.kind == "generators")
-    with explaining_refusals(backend, settings, job):
+    with explaining_refusals(backend, options, settings, job):
         found, settings = _find(backend, search, replace(settings, max_consequent=None))
         table = _itemset_table(found, job.run(lambda: _rank(found, settings), STAGE), backend, job)
     commonest = int(backend.item_counts.max(initial=0))

@@ -26,8 +26,8 @@ def _values(column: pl.Series) -> Any:
 def _objects(column: pl.Series) -> NDArray[np.object_]:
     """Return Python objects, with one string for all the uses of an item."""
     if isinstance(column.dtype, pl.Enum) and not column.has_nulls():
-        names = np.array(column.dtype.categories.to_list(), object)
-        return names[column.to_physical().to_numpy()]
+        names: NDArray[np.object_] = np.array(column.dtype.categories.to_list(), object)
+        return names.take(column.to_physical().cast(pl.Int64).to_numpy())
     if not isinstance(column.dtype, pl.List):
         return np.fromiter(column.to_list(), object, len(column))
     members = _objects(column.explode(empty_as_null=False, keep_nulls=False))

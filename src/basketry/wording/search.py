@@ -1,13 +1,12 @@
 """What there is to say about a search: why it found nothing, or too much, and what to try."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from basketry.errors import TooManyResultsError
 from basketry.messages import (
     OMITTED,
     UNSTATED,
     Message,
-    Part,
     Remedy,
     change,
     mention,
@@ -87,39 +86,32 @@ def describe_dense(terms: Terms, n_baskets: int, n_items: int) -> str:
     )
 
 
-def describe_giants(
-    terms: Terms, names: "pl.Series", n_baskets: int, n_items: int, *, are_numbers: bool
-) -> str:
+def describe_giants(terms: Terms, names: "pl.Series", n_items: int, *, are_numbers: bool) -> str:
     """Name the few baskets that flood a search, by their ids or by their numbers."""
     listed = ", ".join(map(str, names.head(_MOST_NAMED)))
     listed += f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     listed += " (counting from 1)" if are_numbers else ""
     is_one = len(names) == 1
     subject = f"{terms.unit} {listed} has" if is_one else f"{terms.units} {listed} share"
-    return Message(
-        f"The cause: {subject} {n_items:,} items, and every subset of those is frequent. ",
-        f"Leave {'it' if is_one else 'them'} out",
-        Message(", or use ", use(min_count=n_baskets + 1), " or more"),
-        ".",
+    return (
+        f"The cause: {subject} {n_items:,} items, and every subset of those is frequent. "
+        f"Leave {'it' if is_one else 'them'} out if that is not typical."
     )
 
 
-def ways_out(refusal: TooManyResultsError, settings: "Settings") -> str:
-    """Say which options would shrink a job that was refused."""
-    shorter, has_many_rules = min(3, (settings.max_size or 4) - 1), refusal.what == "rules"
-    ways: list[tuple[Part, bool]] = [
-        (Message("a ", use_count(settings), f" above {settings.min_count:,}"), True),
-        (use(max_size=shorter), shorter >= max(2, settings.min_size)),
-        (use(kind="closed"), settings.kind == "all"),
-        (Message("naming an item as ", change("consequent")), not settings.consequent),
-        (
-            Message("a higher ", change("min_confidence")),
-            has_many_rules and settings.min_confidence < 1,
-        ),
-        (use(top=1000), has_many_rules and not settings.top),
-        (Message("a higher ", change("max_results")), refusal.limit is not None),
-    ]
-    return Message("Try ", one_of(way for way, applies in ways if applies), ".")
+def ways_out(changes: Sequence[Mapping[str, object]], settings: "Settings") -> str:
+    """List the changes that would each make a refused job fit."""
+    if not changes:
+        return "No threshold or size was found that fits and still gives a result."
+    ways = []
+    for options in changes:
+        # A count that was chosen would be chosen afresh, and lower.
+        pinned = {"min_count": settings.min_count} if settings.threshold_chosen else {}
+        is_count = "min_count" in options
+        ways.append(
+            use_count(settings, options["min_count"]) if is_count else use(**pinned, **options)
+        )
+    return Message("Try ", one_of(ways), ".")
 
 
 def describe_apart_search(terms: Terms, n_candidates: int, min_count: int) -> str:

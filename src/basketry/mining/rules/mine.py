@@ -8,9 +8,7 @@ import polars as pl
 from basketry.jobs import Job, start_job
 from basketry.measures.catalogue import MEASURES
 from basketry.mining.backend import Backend, LocalBackend
-from basketry.mining.frequent import (
-    explaining_refusals,
-)
+from basketry.mining.refusals import explaining_refusals
 from basketry.mining.rules.selection import select_apart, select_rules
 from basketry.mining.rules.table import pair_table, rule_table
 from basketry.mining.rules.value import expected_counts, value_notes, with_value
@@ -64,7 +62,7 @@ def find_rules(backend: Backend, options: RuleOptions, job: Job) -> Rules:
     """Do what `mine_rules` does, on any backend."""
     rules, settings, funnel, notes = select_rules(backend, options, job)
     provenance = backend.provenance
-    with explaining_refusals(backend, settings, job):
+    with explaining_refusals(backend, options, settings, job):
         rules = with_value(rules, backend, options.alpha, job)
         table = rule_table(rules, provenance.labels, job, _shown_measures(options))
         table = job.run(lambda: with_categories(table, provenance), STAGE)

@@ -14,18 +14,18 @@ from basketry.kernels.arrays import Ints
 from basketry.mining.backend import Backend
 from basketry.mining.categories import CategoryFilter
 from basketry.mining.frequent import (
-    UNLIMITED,
     choose_tree,
     count_that_pairs_reach,
-    explaining_refusals,
     plan_search,
     search_tree,
 )
+from basketry.mining.refusals import explaining_refusals
 from basketry.mining.rules.apart import find_apart
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.splitting import split_into_rules
 from basketry.mining.rules.value import with_value
 from basketry.mining.search import Search
+from basketry.mining.targeted import targets_of
 from basketry.mining.trees import build_lattice, with_pairs
 from basketry.model.settings import Settings
 from basketry.options.mining import APART, VALUE, VERDICTS, RuleOptions
@@ -56,16 +56,12 @@ def select_rules(
     category_ids = _check_request(backend, options)
     index = backend.provenance.labels.index
     sides = index.find(options.antecedent), index.find(options.consequent)
-    # Either side's items would do to narrow the search. Take those in fewer baskets.
-    named = [item_ids for item_ids in sides if item_ids.size]
-    targets = min(named, key=lambda item_ids: backend.item_counts[item_ids].sum(), default=None)
+    targets = targets_of(backend, sides)
     search, settings = plan_search(backend, options, job)
-    longest = (options.max_antecedent or UNLIMITED) + (options.max_consequent or UNLIMITED)
-    search = search._replace(max_size=min(search.max_size, longest))
 
     judge = backend.judge(options.alpha, job) if options.evidence else None
     notes: tuple[str, ...] = ()
-    with explaining_refusals(backend, settings, job):
+    with explaining_refusals(backend, options, settings, job):
         if options.has_threshold:
             nodes = search_tree(backend, search, targets)
         else:
@@ -73,7 +69,7 @@ def select_rules(
             settings = replace(settings, min_count=min_count)
             if judge and min_count > search.min_count and options.min_size <= 2:
                 nodes = _add_believed_pairs(nodes, min_count, judge, search)
-    with explaining_refusals(backend, settings, job):
+    with explaining_refusals(backend, options, settings, job):
         lattice = build_lattice(nodes, search.guard, job)
         allowed = CategoryFilter(lattice, backend.levels, category_ids)
 
@@ -109,7 +105,7 @@ def select_apart(backend: Backend, options: RuleOptions, job: Job) -> Selection:
     if not options.has_threshold:
         search, settings = search._replace(min_count=0), replace(settings, min_count=0)
     judge = backend.judge(options.alpha, job)
-    with explaining_refusals(backend, replace(settings, kind=APART), job):
+    with explaining_refusals(backend, options, replace(settings, kind=APART), job):
         found, n_tested = find_apart(backend, judge, search, category_ids=category_ids)
     pairs = _for_ranking(backend, options, job, found, both_sides=True)
     pairs = pairs.ranked(options.sort, options.top, job, worst_first=True)

@@ -6,19 +6,23 @@ from itertools import pairwise
 
 import numpy as np
 
+from basketry.errors import TooManyResultsError
 from basketry.evidence.subrules import take_rules
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Flags, Ids, offsets_of
+from basketry.kernels.arrays import Flags, Ids, Longs, offsets_of
 from basketry.kernels.rules import RuleLimits, split_sets
 from basketry.kernels.tree import ITEM, N_CHILDREN, Lattice, RuleNodes
 from basketry.mining.guard import MEMORY_ONLY, Guard
 from basketry.mining.thresholds import as_typed, ratio_of_counts
-from basketry.options.mining import RuleOptions
+from basketry.options.mining import MAX_RESULTS, RuleOptions
 
 _SPLITS_PER_TASK = 1 << 17
 _TASKS_PER_BATCH = 16
 # Most splits of a long set fail early, so it is given no more than this share of a task.
 _MOST_SPLITS_COUNTED = 1 << 11
+# Rules that are sifted and dropped take no memory, but a billion of them take minutes.
+_SIFTED_PER_RESULT = 20
+_MOST_SAMPLED = 512
 _BYTES_PER_RULE = 160
 # A tree holds every subset of its sets, and fewer than 2**31 nodes.
 _LONGEST = 32
@@ -41,15 +45,53 @@ def split_into_rules(
     `sides` gives the items of which the antecedent, and the consequent, must hold one, if any.
     With `one_way`, a pair gives only the rule from its rarer item, which is the surer one.
     """
+    most_sifted = _SIFTED_PER_RESULT * max(guard.max_results, MAX_RESULTS)
     # A batch is sifted and dropped, so only the memory limits it.
     guard = MEMORY_ONLY if in_batches else guard
     limits = _limits(lattice, options, sides, guard.limit(_BYTES_PER_RULE), job)._replace(
         one_way=one_way
     )
+    if in_batches and limits.max_consequent > 1:
+        job.run(lambda: _refuse_endless(lattice, options, limits, most_sifted), _STAGE)
     tasks = _cut(lattice, limits.max_consequent)
     for batch in spans(len(tasks), _TASKS_PER_BATCH if in_batches else len(tasks)):
         rules = _split(lattice, tasks[batch], limits, guard, job)
         yield _with_lift(lattice, rules, options.min_lift, job) if options.min_lift else rules
+
+
+def count_splits(n_by_size: Longs, options: RuleOptions) -> int:
+    """Return in how many ways the itemsets of each size can be split, whatever their counts.
+
+    >>> count_splits(np.array([0, 3, 3, 1]), RuleOptions(max_consequent=None))
+    12
+    """
+    return sum(
+        n_sets * math.comb(size, n_right)
+        for size, n_sets in enumerate(n_by_size.tolist())
+        for n_right in range(1, min(size - 1, options.max_consequent or size) + 1)
+        if size >= options.min_size and size - n_right <= (options.max_antecedent or size)
+    )
+
+
+def _refuse_endless(lattice: Lattice, options: RuleOptions, limits: RuleLimits, most: int) -> None:
+    """Refuse more than `most` rules before any is formed, going by a few sets of each size."""
+    sizes = np.diff(lattice.offsets)
+    if count_splits(np.bincount(sizes), options) <= most:
+        return
+    stack = np.empty((limits.max_consequent + 1, 3), np.int64)
+    nowhere, n_rules = RuleNodes(*np.empty((3, 0), np.int32)), 0
+    for size in range(2, sizes.max() + 1):
+        nodes = np.flatnonzero(sizes == size)
+        n_tried = min(len(nodes), _MOST_SAMPLED, 1 + (_SPLITS_PER_TASK * 16 >> size))
+        tried = nodes[(2 * np.arange(n_tried) + 1) * len(nodes) // (2 * n_tried)].tolist()
+        n_found = sum(split_sets(lattice, n, n + 1, limits, stack, nowhere) for n in tried)
+        n_rules += n_found * len(nodes) // n_tried
+    if n_rules > most:
+        raise TooManyResultsError(
+            f"Stopped: about {round(n_rules, -8):,} rules would have to be formed and judged, "
+            f"and the limit is {most:,}.",
+            what="rules",
+        )
 
 
 def _split(
