@@ -40,6 +40,34 @@ def test_the_words_name_what_is_exposed_and_claim_no_cause(baskets):
     assert "These are associations" in shown
 
 
+def test_its_own_sales_come_first_and_its_flavours_are_not_exposed():
+    sales = [["gin", "vodka", "tonic"]] * 80 + [["bread"]] * 300
+    found = bk.impact(bk.read(sales, catalog=CATALOG, category="category", price="price"), "gin")
+    assert repr(found).startswith("gin is in 80 baskets (21.1%), and took 1,600.00 over all 380")
+    assert sorted(found.it_sells["consequent"].to_list()) == [["tonic"], ["vodka"]]
+    assert found.exposed["consequent"].to_list() == [["tonic"]]
+    assert found.exposed_value == pytest.approx(2 * (80 - 80 * 80 / 380))
+    assert "not counted as exposed: vodka." in repr(found)
+
+
+def test_the_pairs_apart_of_one_item_are_those_of_the_whole_search():
+    baskets = bk.read(bk.datasets.shop().lines)
+    apart = bk.mine_pairs(baskets, apart=True).table["a", "b"].rows()
+    assert apart
+    for item in {*apart[0], *apart[-1], baskets.items[0], baskets.items[-1]}:
+        others = {b if a == item else a for a, b in apart if item in (a, b)}
+        assert set(bk.impact(baskets, item).apart["consequent"].list.first()) == others
+
+
+def test_believed_links_below_the_chosen_threshold_are_kept(monkeypatch):
+    baskets = bk.read(bk.datasets.shop().lines)
+    expected = bk.impact(baskets, "spaghetti").exposed
+    monkeypatch.setattr("basketry.mining.frequent.DEFAULT_ITEMSETS", 1)
+    found = bk.impact(baskets, "spaghetti")
+    assert found.settings.min_count > expected["count"].max()
+    assert_frame_equal(found.exposed, expected)
+
+
 def test_without_categories_nothing_is_called_a_substitute():
     result = bk.impact(SALES, "gin")
     assert result.apart.height == 2

@@ -64,3 +64,91 @@ def test_item_alone_is_no_level_and_a_category_can_be_excluded(source):
     assert sorted(kept) == ["drinks (aisle)", "gin", "map"]
     named = read(source, level=["item", "category"], category="aisle").items
     assert "fresh (category)" in named
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return bk.datasets.shop(3_000, n_products=40)
+
+
+def category_of(shop):
+    return dict(shop.lines.select(pl.col("product", "category").cast(pl.String)).unique().rows())
+
+
+def test_the_rules_of_mixed_levels_are_all_but_those_with_an_item_and_its_category(shop):
+    group = {item: f"{category} (category)" for item, category in category_of(shop).items()}
+    orders = shop.lines.group_by("order").agg(pl.col("product").cast(pl.String))["product"]
+    by_hand = [[*items, *map(group.get, items)] for items in orders.to_list()]
+    mixed = bk.read(shop.lines, level=["item", "category"])
+
+    def found(result, *sides):
+        rows = result.table.select(*sides, "count").rows()
+        return {(*map(frozenset, row[:-1]), row[-1]) for row in rows}
+
+    def apart_from_overlaps(rows):
+        wholes = {row: frozenset().union(*row[:-1]) for row in rows}
+        return {row for row, whole in wholes.items() if not whole & set(map(group.get, whole))}
+
+    for mine, sides in (bk.mine_rules, ["antecedent", "consequent"]), (bk.mine_itemsets, ["items"]):
+        expected = apart_from_overlaps(found(mine(by_hand, min_count=60), *sides))
+        assert found(mine(mixed, min_count=60), *sides) == expected
+        assert max(len(frozenset().union(*row[:-1])) for row in expected) > 3
+
+
+def test_added_categories_leave_the_adjusted_lift_of_two_products_as_it_was(shop):
+    def lifts(**options):
+        pairs = bk.mine_pairs(bk.read(shop.lines, **options), min_count=20).table
+        return {(a, b): lift for a, b, lift in pairs["a", "b", "adjusted_lift"].rows()}
+
+    plain, mixed = lifts(), lifts(level=["item", "category"])
+    assert {pair: mixed[pair] for pair in plain} == pytest.approx(plain)
+
+
+def test_mixed_levels_confirm_nothing_in_a_shop_with_no_link():
+    lines = bk.datasets.shop(n_bundles=0, n_substitutes=0).lines
+    funnel = bk.mine_rules(bk.read(lines, level=["item", "category"]), max_size=3).funnel
+    assert funnel["confirmed"] == 0
+    assert funnel["basket_size"] > 100
+
+
+def test_groceries_with_its_categories_has_the_rules_of_arules(data):
+    files = data / "files"
+    levels = {"catalog": files / "groceries_categories.csv", "level": ["item", "level2"]}
+    baskets = bk.read(files / "groceries.csv", **levels)
+    assert len(bk.mine_rules(baskets, min_support=0.01, min_confidence=0.1)) == 5_806
+
+
+def test_results_carry_each_sides_category_and_across_keeps_those_that_differ(shop):
+    category, baskets = category_of(shop), bk.read(shop.lines, category="category")
+    search = {"min_count": 15, "max_consequent": 2}
+    rules = bk.mine_rules(baskets, **search).table
+    for side in ("antecedent", "consequent"):
+        expected = [[category[item] for item in items] for items in rules[side].to_list()]
+        assert rules[f"{side}_category"].to_list() == expected
+    sides = rules["antecedent_category", "consequent_category"].rows()
+    across = bk.mine_rules(baskets, across="category", **search)
+    assert across.table.equals(rules.filter([set(x).isdisjoint(y) for x, y in sides]))
+    assert 0 < sum(across.funnel.values()) == len(across) < len(rules)
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_pairs_carry_their_categories_and_can_be_kept_across_them(apart):
+    baskets = bk.read(bk.datasets.shop().lines, category="category")
+    pairs = bk.mine_pairs(baskets, apart=apart)
+    kept = pairs.table.filter(pl.col("a_category") != pl.col("b_category"))
+    assert bk.mine_pairs(baskets, apart=apart, across="category").table.equals(kept)
+    assert kept.height < len(pairs)
+    turned = pairs.as_rules(both_ways=True).table["antecedent_category"][1].to_list()
+    assert turned == [pairs.table["b_category"][0]]
+
+
+def test_items_with_no_category_are_not_taken_to_share_one():
+    baskets = bk.read([["map", "pen", "milk", "oat milk"]], catalog=CATALOG, category="shelf")
+    pairs = bk.mine_pairs(baskets, across="category", min_count=1).table
+    assert ("map", "pen", "(uncategorised)") in pairs["a", "b", "a_category"].rows()
+    assert pairs.height == 5
+
+
+def test_across_needs_categories():
+    with pytest.raises(bk.BasketryError, match="category=COLUMN"):
+        bk.mine_rules([["tea", "jam"]], across="category")

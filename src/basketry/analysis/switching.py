@@ -76,24 +76,19 @@ def find_switching(
 
 def _list_histories(baskets: Baskets, customers: Ints, item_ids: Ids, weights: Longs) -> Histories:
     """Gather what known customers bought in the categories of these items."""
-    (offsets, entries), n_items = baskets.rows, len(baskets.labels)
-    categories = baskets.provenance.category_ids
-    if categories is None:
-        categories = np.arange(n_items, dtype=np.int32)
-    groups = categories.astype(np.int64)
+    n_items, categories = len(baskets.labels), baskets.provenance.category_ids
+    groups = np.arange(n_items) if categories is None else categories.astype(np.int64)
     if baskets.levels is not None:
         # A category that is mined as an item is no alternative to its own products.
         groups[baskets.levels.is_added] = 2 * n_items + np.flatnonzero(baskets.levels.is_added)
-    places = np.flatnonzero(np.isin(groups, groups[item_ids]).take(entries))
-    rows = np.repeat(np.arange(len(weights), dtype=np.uint32), np.diff(offsets)).take(places)
-    purchases = (
-        pl.DataFrame({"row": rows, "item": entries.take(places), "customer": customers.take(rows)})
-        .filter(pl.col("customer") != UNKNOWN)
-        .pipe(lambda known: known.with_columns(group=groups.take(known["item"].to_numpy())))
-        .select("row", "item", key=pl.col("group") * 2**32 + pl.col("customer"))
-        .sort("key", maintain_order=True)
-    )
-    keys, items, rows = (purchases[c].to_numpy(writable=True) for c in ("key", "item", "row"))
+    entries, sizes = baskets.rows.item_ids, baskets.rows.sizes
+    is_wanted = np.isin(groups, groups[item_ids]).take(entries)
+    places = np.flatnonzero(is_wanted & np.repeat(customers != UNKNOWN, sizes))
+    rows = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes).take(places)
+    items = entries.take(places)
+    keys = groups.take(items) << 32 | customers.take(rows)
+    order = pl.Series(keys).arg_sort().to_numpy()
+    keys, items, rows = keys.take(order), items.take(order), rows.take(order)
     is_start = np.diff(keys, prepend=-1) != 0
     holding = np.sort(items.astype(np.int64) << 32 | np.cumsum(is_start) - 1)
     holding = holding[np.diff(holding, prepend=-1) != 0]

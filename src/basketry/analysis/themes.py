@@ -5,10 +5,12 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from basketry.analysis.given_rules import number_sides
 from basketry.jobs import Job, start_job
-from basketry.kernels.arrays import Longs
+from basketry.kernels.arrays import Ids, Longs
 from basketry.mining.backend import LocalBackend
 from basketry.mining.rules.selection import select_rules
 from basketry.mining.rules.table import rule_table
@@ -101,20 +103,30 @@ def _confirmed_links(rules: pl.DataFrame, baskets: Baskets) -> pl.DataFrame:
 
 
 def _cluster(links: pl.DataFrame, n_items: int) -> Longs:
-    """Give each item its group by the Louvain method. A group is named by its lowest item id."""
-    theme_of = np.full(n_items, _NO_THEME)
-    if links.is_empty():
-        return theme_of
-    graph = nx.Graph()
-    graph.add_weighted_edges_from(links.select("a", "b", "weight").iter_rows())
-    for community in nx.community.louvain_communities(graph, seed=0):
-        theme_of[list(community)] = min(community)
+    """Give each item a group by the Louvain method, numbered in the order of their item ids."""
+    a, b, weights = (links[name].to_numpy() for name in ("a", "b", "weight"))
+    theme_of = _components(a, b, n_items)
+    # Modularity gains from a split only if a component's weight, squared, is over twice the whole
+    # weight times that of the links cut. Most components are too light, and need no search.
+    heft = np.bincount(theme_of[a], weights, n_items)
+    weakest = np.full(n_items, np.inf)
+    np.minimum.at(weakest, theme_of[a], weights)
+    may_split = (heft**2 > 2 * max(1, weights.sum()) * weakest)[theme_of[a]]
+    if may_split.any():
+        graph = nx.Graph()
+        graph.add_weighted_edges_from(links.filter(may_split).select("a", "b", "weight").rows())
+        share = weights[may_split].sum() / weights.sum()
+        for community in nx.community.louvain_communities(graph, resolution=share, seed=0):
+            theme_of[list(community)] = n_items + min(community)
     # The method can leave a group in pieces that no link joins.
-    inner = links.filter(theme_of[links["a"].to_numpy()] == theme_of[links["b"].to_numpy()])
-    theme_of[:] = _NO_THEME
-    for piece in nx.connected_components(nx.Graph(inner.select("a", "b").rows())):
-        theme_of[list(piece)] = min(piece)
-    return theme_of
+    is_inner = theme_of[a] == theme_of[b]
+    theme_of = _components(a[is_inner], b[is_inner], n_items)
+    return np.where(np.bincount(theme_of)[theme_of] > 1, theme_of, _NO_THEME)
+
+
+def _components(a: Ids, b: Ids, n_items: int) -> Longs:
+    graph = csr_array((np.ones(len(a)), (a, b)), shape=(n_items, n_items))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def _count_baskets(baskets: Baskets, theme_of: Longs) -> pl.DataFrame:

@@ -19,6 +19,9 @@ def sum_revenue(database: Database, amounts: Floats, wholes: Sets, paid: Sets, j
     out = Revenue(np.zeros(n_sets), np.zeros(n_sets), np.zeros(n_sets, np.int64))
     if not n_sets:
         return out
+    n_holding = np.bincount(wholes.item_ids)
+    if n_holding.max() == n_sets:
+        database, amounts = job.run(lambda: _holding(database, amounts, n_holding.argmax()), _STAGE)
     roots = wholes.item_ids[wholes.offsets[1:] - 1]
     order = job.run(lambda: np.argsort(roots, kind="stable"), _STAGE)
     by_item = job.run(lambda: rows_by_item(database, roots), _STAGE)
@@ -37,6 +40,14 @@ def sum_revenue(database: Database, amounts: Floats, wholes: Sets, paid: Sets, j
 
     job.map(add_up, np.array_split(order, min(n_sets, _TASKS_PER_THREAD * job.threads)), _STAGE)
     return out
+
+
+def _holding(database: Database, amounts: Floats, item_id: np.intp) -> tuple[Database, Floats]:
+    """Keep only the rows with an item that is in every set, since no other row can count."""
+    offsets, item_ids = database.rows
+    rows = np.searchsorted(offsets, np.flatnonzero(item_ids == item_id), side="right") - 1
+    places = Sets(offsets, np.arange(len(item_ids), dtype=np.uint32)).take(rows).item_ids
+    return database.take(rows), amounts.take(places)
 
 
 def add_revenue(first: Revenue, second: Revenue) -> Revenue:

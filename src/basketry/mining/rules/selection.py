@@ -10,7 +10,8 @@ import numpy as np
 from basketry.evidence.pairs import take_pairs
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ints
+from basketry.kernels.arrays import Ids, Ints
+from basketry.kernels.linked_pairs import Pairs
 from basketry.mining.backend import Backend
 from basketry.mining.categories import CategoryFilter
 from basketry.mining.frequent import (
@@ -28,7 +29,7 @@ from basketry.mining.search import Search
 from basketry.mining.targeted import targets_of
 from basketry.mining.trees import build_lattice, with_pairs
 from basketry.model.settings import Settings
-from basketry.options.mining import APART, VALUE, VERDICTS, RuleOptions
+from basketry.options.mining import APART, BELIEVED, VALUE, VERDICTS, RuleOptions
 from basketry.wording.money import no_amounts
 from basketry.wording.search import (
     describe_apart_search,
@@ -68,7 +69,8 @@ def select_rules(
             nodes, min_count, notes = choose_tree(backend, search, targets)
             settings = replace(settings, min_count=min_count)
             if judge and min_count > search.min_count and options.min_size <= 2:
-                nodes = _add_believed_pairs(nodes, min_count, judge, search)
+                pairs = _believed_pairs(backend, judge, search, targets)
+                nodes = _add_hidden_pairs(nodes, pairs, min_count, judge, job)
     with explaining_refusals(backend, options, settings, job):
         lattice = build_lattice(nodes, search.guard, job)
         allowed = CategoryFilter(lattice, backend.levels, category_ids)
@@ -117,13 +119,26 @@ def select_apart(backend: Backend, options: RuleOptions, job: Job) -> Selection:
     return Selection(pairs, replace(settings, threshold_chosen=False), {APART: len(found)}, notes)
 
 
-def _add_believed_pairs(nodes: Ints, chosen_count: int, judge: Judge, search: Search) -> Ints:
-    """Add the confirmed and likely pairs that the default threshold would hide."""
-    pairs = judge.pair_tests.find_believed(search.min_count, search.job)
+def _believed_pairs(backend: Backend, judge: Judge, search: Search, targets: Ids | None) -> Pairs:
+    """Return the confirmed and likely pairs. For one target, only its own need be judged."""
+    if targets is None or len(targets) > 1:
+        return judge.pair_tests.find_believed(search.min_count, search.job)
+    (part,) = backend.holding_each(targets, search.job)
+    others = np.setdiff1d(np.flatnonzero(part.item_counts >= search.min_count), targets)
+    others = others.astype(np.uint32)
+    pairs = Pairs(
+        np.maximum(others, targets), np.minimum(others, targets), part.item_counts[others]
+    )
+    codes = judge.of_pairs(pairs, search.job).codes
+    return take_pairs(pairs, np.flatnonzero(codes < len(BELIEVED)))
+
+
+def _add_hidden_pairs(nodes: Ints, pairs: Pairs, chosen_count: int, judge: Judge, job: Job) -> Ints:
+    """Add those of the pairs that the default threshold would hide."""
     hidden = take_pairs(pairs, np.flatnonzero(pairs.counts < chosen_count))
     if not hidden.counts.size:
         return nodes
-    return search.job.run(lambda: with_pairs(nodes, hidden, judge.census.item_counts))
+    return job.run(lambda: with_pairs(nodes, hidden, judge.census.item_counts))
 
 
 def _verdict_notes(backend: Backend, judge: Judge | None) -> tuple[str, ...]:
