@@ -105,3 +105,13 @@ def test_a_survey_gets_short_labels():
         "Age=young": 1,
     }
     assert len(baskets.labels.index.find([f"{question} - Pumpkin=Pumpkin"])) == 1
+
+
+def test_rows_without_the_outcome_are_counted_and_can_be_left_out(read_text):
+    text = "job,income\n" + "boss,high\nboss,high\nboss,?\nclerk,low\nclerk,low\nclerk,\n" * 10
+
+    def mine(**options):
+        return bk.mine_rules(read_text(text, **options), consequent="income=*", min_count=1)
+
+    (note,) = [note for note in mine().notes if "20 rows have no income" in note]
+    assert mine(**note.remedies[0]).table["confidence"].to_list() == [1, 1]

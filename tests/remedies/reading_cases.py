@@ -86,7 +86,7 @@ CASES = [
     _inspect("order,item\n1,crème\n".encode("utf-16")),
     Case(
         "inspect a.csv --price column_1",
-        {"a.csv": "fig,oat\nfig\n", "b.csv": "item,column_1\nfig,2\n"},
+        {"a.csv": "fig,oat\nfig\n", "b.csv": "item,column_1\nfig,2\noat,3\n"},
         {"catalog": "b.csv"},
     ),
     Case(
@@ -95,6 +95,10 @@ CASES = [
         {"customer": "who"},
     ),
     # Notes.
+    Case(
+        "rules a.csv --then income=*",
+        {"a.csv": "job,income\n" + "boss,high\nboss,?\nclerk,low\n" * 9},
+    ),
     _inspect("order,item,date\n1,fig,01/02/2025\n1,oat,01/02/2025\n"),
     _inspect("order,item\n1,fig\n1,NULL\n"),
     _inspect("order,items\n1,fig|oat\n2,fig\n1,oat|rye\n"),

@@ -25,6 +25,7 @@ from basketry.options.mining import (
     RuleOptions,
 )
 from basketry.reading import as_baskets
+from basketry.wording.audit import describe_missing
 
 
 @takes(RuleOptions)
@@ -67,6 +68,11 @@ def find_rules(backend: Backend, options: RuleOptions, job: Job) -> Rules:
         table = rule_table(rules, provenance.labels, job, _shown_measures(options))
         table = job.run(lambda: with_categories(table, provenance), STAGE)
     notes += value_notes(table, [rules], backend)
+    if options.consequent and provenance.audit.missing:
+        labels = provenance.labels
+        spelled_out = labels.names if labels.codes is None else labels.codes
+        outcomes = spelled_out.gather(labels.index.find(options.consequent))
+        notes += describe_missing(provenance.audit, outcomes)
     return Rules(table=table, settings=settings, provenance=provenance, notes=notes, funnel=funnel)
 
 
