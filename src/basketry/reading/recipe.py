@@ -129,7 +129,9 @@ class Recipe:
         self, counted: Audit, naming: Naming, notes: Sequence[str], customers: str | None = None
     ) -> Audit:
         """Add what was picked to the counts of the rows. `notes` go before all the others."""
-        plan, picks = self.plan, self._picks()
+        # The columns of a source that lists each customer's visits are not the user's own.
+        is_listed = self.origin.lists_customers
+        plan, picks = self.plan, {} if is_listed else self._picks()
         picks |= {"catalogue": naming.listing.picks} if naming.listing else {}
         picks |= {"customers": (customers,)} if customers else {}
         unused = sorted(
@@ -139,7 +141,7 @@ class Recipe:
         return replace(
             counted,
             source=self.origin.name,
-            layout=self.layout,
+            layout="histories" if is_listed else self.layout,
             separator=self.origin.separator if len(self.names) > 1 else None,
             columns=picks,
             picked=tuple(n for n in _MAY_BE_PICKED if n in picks and not getattr(self.asked, n)),

@@ -32,6 +32,7 @@ _LAYOUTS = {
     "long": "order lines",
     "lines": "a basket a line",
     "lists": "a list in each cell",
+    "histories": "a list of visits for each customer",
     "onehot": "a one-hot table",
     "table": "a table of attributes",
 }

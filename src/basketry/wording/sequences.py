@@ -47,10 +47,11 @@ class OverTimeView(View[Followed]):
     def describe_search(self) -> str:
         """Say who was followed, and which limits were used."""
         visits, asked = self.result.visits, self.settings
-        visit = "baskets" if visits.are_baskets else f"customer-{visits.unit}s"
+        each = " (one a day)" if visits.unit == "day" else ""
+        each = " (one a basket)" if visits.are_baskets else each
         read = (
             f"{format_count(visits.n_customers, 'customer')}, "
-            f"{format_count(visits.n_visits, 'visit')} ({visit}), "
+            f"{format_count(visits.n_visits, 'visit')}{each}, "
             f"{format_count(self.result.n_items, 'item')}"
         )
         spans = {"gap ≥": asked.min_gap, "gap ≤": asked.max_gap, "within": asked.within}
@@ -204,6 +205,11 @@ def describe_left_out(visits: "VisitCounts") -> list[str]:
     return [f"Left out for want of a customer or a time: {left_out}."] if left_out else []
 
 
+def describe_rare_follow_ups(n_rare: int) -> tuple[str, ...]:
+    """Say that some rows are under the count that was chosen, if any are."""
+    return (f"Also listed: {format_count(n_rare, 'rarer follow-up')}, confirmed.",) * bool(n_rare)
+
+
 def why_no_sequences(settings: "Settings", commonest: int) -> str:
     """Say why no sequence was found, given the customers of the commonest item."""
     needed = format_count(settings.min_count, "customer")
@@ -219,14 +225,16 @@ def why_no_sequences(settings: "Settings", commonest: int) -> str:
     return Message(f"No sequence of that size has {needed}.", Message(" Try ", one_of(ways), "."))
 
 
-def why_no_follow_ups(settings: "Settings", unit: str, *, any_came_back: bool) -> str:
-    """Say why no rule about what is bought later was found."""
+def why_no_follow_ups(
+    settings: "Settings", unit: str, *, any_came_back: bool, any_came_later: bool
+) -> str:
+    """Say why no rule was found, given whether any visit is within the window, and after it."""
     window = format_count(settings.within or 0, unit)
-    ways: list[Part] = [Message("a longer ", change("within"))]
+    ways: list[Part] = [Message("a longer ", change("within"))] if any_came_later else []
     fact = f"No customer came back within {window}."
     if any_came_back:
         among = " of those named" if settings.antecedent or settings.consequent else ""
         customers = format_count(settings.min_count, "customer")
         fact = f"No item{among} was tried by {customers} within {window} of another."
         ways += [Message("a lower ", use_count(settings))] * (settings.min_count > 1)
-    return Message(fact, Message(" Try ", one_of(ways), "."))
+    return Message(fact, Message(" Try ", one_of(ways), ".")) if ways else fact

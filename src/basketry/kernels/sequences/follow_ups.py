@@ -3,6 +3,7 @@
 Each antecedent is taken in turn, with one tally for each item, so no table of all pairs is made.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -76,14 +77,29 @@ class Scratch(NamedTuple):
     stop: Longs
 
 
+class Sieve(NamedTuple):
+    """Which rules to keep: those that reach `min_count`, or `lowest` and `min_surprise`."""
+
+    min_count: int
+    lowest: int
+    min_surprise: int
+    #: Roughly, a count is expected to be its antecedent's total times its consequent's share.
+    totals: Longs
+    shares: Floats
+
+
+#: The columns that `count_follow_ups` writes.
+ANTECEDENT, CONSEQUENT, COUNT, SURPRISE = range(4)
+N_COLUMNS = 4
+
+
 @kernel
 def count_follow_ups(
-    timeline: Timeline, starts: Sets, min_count: int, tally: Ids, touched: Ids, out: Longs
+    timeline: Timeline, starts: Sets, sieve: Sieve, tally: Ids, touched: Ids, out: Longs
 ) -> int:
-    """Write a row of `out` for each frequent rule: its set in `starts`, consequent and count.
+    """Write a row of `out` for each rule that passes the sieve, and return their number.
 
-    `starts` has, for each antecedent, the visits on which a customer first bought it. Return the
-    number of rows.
+    `starts` has, for each antecedent, the visits on which a customer first bought it.
     """
     n_rules = 0
     for antecedent in range(starts.offsets.size - 1):
@@ -95,12 +111,21 @@ def count_follow_ups(
                 n_touched += int(tally[item_id] == 0)
                 tally[item_id] += 1
         for item_id in touched[:n_touched]:
-            if tally[item_id] >= min_count:
-                out[n_rules, 0], out[n_rules, 1] = antecedent, item_id
-                out[n_rules, 2] = tally[item_id]
+            count, tally[item_id] = np.int64(tally[item_id]), 0
+            if count < sieve.lowest:
+                continue
+            surprise = _surprise(count, sieve.totals[antecedent] * sieve.shares[item_id])
+            if count >= sieve.min_count or surprise >= sieve.min_surprise:
+                out[n_rules, ANTECEDENT], out[n_rules, CONSEQUENT] = antecedent, item_id
+                out[n_rules, COUNT], out[n_rules, SURPRISE] = count, surprise
                 n_rules += 1
-            tally[item_id] = 0
     return n_rules
+
+
+@step
+def _surprise(count: int, mean: float) -> int:
+    """Return minus the log of Chernoff's bound on a Poisson tail, rounded down."""
+    return int(count * math.log(count / mean) - count + mean) if count > mean else 0
 
 
 @view

@@ -12,6 +12,7 @@ from basketry.evidence.margins import LocalMargins, Partition
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Floats, Longs, Sets, offsets_of
 from basketry.kernels.sequences import follow_ups as kernels
+from basketry.mining.frequent import UNLIMITED
 from basketry.mining.sequences.histories import Histories, starts_run
 from basketry.mining.sequences.search import batches
 from basketry.mining.thresholds import RisingThreshold
@@ -23,7 +24,6 @@ STAGE = "Following customers"
 _BATCHES_PER_THREAD = 8
 #: About how many purchases one batch goes through, which bounds its memory and its time.
 _BATCH_LOAD = 1 << 22
-_UNREACHABLE = 2**31
 #: Whole-number times may all differ, so they are pooled into at most this many periods.
 _MOST_PERIODS = 400
 
@@ -75,55 +75,80 @@ class FollowUpCounter:
         """Whether any visit has another within its window."""
         return bool((self._latest > self._soonest).any())
 
+    @property
+    def any_came_later(self) -> bool:
+        """Whether any visit has another after its window."""
+        return bool((self._latest < self.histories.offsets[self.histories.customers + 1]).any())
+
     def frequent(self, wanted: Wanted, min_count: int, limit: int) -> Counted | None:
         """Return the frequent rules, or None if there are more than `limit`."""
-        lock, n_found = threading.Lock(), 0
+        by_count, lock, n_found = RisingThreshold(min_count, limit), threading.Lock(), 0
 
-        def see(counts: Longs) -> int:
+        def see(found: Longs) -> None:
             nonlocal n_found
             with lock:
-                n_found += len(counts)
-                return min_count if n_found <= limit else _UNREACHABLE
+                n_found += len(found)
+            if n_found > limit:
+                by_count.raise_to(UNLIMITED)
 
-        found = self._count(wanted, min_count, see)
+        found = self._count(wanted, by_count, RisingThreshold(UNLIMITED, 0), see)
         return found if n_found <= limit else None
 
-    def commonest(self, wanted: Wanted, lowest: int, budget: int) -> tuple[Counted, int]:
-        """Return the rules at the lowest count that yields at most `budget`, and that count."""
-        threshold = RisingThreshold(lowest, budget)
+    def commonest(
+        self, wanted: Wanted, lowest: int, budget: int, min_surprise: int = UNLIMITED
+    ) -> tuple[Counted, int]:
+        """Return the rules at the lowest count that yields at most `budget`, and that count.
 
-        def see(counts: Longs) -> int:
-            threshold.see(counts)
-            return threshold.min_count
+        Up to as many rarer rules come with them: those that popularity explains worst, with a p
+        under about `exp(-min_surprise)`.
+        """
+        by_count, by_surprise = (RisingThreshold(least, budget) for least in (lowest, min_surprise))
 
-        found = self._count(wanted, lowest, see)
-        return found.take(found.counts >= threshold.min_count), threshold.min_count
+        def see(found: Longs) -> None:
+            by_count.see(found[:, kernels.COUNT])
+            by_surprise.see(found[:, kernels.SURPRISE])
 
-    def _count(self, wanted: Wanted, lowest: int, see: Callable[[Longs], int]) -> Counted:
-        """Count in batches. `see` takes each batch's counts, and gives the count needed next."""
-        needed, n_items = min(lowest, _UNREACHABLE), self.histories.n_items
-        is_frequent = self.histories.buyers >= needed
-        item_ids = np.flatnonzero(wanted.antecedents & is_frequent)
-        timeline, starts = self._prepare(item_ids, wanted.consequents & is_frequent)
-        ends = timeline.new_items.offsets
-        loads = _sum_by_set((ends[self._latest] - ends[self._soonest])[starts.item_ids], starts)
+        return self._count(wanted, by_count, by_surprise, see), by_count.min_count
+
+    def _count(
+        self,
+        wanted: Wanted,
+        by_count: RisingThreshold,
+        by_surprise: RisingThreshold,
+        see: Callable[[Longs], None],
+    ) -> Counted:
+        """Return the rules that reach either threshold. `see` takes each batch, to raise them."""
+        buyers, lowest = self.histories.buyers, min(by_count.min_count, UNLIMITED)
+        item_ids = np.flatnonzero(wanted.antecedents & (buyers >= lowest))
+        timeline, starts = self._prepare(item_ids, wanted.consequents & (buyers >= lowest))
+        ends = offsets_of(np.bincount(self._first_visits, minlength=len(self._latest)))
+        totals = _sum_by_set((ends[self._latest] - ends[self._soonest])[starts.item_ids], starts)
+        shares = buyers / max(1, buyers.sum())
+
+        def passing(found: Longs) -> Longs:
+            is_common = found[:, kernels.COUNT] >= by_count.min_count
+            return found[is_common | (found[:, kernels.SURPRISE] >= by_surprise.min_count)]
 
         def count(batch: range) -> Longs:
-            nonlocal needed
-            least, some = needed, _slice(starts, batch)
-            out = np.empty((np.minimum(loads[batch] // least, n_items).sum(), 3), np.int64)
-            if not out.size:
-                return out
-            tally, touched = np.zeros((2, n_items + 1), np.uint32)
-            found = out[: kernels.count_follow_ups(timeline, some, least, tally, touched, out)]
-            found[:, 0] = item_ids[batch.start + found[:, 0]]
-            found = found[wanted.admits(found[:, 0], found[:, 1])] if wanted.admits else found
-            least = needed = see(found[:, 2])
-            found = found[found[:, 2] >= least]
-            return found[np.argsort(found[:, 0] * n_items + found[:, 1])]
+            least = min(by_count.min_count, UNLIMITED)
+            sieve = kernels.Sieve(least, lowest, by_surprise.min_count, totals[batch], shares)
+            most = np.minimum(sieve.totals // lowest, len(buyers)).sum()
+            out, some = np.empty((most, kernels.N_COLUMNS), np.int64), _slice(starts, batch)
+            tally, touched = np.zeros((2, len(buyers) + 1), np.uint32)
+            found = out[: kernels.count_follow_ups(timeline, some, sieve, tally, touched, out)]
+            antecedents, consequents = found[:, kernels.ANTECEDENT], found[:, kernels.CONSEQUENT]
+            antecedents[:] = item_ids[batch.start + antecedents]
+            found = found[wanted.admits(antecedents, consequents)] if wanted.admits else found
+            see(found)
+            return passing(found)
 
-        parts = self._job.map(count, self._batches(loads), STAGE)
-        return Counted(*np.concatenate([np.empty((0, 3), np.int64), *parts]).T.copy())
+        def join(parts: list[Longs]) -> Counted:
+            found = passing(np.concatenate([np.empty((0, kernels.N_COLUMNS), np.int64), *parts]))
+            rules = Counted(*found.T[: kernels.SURPRISE])
+            return rules.take(np.argsort(rules.antecedents * len(buyers) + rules.consequents))
+
+        parts = self._job.map(count, self._batches(totals), STAGE)
+        return self._job.run(lambda: join(parts), STAGE)
 
     def measure(self, rules: Counted, *, by_store: bool = False) -> Measured:
         """Measure `rules` against chances that allow for basket size, week and perhaps store."""

@@ -29,7 +29,7 @@ from basketry.options.mining import VERDICTS
 from basketry.options.sequences import LaterOptions
 from basketry.reading import as_baskets
 from basketry.wording.search import use_count
-from basketry.wording.sequences import why_no_follow_ups
+from basketry.wording.sequences import describe_rare_follow_ups, why_no_follow_ups
 
 _BYTES_PER_RULE = 250
 #: The columns that rank and explain a rule, and that its table does not show.
@@ -60,7 +60,7 @@ def find_follow_ups(baskets: Baskets, options: LaterOptions, job: Job) -> Follow
     lowest = least_count(options, n_baskets=histories.n_customers)
     rules, min_count = _count(counter, wanted, lowest, options)
     judged = _judge(counter, rules, labels, options.alpha, job)
-    table, funnel = job.run(lambda: _select(judged, options), STAGE)
+    table, funnel = job.run(lambda: _select(judged, min_count, options), STAGE)
     item_ids = np.flatnonzero(wanted.antecedents)
     repeats = job.run(lambda: _repeats(counter, item_ids, labels, lowest), STAGE)
 
@@ -70,13 +70,16 @@ def find_follow_ups(baskets: Baskets, options: LaterOptions, job: Job) -> Follow
     of_repeats = Settings(
         min_count=lowest, within=options.within, antecedent=options.antecedent, top=options.top
     )
-    why = why_no_follow_ups(settings, visits.unit, any_came_back=counter.any_came_back)
+    returns = {"any_came_back": counter.any_came_back, "any_came_later": counter.any_came_later}
+    notes = describe_rare_follow_ups(int((table["count"] < min_count).sum()))
+    if not (rules.counts >= min_count).any() and not table.height:
+        notes = (why_no_follow_ups(settings, visits.unit, **returns),)
     return FollowUps(
         table=with_categories(table, provenance),
         settings=settings,
         provenance=provenance,
         visits=visits,
-        notes=() if len(rules.counts) else (why,),
+        notes=notes,
         funnel=funnel,
         repeats=Repeats(
             table=repeats[: options.top], settings=of_repeats, provenance=provenance, visits=visits
@@ -130,12 +133,14 @@ def _wanted(baskets: Baskets, options: LaterOptions) -> Wanted:
 def _count(
     counter: FollowUpCounter, wanted: Wanted, lowest: int, options: LaterOptions
 ) -> tuple[Counted, int]:
-    """Return the frequent rules, and the count that applies."""
+    """Return the rules to judge, and the count that applies."""
     guard = Guard.of(options)
     limit = guard.limit(_BYTES_PER_RULE)
     if options.has_threshold and (found := counter.frequent(wanted, lowest, limit)) is not None:
         return found, lowest
-    rules, min_count = counter.commonest(wanted, lowest, min(DEFAULT_ITEMSETS, limit))
+    # The rough test that picks rare rules to judge is far milder than the one that judges them.
+    min_surprise = int(-level_for_follow_ups(len(wanted.antecedents), options.alpha) / 3)
+    rules, min_count = counter.commonest(wanted, lowest, min(DEFAULT_ITEMSETS, limit), min_surprise)
     if not options.has_threshold:
         return rules, min_count
     refusal = guard.refusal(limit, "follow-ups")
@@ -185,11 +190,14 @@ def _judge(
     return job.run(build, STAGE)
 
 
-def _select(rules: pl.DataFrame, options: LaterOptions) -> tuple[pl.DataFrame, dict[str, int]]:
+def _select(
+    rules: pl.DataFrame, min_count: int, options: LaterOptions
+) -> tuple[pl.DataFrame, dict[str, int]]:
     """Return the rules that are wanted, ranked, and the funnel of those that are strong enough."""
     most_eligible = int(rules["eligible"].to_numpy().max(initial=1))
     least = ratio_of_counts(as_typed(options.min_confidence), n_baskets=most_eligible)
     rules = rules.filter(
+        (pl.col("count") >= min_count) | (pl.col("verdict") == "confirmed"),
         pl.col("count") * least.denominator >= pl.col("eligible") * least.numerator,
         pl.col("lift") >= (options.min_lift or 0),
     )
