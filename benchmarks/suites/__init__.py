@@ -1,6 +1,6 @@
 """The suites, each a function that returns its tables of jobs."""
 
-from benchmarks.suites import features, libraries, mining, reading, sequences, shapes
+from benchmarks.suites import features, libraries, mining, money, reading, sequences, shapes
 
 SUITES = {
     "rules": mining.rules,
@@ -17,6 +17,7 @@ SUITES = {
     "mlxtend": libraries.mlxtend,
     "peers": libraries.peers,
     "decisions": features.decisions,
+    "money": money.money,
     "features": features.features,
     "processes": features.processes,
     "compiling": features.compiling,

@@ -24,6 +24,7 @@ from basketry.mining.guard import check_memory
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.table import STANDARD_MEASURES, rule_table
 from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.categories import with_categories
 from basketry.model.comparison import FINDINGS
 from basketry.options.analysis import CompareOptions
 from basketry.options.mining import BELIEVED
@@ -66,7 +67,7 @@ def comparison_table(
     if is_wide:
         own_columns = partial(_own_columns, counts, take_rules(rows, order), groups)
         table = table.hstack([*chain(*job.map(own_columns, range(n_groups), _STAGE))])
-    return table
+    return with_categories(table, baskets.provenance)
 
 
 def _clustering_in(
