@@ -85,7 +85,7 @@ def digest(frame):
 
 def test_a_seed_gives_the_same_data_with_every_numpy():
     assert digest(bk.datasets.shop(300, n_products=400).lines) == "f5fbc2d8bd49"
-    assert digest(bk.datasets.shop(300, **bk.datasets.EVERYTHING).lines) == "c5b579b8ebd5"
+    assert digest(bk.datasets.shop(300, **bk.datasets.EVERYTHING).lines) == "bb067409264b"
     assert digest(bk.datasets.attribute_table(300)) == "e908247d7e11"
 
 
@@ -96,8 +96,9 @@ def full():
 
 def test_no_product_plays_two_parts(full):
     groups = [*full.bundles, *full.substitutes, *full.themes.values(), *full.follow_ups]
+    groups += full.faint
     planted = [*chain(*groups, *full.habits.values()), *full.seasons, *full.local, *full.launches]
-    assert len(set(planted)) == len(planted) == 28 + 10 + 20 + 6 + 2 + 6 + 8 + 2
+    assert len(set(planted)) == len(planted) == 28 + 10 + 20 + 6 + 2 + 6 + 8 + 2 + 10
     assert full.lines["order"].n_unique() == 20_000
 
 
@@ -172,6 +173,21 @@ def test_switching_shares_are_those_of_the_buyers_other_brands(full):
             would_go[second] += n_baskets
     assert shares == pytest.approx({name: would_go[name] / would_go.total() for name in shares})
     assert [*shares.values(), 1 - sum(shares.values())] == pytest.approx([0.55, 0.25, 0.2], abs=0.1)
+
+
+def test_the_demos_shop_shows_every_verdict_on_a_pair_and_believes_only_what_is_planted(full):
+    pairs = bk.mine_pairs(full.lines).table
+
+    def called(*verdicts):
+        rows = pairs.filter(pl.col("verdict").cast(str).is_in(verdicts)).select("a", "b").rows()
+        return set(map(frozenset, rows))
+
+    assert called("likely") & set(map(frozenset, full.faint))
+    assert called("few_customers") >= set(map(frozenset, full.habits.values()))
+    assert set().union(*called("season")) == {*full.seasons, *full.launches}
+    assert set().union(*called("store")) >= set(full.local)
+    real = [*full.bundles, *full.themes.values(), *full.faint]
+    assert called("confirmed") <= {frozenset(p) for group in real for p in combinations(group, 2)}
 
 
 def test_line_totals_hold_discounts(full):

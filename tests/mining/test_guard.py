@@ -189,9 +189,15 @@ def test_the_top_of_few_confident_rules_is_not_refused_for_their_splits():
     assert len(bk.mine_rules([*all_but_one(19), list(range(19))], top=5, **options)) == 5
 
 
-def test_dense_data_is_called_so():
-    with pytest.raises(TooManyResultsError, match="dense"):
-        bk.mine_rules([list(range(30))] * 500, min_count=2, max_results=10_000)
+@pytest.mark.parametrize("n_baskets", [3, 50, 500])
+def test_dense_data_is_called_so(n_baskets):
+    with pytest.raises(TooManyResultsError, match=f"dense: {n_baskets} baskets share the same 30"):
+        bk.mine_rules([list(range(30))] * n_baskets, min_count=2, max_results=10_000)
+
+
+def test_every_giant_is_named_so_that_leaving_them_out_works():
+    with pytest.raises(TooManyResultsError, match=r"baskets 1, 2, .* 10 and 40 more"):
+        bk.mine_rules([GIANT] * 50 + [["tea", "jam"]] * 900, min_count=2, max_results=10_000)
 
 
 def test_long_closed_sets_are_refused_before_they_fill_the_memory(monkeypatch):

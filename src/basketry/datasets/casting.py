@@ -42,6 +42,13 @@ _FOLLOW_UPS: tuple[Group, ...] = (
     ("dog food", "dog treats"),
     ("toothpaste", "toothbrush"),
 )
+_FAINT: tuple[Group, ...] = (
+    ("salmon", "lemons"),
+    ("porridge oats", "honey"),
+    ("croissants", "jam"),
+    ("mozzarella", "basil"),
+    ("prawns", "noodles"),
+)
 _HABITS: tuple[Group, ...] = (("whisky", "batteries"), ("vinegar", "light bulbs"))
 _PEAK_WEEKS = {
     "ice cream": 28,
@@ -82,6 +89,10 @@ class Casting:
     def follow_ups(self, n_wanted: int) -> list[Group]:
         """Take pairs of a first purchase and a later one."""
         return self._require(chain(_FOLLOW_UPS, self._runs(2)), n_wanted, "n_follow_ups")
+
+    def faint_pairs(self, n_wanted: int) -> list[Group]:
+        """Take pairs for links that are barely there."""
+        return self._require(chain(_FAINT, self._runs(2)), n_wanted, "n_faint")
 
     def habits(self, n_wanted: int) -> list[Group]:
         """Take pairs of slow sellers."""

@@ -35,6 +35,7 @@ EVERYTHING: Mapping[str, Any] = MappingProxyType(
         "n_habits": 1,
         "n_follow_ups": 3,
         "n_themes": 4,
+        "n_faint": 5,
         "switching": True,
         "totals": True,
         "times": True,
@@ -45,6 +46,7 @@ _ORDERS_PER_CUSTOMER = 8
 _QUANTITIES = np.array([1] * 14 + [2] * 4 + [3, 4], np.int16)
 _DISCOUNT_RATE, _DISCOUNT = 0.1, 0.2
 _NOON = 12 * 3600
+_FAINTNESS = 1 / 8
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,6 +68,8 @@ class Shop:
     substitutes: tuple[Group, ...]
     #: By name, five products that are all linked to each other.
     themes: dict[str, Group]
+    #: Pairs that are bought together, but so slightly that it is hard to show.
+    faint: tuple[Group, ...]
     #: Pairs whose second product is tried within 30 days of first buying the first.
     follow_ups: tuple[Group, ...]
     #: For a product, the share of its baskets that would go to each other. The rest is at risk.
@@ -99,6 +103,7 @@ def shop(
     n_habits: int = 0,
     n_follow_ups: int = 0,
     n_themes: int = 0,
+    n_faint: int = 0,
     switching: bool = False,
     totals: bool = False,
     times: bool = False,
@@ -129,6 +134,7 @@ def shop(
     - `n_follow_ups` pairs: after first buying one, a share `strength` of the customers who are back
       within 30 days buy the other.
     - `n_themes` groups of five: one trip in fifty takes about half of the group.
+    - `n_faint` pairs are bundles with an eighth of the `strength`.
     - `switching` adds four brands of coffee pods. Each buyer of the first has a second choice, or
       none, and buys it on other trips.
 
@@ -146,7 +152,7 @@ def shop(
     require_range(1, n_stores=n_stores, n_days=n_days, n_customers=n_customers)
     require_range(0, skew=skew, n_bundles=n_bundles, n_substitutes=n_substitutes, seed=seed)
     require_range(0, n_seasonal=n_seasonal, n_local=n_local, n_launches=n_launches, tastes=tastes)
-    require_range(0, n_follow_ups=n_follow_ups, n_themes=n_themes)
+    require_range(0, n_follow_ups=n_follow_ups, n_themes=n_themes, n_faint=n_faint)
     require_range(0, 1, strength=strength)
     n_customers = n_customers or 1 + n_baskets // _ORDERS_PER_CUSTOMER
     require_range(0, n_customers, n_habits=n_habits)
@@ -170,6 +176,7 @@ def shop(
     local = {name: n % n_stores for n, name in enumerate(casting.any_products(n_local, "n_local"))}
     first_days = np.linspace(0.25 * n_days, 0.75 * n_days, n_launches).astype(int).tolist()
     launches = dict(zip(casting.any_products(n_launches, "n_launches"), first_days, strict=True))
+    faint = casting.faint_pairs(n_faint)
 
     by_id = [{product_ids[k]: v for k, v in part.items()} for part in (seasons, local, launches)]
     demand = Demand(popularity_by_rank(n_products, skew), tastes, *by_id)
@@ -186,6 +193,9 @@ def shop(
     for bundle in bundles:
         may_take = trips.second < (_NOON if bundle in morning_bundles else np.inf)
         links.plant_bundle(buyers, ids(bundle), strength, may_take, stream(seed, bundle[0]))
+    for pair in faint:
+        anyone = np.ones(n_baskets, np.bool_)
+        links.plant_bundle(buyers, ids(pair), strength * _FAINTNESS, anyone, stream(seed, pair[0]))
     for theme in themes.values():
         links.plant_theme(buyers, ids(theme), n_baskets, stream(seed, theme[0]))
     for pair in follow_ups:
@@ -205,6 +215,7 @@ def shop(
         morning_bundles=tuple(morning_bundles),
         substitutes=tuple(substitutes),
         themes=themes,
+        faint=tuple(faint),
         follow_ups=tuple(follow_ups),
         switches=switches,
         habits={household + 1: pair for household, pair in zip(households, habits, strict=True)},

@@ -51,13 +51,23 @@ def _narrow(database: Database, rows: Longs, min_count: int) -> Overlap:
         rows = np.repeat(rows, part.rows.sizes)[part.rows.item_ids == counts.argmax()]
 
 
+def _with_every_holder(database: Database, overlap: Overlap) -> Overlap:
+    """Add the other rows that hold the shared items, since leaving out only some would not help."""
+    counts = database.take(overlap.rows).item_counts
+    is_shared = (counts == overlap.n_baskets) & (database.item_counts > 0)
+    n_shared = database.rows.keep(is_shared[database.rows.item_ids]).sizes
+    rows = np.flatnonzero(n_shared == overlap.n_items)
+    return Overlap(overlap.n_items, rows, database.take(rows).n_baskets)
+
+
 def find_flood(database: Database, min_count: int, max_size: int) -> tuple[Overlap, bool] | None:
     """Return the overlap that floods a search, if one does, and whether the data is just dense."""
     overlap = wide_overlap(database, min_count)
     if overlap.n_itemsets(max_size) < _MANY_ITEMSETS:
         return None
     # If far more baskets share nearly as much, then leaving out a few would not help.
-    count = overlap.n_baskets
-    broad = overlap if count >= _MANY_BASKETS else wide_overlap(database, _MANY_BASKETS + count)
+    count = (overlap := _with_every_holder(database, overlap)).n_baskets
+    is_broad = count >= _MANY_BASKETS or 2 * count > database.n_baskets
+    broad = overlap if is_broad else wide_overlap(database, _MANY_BASKETS + count)
     is_dense = 3 * broad.n_items >= 2 * overlap.n_items
     return broad if is_dense else overlap, is_dense
