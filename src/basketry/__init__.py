@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from basketry import datasets as datasets
-    from basketry.analysis.backtest import backtest as backtest
     from basketry.analysis.comparing.compare import compare as compare
     from basketry.analysis.explain import explain as explain
     from basketry.analysis.impact import impact as impact
-    from basketry.analysis.recommend import recommend as recommend
-    from basketry.analysis.recommender import Recommender as Recommender
+    from basketry.analysis.recommending.backtest import backtest as backtest
+    from basketry.analysis.recommending.recommend import recommend as recommend
+    from basketry.analysis.recommending.recommender import Recommender as Recommender
     from basketry.analysis.recount import recount as recount
     from basketry.analysis.themes import themes as themes
     from basketry.errors import AmbiguousInputError as AmbiguousInputError
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from basketry.model.explanation import Explanation as Explanation
     from basketry.model.impact import Impact as Impact
     from basketry.model.recommendations import Backtest as Backtest
+    from basketry.model.recommendations import ProductPages as ProductPages
     from basketry.model.recommendations import Recommendations as Recommendations
     from basketry.model.recount import Recount as Recount
     from basketry.model.results import Itemsets as Itemsets
@@ -68,8 +69,9 @@ _HOMES = {
     "Impact": "model.impact",
     "Itemsets": "model.results",
     "Pairs": "model.results",
+    "ProductPages": "model.recommendations",
     "Recommendations": "model.recommendations",
-    "Recommender": "analysis.recommender",
+    "Recommender": "analysis.recommending.recommender",
     "Recount": "model.recount",
     "Repeats": "model.sequences",
     "Result": "model.results",
@@ -80,7 +82,7 @@ _HOMES = {
     "Themes": "model.themes",
     "TooManyResultsError": "errors",
     "UnknownColumnError": "errors",
-    "backtest": "analysis.backtest",
+    "backtest": "analysis.recommending.backtest",
     "compare": "analysis.comparing.compare",
     "explain": "analysis.explain",
     "impact": "analysis.impact",
@@ -91,7 +93,7 @@ _HOMES = {
     "mine_sequences": "mining.sequences.mine",
     "read": "reading",
     "read_rules": "model.saved",
-    "recommend": "analysis.recommend",
+    "recommend": "analysis.recommending.recommend",
     "recount": "analysis.recount",
     "report": "present.report",
     "themes": "analysis.themes",

@@ -21,10 +21,10 @@ from basketry.kernels.recommending.scoring import N_FEATURES
 
 def links_of(baskets, min_count=2):
     """Return the count and the strengths of each link, by its two items."""
-    found, counts = links.LinkFinder(baskets, min_count, Job()).find(copies_of(baskets))
-    sources = np.repeat(baskets.items, np.diff(found.offsets)).tolist()
-    targets = [baskets.items[item_id] for item_id in found.targets]
-    details = zip(counts, found.strengths, strict=True)
+    found = links.LinkFinder(baskets, min_count, Job()).find(copies_of(baskets))
+    sources = [baskets.items[item_id] for item_id in found.sources]
+    targets = [baskets.items[item_id] for item_id in found.targets.item_ids]
+    details = zip(found.counts, found.strengths, strict=True)
     return dict(zip(zip(sources, targets, strict=True), details, strict=True))
 
 
@@ -102,7 +102,7 @@ def test_the_weights_are_the_optimum_that_scipy_finds():
 
 def test_the_fit_depends_neither_on_the_order_of_the_rows_nor_on_the_threads():
     sales = random_baskets(2, 12_000, 200, 12)
-    (first, _), first_weights = fitting.fit_score(bk.read(sales), 2, Job(1))
-    (second, _), second_weights = fitting.fit_score(bk.read(sales[::-1]), 2, Job(3))
+    first, first_weights = fitting.fit_score(bk.read(sales), 2, Job(1))
+    second, second_weights = fitting.fit_score(bk.read(sales[::-1]), 2, Job(3))
     assert np.array_equal(first_weights, second_weights)
-    assert all(map(np.array_equal, first, second))
+    assert all(map(np.array_equal, [*first.targets, *first[1:]], [*second.targets, *second[1:]]))

@@ -98,6 +98,16 @@ def is_saved(source: object) -> bool:
     return sealed.is_ours(Path(source).expanduser())
 
 
+def holds(source: object) -> str | None:
+    """Return what a saved file says that it holds, or None for anything else."""
+    return sealed.peek(Path(str(source)).expanduser()).get("holds") if is_saved(source) else None
+
+
+def settings_of(facts: Mapping[str, Any]) -> Settings:
+    """Return the settings among the facts of a file."""
+    return Settings(**_with_tuples(facts["settings"]))
+
+
 def as_rules(rules: object, *, both_ways: bool = False) -> Rules:
     """Return the rules that a call was given, or the rules in a file.
 
@@ -126,7 +136,7 @@ def read_rules(path: FilePath) -> Rules | Pairs:
     try:
         return result_class(
             table=table,
-            settings=Settings(**_with_tuples(facts["settings"])),
+            settings=settings_of(facts),
             provenance=provenance,
             notes=tuple(facts["notes"]),
             funnel=facts["funnel"],

@@ -92,6 +92,15 @@ def is_ours(path: Path) -> bool:
         return False
 
 
+def peek(path: Path) -> dict[str, Any]:
+    """Return the facts of a file without checking it, or none if they cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return dict(json.loads(pl.read_parquet_metadata(file)[_KEY]))
+    except (OSError, *DAMAGE):
+        return {}
+
+
 def foreign(path: FilePath) -> BasketryError:
     """Return the refusal of a file that cannot be taken apart."""
     return BasketryError(f"{str(path)!r} is not a file of saved rules, or is damaged.", HOW_TO_SAVE)

@@ -1,8 +1,7 @@
 """Any result, to a file whose name picks the format."""
 
 from pathlib import Path
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
@@ -18,15 +17,24 @@ from basketry.present.destination import (
 )
 from basketry.present.lines import write_csv, write_json_lines
 
+if TYPE_CHECKING:
+    from basketry.analysis.recommending.recommender import Recommender
+
 
 @takes(WriteOptions)
-def write(result: Result, options: WriteOptions) -> Path:
+def write(result: "Result | Recommender", options: WriteOptions) -> Path:
     """Write the whole of `result` as `.csv`, `.jsonl`, `.parquet` or `.xlsx`, and return the path.
 
     The file appears complete or not at all, and a file that `result` was read from is refused.
     In a `.sqlite` or `.duckdb` file, only the table that is named for the result is replaced.
+    A `Recommender` is written as `.parquet`.
     """
-    if not isinstance(getattr(result, "table", None), pl.DataFrame):
+    if not isinstance(result, Result) and hasattr(result, "to_parquet_bytes"):
+        target = check_destination(options.path, (".parquet",), result.paths)
+        with replacing(target) as draft:
+            draft.write_bytes(result.to_parquet_bytes())
+        return target
+    if not isinstance(result, Result):
         raise BasketryError(
             f"write takes a result, such as Rules or Itemsets, got {type(result).__name__}.",
             "Pass the result itself, then the path: bk.write(rules, 'rules.csv').",

@@ -51,7 +51,8 @@ def fit_score(baskets: Baskets, min_count: int, job: Job) -> tuple[CountedLinks,
     finder = job.run(lambda: LinkFinder(baskets, min_count, job), STAGE)
     copies, examples = copies_of(baskets), []
     for held, cases in _folds(baskets):
-        examples += _examples(finder.find(copies - held).links, cases, job)
+        links = finder.find(copies - held).for_scoring(baskets.provenance)
+        examples += _examples(links, cases, job)
     return finder.find(copies), fit_weights(examples, job)
 
 
@@ -71,6 +72,7 @@ def score_space(n_items: int, baskets: Sets, n_listed: int) -> ScoreSpace:
         has_reason=np.empty(n_met, np.bool_),
         shortlist=Shortlist.of_length(n_listed),
         features=np.empty((n_listed, N_FEATURES), np.float32),
+        weights=np.empty(N_FEATURES),
     )
 
 

@@ -23,6 +23,7 @@ from basketry.kernels.recommending.links import (
 from basketry.kernels.recommending.scoring import N_STRENGTHS, Links
 from basketry.kernels.recommending.shortlist import Shortlist, Singles
 from basketry.model.baskets import Baskets
+from basketry.model.provenance import Provenance
 
 STAGE = "Fitting the score"
 #: The regressions allow for the overlap among this many of the commonest items, which takes 32 MB.
@@ -40,10 +41,30 @@ _TASK_ENTRIES = 1 << 15
 
 
 class CountedLinks(NamedTuple):
-    """Links, with the number of baskets that hold both items of each."""
+    """The links of each item. The last three fields are those of `Links`."""
 
-    links: Links
+    targets: Sets
+    #: The baskets that hold both items of each link.
     counts: Longs
+    strengths: Singles
+    traits: Singles
+    head_starts: Singles
+
+    @property
+    def sources(self) -> Ids:
+        """The antecedent of each link."""
+        return np.repeat(np.arange(self.targets.n_sets, dtype=np.uint32), self.targets.sizes)
+
+    def for_scoring(self, provenance: Provenance) -> Links:
+        """Return the links as the kernels take them."""
+        sold, (offsets, targets) = provenance.item_counts, self.targets
+        is_reason = self.counts * provenance.n_baskets > sold.take(self.sources) * sold.take(
+            targets
+        )
+        best_sellers = np.argsort(-self.head_starts, kind="stable").astype(np.uint32)
+        return Links(
+            offsets, targets, self.strengths, is_reason, self.traits, self.head_starts, best_sellers
+        )
 
 
 class LinkFinder:
@@ -97,20 +118,15 @@ class LinkFinder:
             baseline=shares + np.reciprocal(trials),
             coefficients=coefficients,
         )
-        in_all = self._baskets.item_counts
         linked = np.bincount(sources, weights / wholes, self._n_items) / _WEAK_CONFIDENCE
         traits = np.stack([*self._sales_traits(copies), np.log1p(linked)], axis=1, dtype=np.float32)
-        head_starts = np.exp(traits[:, 0]) * np.float32(3 * _SHORTLIST_FACTOR)
-        links = Links(
-            offsets=offsets_of(np.bincount(sources, minlength=self._n_items)),
-            targets=targets,
+        return CountedLinks(
+            targets=Sets(offsets_of(np.bincount(sources, minlength=self._n_items)), targets),
+            counts=counts,
             strengths=strengths,
-            is_reason=counts * len(self._baskets) > in_all.take(sources) * in_all.take(targets),
             traits=traits,
-            head_starts=head_starts,
-            best_sellers=by_head_start(head_starts),
+            head_starts=np.exp(traits[:, 0]) * np.float32(3 * _SHORTLIST_FACTOR),
         )
-        return CountedLinks(links, counts)
 
     def _whole_numbers(self, shares: Floats) -> Longs:
         """Turn numbers up to 1 into whole ones, whose sum over the baskets fits in a tally."""
@@ -171,11 +187,6 @@ class LinkFinder:
         # A little is added, so that an item of held-out baskets alone has both traits too.
         shares = (sold + 0.1) / (sold + 0.1).sum()
         return np.log(shares), (sized + 0.5 * usual) / (sold + 0.5)
-
-
-def by_head_start(head_starts: Singles) -> Ids:
-    """Return the item ids from the largest head start down."""
-    return np.argsort(-head_starts, kind="stable").astype(np.uint32)
 
 
 def _strengths(

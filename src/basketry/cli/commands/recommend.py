@@ -1,31 +1,64 @@
 """`basketry recommend`."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import basketry as bk
+from basketry.cli import console
 from basketry.cli.output import Output
 from basketry.cli.source import Files, paths_of, read_files
+from basketry.errors import BasketryError
+from basketry.messages import Message, mention, omit
+from basketry.options.declaring import Options, option
 from basketry.options.reading import ReadOptions
-from basketry.options.recommending import RecommendOptions
+from basketry.options.recommending import RecommendOptions, ScoreOptions
+from basketry.present.destination import check_destination
+
+
+class Saving(Options):
+    """The flag that keeps a recommender for later."""
+
+    topic: ClassVar[str] = "Output"
+
+    save: str | None = option(
+        "Save the recommender as a .parquet file, which can then stand in for the sales.",
+        default=None,
+        metavar="FILE",
+    )
 
 
 def recommend(
-    files: Files, offering: RecommendOptions, output: Output, reading: ReadOptions
+    files: Files, offering: RecommendOptions, output: Output, saving: Saving, reading: ReadOptions
 ) -> None:
-    """Say what to offer next. FILE is sales, or saved rules that a file of baskets may follow."""
+    """Say what to offer next. FILE is sales, or a saved file that a file of baskets may follow."""
     from basketry.model.saved import is_saved
 
-    asked = [str(offering.baskets)] if offering.baskets else []
-    output.check([*paths_of(files, reading), *asked])
     first, *others = files
-    rules: Any
-    if is_saved(first):
-        rules, asked = bk.read_rules(first), asked + others
-    else:
-        rules = read_files(files, reading)
+    asked = [str(offering.baskets)] if offering.baskets else []
+    inputs = [*paths_of(files, reading), *asked]
+    output.check(inputs)
+    asked += others if is_saved(first) else []
+    offering = offering.but(baskets=asked or None)
+    only_saves = saving.save and not (offering.have or asked or output.output)
+    if saving.save:
+        _refuse_other_tasks(offering)
+        check_destination(saving.save, (".parquet",), [*inputs, output.output or first])
+    if not only_saves:
+        offering.check_one_task()
+    source: Any = first if is_saved(first) else read_files(files, reading)
     options = offering.given()
-    options["baskets"] = read_files(asked, reading) if asked else None
-    if len(options.get("have", ())) == 1:
-        # Alone, it may also name a file of baskets.
-        options["have"] = options["have"][0]
-    output.deliver(bk.recommend(rules, **options))
+    if saving.save:
+        made_with = ScoreOptions.sharing(offering, top=None).given()
+        source = bk.Recommender(source, **made_with)
+        bk.write(source, saving.save)
+        console.note(f"{source}, is saved in {saving.save!r}.")
+        options = {name: options[name] for name in options.keys() - made_with.keys()}
+        options |= {"threads": offering.threads, "progress": offering.progress}
+    if not only_saves:
+        options["baskets"] = read_files(asked, reading) if asked else None
+        output.deliver(bk.recommend(source, **options))
+
+
+def _refuse_other_tasks(offering: RecommendOptions) -> None:
+    for name in offering.given().keys() & {"backtest", "each_item"}:
+        fact = Message(mention(name), " makes no recommender to save.")
+        raise BasketryError(fact, "Leave out ", omit("save"), ".")

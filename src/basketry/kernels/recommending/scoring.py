@@ -11,8 +11,6 @@ from basketry.kernels.recommending.shortlist import Shortlist, Singles, consider
 #: The numbers that describe a link, and those that describe an item alone.
 N_STRENGTHS, N_TRAITS = 8, 3
 N_FEATURES = N_STRENGTHS + N_TRAITS
-#: In place of a link, for an item that is offered for its sales alone.
-NO_LINK = -1
 _HELD = -1
 
 
@@ -55,15 +53,8 @@ class ScoreSpace(NamedTuple):
     shortlist: Shortlist
     #: N_FEATURES for each shortlisted item.
     features: Singles
-
-
-class Offers(NamedTuple):
-    """A row for each basket, best first. `n_offers` says how many of its places are used."""
-
-    n_offers: Ints
-    item_ids: Ids
-    scores: Floats
-    reasons: Ints
+    #: The weight of each feature for the present basket.
+    weights: Floats
 
 
 @kernel
@@ -83,18 +74,23 @@ def describe_candidates(
 
 @kernel
 def score_baskets(
-    links: Links, limits: Limits, weights: Floats, baskets: Sets, space: ScoreSpace, out: Offers
+    links: Links,
+    limits: Limits,
+    weights: Floats,
+    baskets: Sets,
+    space: ScoreSpace,
+    out: tuple[Ints, Floats],
 ) -> None:
     """Write each basket's best offers, each with its share of the shortlist's softmax.
 
-    `weights` has a row that always applies, one that is multiplied by the log of the basket's size,
-    and one to work in.
+    An offer is numbered by its main link or, with none, by its item after the last link. `weights`
+    has a row that always applies, and one that is multiplied by the log of the basket's size.
     """
-    listed = space.shortlist
-    for row in range(len(out.n_offers)):
+    listed, applied, (offers, scores) = space.shortlist, space.weights, out
+    for row in range(len(offers)):
         basket = baskets.item_ids[baskets.offsets[row] : baskets.offsets[row + 1]]
         n_listed, n_met = _shortlist(links, limits, basket, space)
-        log_size, applied = np.log(max(1, basket.size)), weights[2]
+        log_size = np.log(max(1, basket.size))
         for feature in range(N_FEATURES):
             applied[feature] = weights[0, feature] + weights[1, feature] * log_size
         for place in range(n_listed):
@@ -106,11 +102,9 @@ def score_baskets(
         total = 0.0
         for place in range(n_listed):
             total += np.exp(listed.keys[place] - listed.keys[0])
-        out.n_offers[row] = min(n_listed, out.item_ids.shape[1])
-        for place in range(out.n_offers[row]):
-            item_id = out.item_ids[row, place] = listed.item_ids[place]
-            out.scores[row, place] = np.exp(listed.keys[place] - listed.keys[0]) / total
-            out.reasons[row, place] = _main_link(links, basket, item_id, applied, space)
+        for place in range(min(n_listed, offers.shape[1])):
+            offers[row, place] = _number_offer(links, basket, listed.item_ids[place], space)
+            scores[row, place] = np.exp(listed.keys[place] - listed.keys[0]) / total
         _clear(limits, basket, space, n_met)
 
 
@@ -173,20 +167,18 @@ def _damp(total: np.float32) -> np.float32:
 
 
 @step
-def _main_link(
-    links: Links, basket: Ids, item_id: np.uint32, weights: Floats, space: ScoreSpace
-) -> int:
-    """Return the link with a lift above 1 that has the largest part in the item's score.
+def _number_offer(links: Links, basket: Ids, item_id: np.uint32, space: ScoreSpace) -> int:
+    """Find the link with a lift above 1 that has the largest part in the item's score.
 
     The term of each sum is shared among the links in proportion to their strengths.
     """
-    slot, main, most = space.slots[item_id] - 1, NO_LINK, -np.inf
+    slot, main, most = space.slots[item_id] - 1, links.targets.size + np.int64(item_id), -np.inf
     if slot < 0 or not space.has_reason[slot]:
-        return NO_LINK
+        return int(main)
     rates = space.features[0]
     for kind in range(N_STRENGTHS):
         total = space.sums[slot, kind]
-        rates[kind] = weights[kind] * _damp(total) / total if total > 0 else 0
+        rates[kind] = space.weights[kind] * _damp(total) / total if total > 0 else 0
     for source in basket:
         for link in range(links.offsets[source], links.offsets[source + 1]):
             if links.targets[link] == item_id and links.is_reason[link]:
@@ -195,7 +187,7 @@ def _main_link(
                     part += rates[kind] * links.strengths[link, kind]
                 if part > most:
                     main, most = link, part
-    return main
+    return int(main)
 
 
 @step

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.analysis import recommend as recommending
+from basketry.analysis.recommending import recommend as recommending
 
 BAKING = [["flour", "yeast", "salt"]] * 2 + [["flour", "salt"], ["milk"]]
 
@@ -105,12 +105,12 @@ def test_baskets_keep_their_ids(rules):
 def test_the_index_is_built_once_and_goes_with_its_rules():
     rules = bk.mine_rules(BAKING)
     bk.recommend(rules, "salt")
-    key, kept = id(rules), list(recommending._indexes[id(rules)].values())
+    key, kept = id(rules), list(recommending._kept[id(rules)].values())
     bk.recommend(rules, "flour")
-    assert list(recommending._indexes[key].values()) == kept
+    assert list(recommending._kept[key].values()) == kept
     del rules
     gc.collect()
-    assert key not in recommending._indexes
+    assert key not in recommending._kept
 
 
 @pytest.mark.parametrize(
@@ -177,4 +177,16 @@ def test_the_command_takes_sales_or_saved_rules(rules, cli, tmp_path):
     assert cli("recommend", saved, carts, "-o", carts).status == 2
     assert "Hit rate" in cli("recommend", saved, carts, "--backtest").out
     assert "--have ITEM" in cli("recommend", sales).err
-    assert "for 3 baskets" in cli("recommend", saved, "--have", carts).out
+    assert "1 unknown item" in cli("recommend", saved, "--have", carts).err
+
+
+def test_an_item_is_never_a_path(rules, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "carts.csv").write_text("flour,secret\nyeast,salt\n")
+    for have in ("carts.csv", ["carts.csv"]):
+        result = bk.recommend(rules, have=have)
+        assert set(result.table["source"]) == {"best_seller"}
+        assert "secret" not in repr(result)
+    with pytest.raises(bk.BasketryError, match="baskets=") as raised:
+        bk.recommend(rules, have=tmp_path / "carts.csv")
+    assert raised.value.remedies

@@ -1,0 +1,251 @@
+"""Testing recommendations on baskets that the rules have not seen."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.analysis.given_rules import rules_of
+from basketry.analysis.recommending.baselines import (
+    UsualItems,
+    best_sellers,
+    first_lacking,
+    places_in,
+)
+from basketry.analysis.recommending.best_rule import BestRuleIndex
+from basketry.analysis.recommending.choosing import choose_score, refuse_changes
+from basketry.analysis.recommending.fitted import FittedIndex
+from basketry.analysis.recommending.holdout import (
+    at_random,
+    copies_of,
+    fixed_order,
+    has_dates,
+    hide_items,
+    latest_weeks,
+    part_of,
+)
+from basketry.analysis.recommending.index import OfferIndex, known_items, match_items
+from basketry.analysis.recommending.pages import product_pages
+from basketry.analysis.recommending.recommender import Recommender, finished_index
+from basketry.errors import BasketryError
+from basketry.evidence.intervals import confidence_interval
+from basketry.jobs import Job, start_job
+from basketry.kernels.arrays import Floats, Ids, Longs, Sets, offsets_of
+from basketry.kernels.recommending.best_rule import NO_OFFER
+from basketry.measures.cells import Cells
+from basketry.messages import change
+from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.labels import Labels
+from basketry.model.recommendations import BEST_SELLERS, EACH_ITEM, USUAL_ITEMS, Backtest
+from basketry.model.saved import is_rules
+from basketry.options.calls import takes
+from basketry.options.inputs import BasketsLike, RulesLike
+from basketry.options.recommending import FITTED, BacktestOptions, ScoreOptions
+from basketry.reading import as_baskets
+from basketry.wording.recommendations import (
+    NO_GAIN,
+    RANDOM_SPLIT,
+    needs_new_baskets,
+    no_latest_weeks,
+    pages_need_rules,
+)
+
+#: Gives the items, best first, that a method offers to each of some baskets.
+Method = Callable[[Sets], Sets]
+
+
+class Split(NamedTuple):
+    """How many baskets of each row are held out, and from which day if that decided it."""
+
+    held: Longs
+    start: date | None = None
+    notes: tuple[str, ...] = ()
+
+
+@takes(BacktestOptions)
+def backtest(source: BasketsLike | RulesLike | Recommender, options: BacktestOptions) -> Backtest:
+    """Hide an item of each held-out basket, and see if it is among the `top` offered for the rest.
+
+    Given only sales, a share `holdout` is held out: the latest weeks, or with no dates at random.
+    Given `baskets` too, such as a later month, those are held out, and `source` may be rules or a
+    recommender. The table has a row for each `score` first, and one for best-sellers last.
+
+    >>> sales = [["gin", "tonic"]] * 20 + [["map", "tent"]] * 80
+    >>> result = backtest(sales, [["gin", "tonic"]], top=1)
+    >>> result.hit_rate, result.best_seller_hit_rate
+    (1.0, 0.0)
+    """
+    finished, top = finished_index(source), options.top
+    if options.baskets is None and (finished or is_rules(source)):
+        raise needs_new_baskets()
+    if finished and options.each_item:
+        raise pages_need_rules()
+    random = np.random.default_rng(options.seed)
+    with start_job(options.threads, options.progress) as job:
+        tested = as_baskets(source if options.baskets is None else options.baskets, job)
+        split = Split(copies_of(tested))
+        learned: Any = source
+        if options.baskets is None:
+            split = job.run(lambda: split_baskets(tested, options, random), "Holding baskets out")
+            learned = part_of(tested, copies_of(tested) - split.held, job)
+        elif not (finished or is_rules(source)):
+            learned = as_baskets(source, job)
+        if finished:
+            refuse_changes(options)
+        indexes, notes = ([finished], ()) if finished else _indexes(learned, options, job)
+        first = indexes[0]
+        trial = _Trial(tested, split.held, random)
+        rows = [trial.run(each.score, _by_index(each, top, job), each.labels) for each in indexes]
+        known = first.provenance.labels
+        if options.each_item:
+            method = _by_pages(learned, options, job)
+            rows.append(trial.run(EACH_ITEM, method, known, is_for_pages=True))
+        if options.baskets is None and tested.customers is not None:
+            longest = top + int(trial.shown.sizes.max())
+            usual = UsualItems(learned, tested.customers[trial.rows], longest)
+            rows.append(trial.run(USUAL_ITEMS, partial(usual.offer, top=top), known))
+        named = first.settings.consequent
+        seller_ids = known.index.find(named) if named else np.arange(len(known), dtype=np.uint32)
+        rows.append(trial.run(BEST_SELLERS, partial(best_sellers, seller_ids, top=top), known))
+    is_better = trial.beats(first.score, BEST_SELLERS)
+    return Backtest(
+        table=pl.DataFrame(rows),
+        top=top,
+        n_rules=first.n_rules,
+        held_out_from=split.start,
+        settings=first.settings,
+        notes=(*notes, *split.notes, *([] if is_better else [NO_GAIN])),
+        provenance=first.provenance.also_from(tested.provenance),
+    )
+
+
+def split_baskets(baskets: Baskets, options: BacktestOptions, random: np.random.Generator) -> Split:
+    """Hold out the latest weeks, or baskets at random."""
+    if options.split != "random" and (found := latest_weeks(baskets, options.holdout)):
+        return Split(*found)
+    if options.split == "latest":
+        raise no_latest_weeks(has_dates=has_dates(baskets))
+    held = at_random(baskets, options.holdout, random)
+    if held.sum() == len(baskets):
+        raise BasketryError(
+            "No basket is left to mine rules from.", "Give a smaller ", change("holdout"), "."
+        )
+    return Split(held, notes=(RANDOM_SPLIT,) if has_dates(baskets) and not options.split else ())
+
+
+def _indexes(
+    source: Any, options: BacktestOptions, job: Job
+) -> tuple[list[OfferIndex], tuple[str, ...]]:
+    """Return an index for each score. Rules are mined once for all the scores that need them."""
+    chosen = dict(choose_score(source, options, asked) for asked in options.score or [None])
+    mined = cache(lambda: rules_of(source, options, job, top=None))
+    fallback = options.fallback is not False
+    indexes: list[OfferIndex] = [
+        FittedIndex.fit(source, options, job)
+        if score == FITTED
+        else BestRuleIndex(mined(), score, fallback=fallback)
+        for score in chosen
+    ]
+    return indexes, sum(chosen.values(), ())
+
+
+def _by_index(index: OfferIndex, top: int, job: Job) -> Method:
+    def offer(baskets: Sets) -> Sets:
+        offers = index.search(baskets, top, job).offers
+        is_made = offers != NO_OFFER
+        return Sets(offsets_of(is_made.sum(axis=1)), index.offered[offers[is_made]])
+
+    return offer
+
+
+def _by_pages(source: Any, options: BacktestOptions, job: Job) -> Method:
+    pages = product_pages(source, ScoreOptions.sharing(options, score=None), options.top, job)
+    names, n_items = pages.provenance.labels.names, pages.n_items
+    for_ids, item_ids = (
+        pages.table[side].cast(names.dtype).replace_strict(names, np.arange(n_items)).to_numpy()
+        for side in ("for_item", "item")
+    )
+    # One more list, an empty one, for a product that is new.
+    lists = Sets(
+        offsets_of(np.bincount(for_ids, minlength=n_items + 1)), item_ids.astype(np.uint32)
+    )
+
+    def offer(baskets: Sets) -> Sets:
+        list_of = np.full(baskets.n_sets, n_items)
+        list_of[baskets.sizes > 0] = baskets.item_ids
+        return first_lacking(lists, list_of, baskets, options.top)
+
+    return offer
+
+
+class _Trial:
+    """The held-out baskets, each with an item hidden, and what each method found in them."""
+
+    def __init__(self, tested: Baskets, held: Longs, random: np.random.Generator) -> None:
+        order = fixed_order(tested)
+        self.shown, self._hidden, self.rows = hide_items(tested, order[held[order] > 0], random)
+        if not self.rows.size:
+            raise BasketryError(
+                "No held-out basket has two items, so there is nothing to hide and find again.",
+                "A backtest needs more baskets.",
+            )
+        self._labels, self._weights = tested.labels, held[self.rows]
+        viewed = self.shown.item_ids[self.shown.offsets[:-1] + random.integers(self.shown.sizes)]
+        self._pages = Sets(np.arange(len(viewed) + 1), viewed)
+        # One customer's baskets are alike, so they count as one observation.
+        clusters = -1 - np.arange(len(viewed))
+        if tested.customers is not None:
+            customers = tested.customers[self.rows]
+            clusters = np.where(customers == UNKNOWN, clusters, customers)
+        self._clusters = np.unique(clusters, return_inverse=True)[1]
+        self._hits: dict[str, Floats] = {}
+
+    def run(
+        self, name: str, method: Method, known: Labels, *, is_for_pages: bool = False
+    ) -> dict[str, object]:
+        """Return the figures of a method whose item ids are those of `known`."""
+        id_of = match_items(known, self._labels)
+        hidden, weights = id_of[self._hidden], self._weights
+        offers = method(known_items(self._pages, id_of, len(known)))
+        page_hit_rate = np.average(_places_of(hidden, offers) > 0, weights=weights)
+        figures: dict[str, object] = {"method": name, "n_baskets": int(weights.sum())}
+        if not is_for_pages:
+            offers = method(known_items(self.shown, id_of, len(known)))
+            places = _places_of(hidden, offers)
+            hits = self._hits[name] = (places > 0).astype(np.float64)
+            low, high = self._interval(hits)
+            figures |= {
+                "hit_count": int(weights[places > 0].sum()),
+                "hit_rate": np.average(hits, weights=weights),
+                "hit_rate_low": low,
+                "hit_rate_high": high,
+                "mean_reciprocal_rank": np.average(hits / np.maximum(1, places), weights=weights),
+            }
+        coverage = len(np.unique(offers.item_ids)) / max(1, len(known))
+        return figures | {"page_hit_rate": page_hit_rate, "coverage": coverage}
+
+    def beats(self, name: str, other: str) -> bool:
+        """Say whether one method beats another by two standard errors, basket for basket."""
+        gains = np.bincount(self._clusters, self._weights * (self._hits[name] - self._hits[other]))
+        return bool(gains.sum() > 2 * np.linalg.norm(gains))
+
+    def _interval(self, hits: Floats) -> tuple[float, float]:
+        """Return Wilson's 95% interval, for as many independent baskets as these are worth."""
+        total, rate = self._weights.sum(), np.average(hits, weights=self._weights)
+        spread = np.linalg.norm(np.bincount(self._clusters, self._weights * (hits - rate))) / total
+        worth = rate * (1 - rate) / spread**2 if spread else self._clusters.max() + 1
+        worth = np.array([min(worth, len(hits))], np.float64)
+        (low,), (high,) = confidence_interval(Cells(worth[0], worth, worth, rate * worth), 0.05)
+        return float(low), float(high)
+
+
+def _places_of(hidden: Ids, offers: Sets) -> Longs:
+    """Return where each hidden item was offered, from 1, or 0 if it was not."""
+    owners = np.repeat(np.arange(offers.n_sets), offers.sizes)
+    is_hit = offers.item_ids == hidden[owners]
+    places = np.zeros(len(hidden), np.int64)
+    places[owners[is_hit]] = places_in(offers)[is_hit] + 1
+    return places

@@ -1,0 +1,104 @@
+"""What every score provides: numbered offers, and a search for the best of them."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.jobs import Job, spans
+from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets
+from basketry.kernels.recommending.best_rule import NO_OFFER
+from basketry.mining.guard import check_memory
+from basketry.model.labels import Labels
+from basketry.model.provenance import Provenance
+from basketry.model.recommendations import BEST_SELLER, RULE
+from basketry.model.settings import Settings
+
+STAGE = "Recommending"
+#: What an offer shows of its rule, where the rule has it.
+REASON_COLUMNS = ("count", "confidence", "baseline", "lift", "customers", "verdict")
+_BASKETS_PER_TASK = 1 << 12
+_BYTES_PER_OFFER = 120
+
+
+class Ranking(NamedTuple):
+    """A row for each basket: the numbers of its offers, best first, then NO_OFFER."""
+
+    offers: Ints
+    scores: Floats
+
+    @classmethod
+    def blank(cls, n_baskets: int, places: int) -> "Ranking":
+        """Return a ranking with no offer in it."""
+        shape = (n_baskets, places)
+        return cls(np.full(shape, NO_OFFER, np.int32), np.zeros(shape))
+
+
+class OfferIndex(ABC):
+    """Every offer that can be made. An *offer* is an item with the rule behind it, or with none."""
+
+    score: str
+    #: Whether an item may be offered for its sales alone.
+    fallback: bool
+    labels: Labels
+    provenance: Provenance
+    settings: Settings
+    n_rules: int
+    #: The item id of each offer.
+    offered: Ids
+
+    @abstractmethod
+    def describe_offers(self) -> pl.DataFrame:
+        """Return a row for each offer: its `item`, its `source` and its rule."""
+
+    @abstractmethod
+    def _search(self, baskets: Sets, places: int) -> Ranking: ...
+
+    def search(self, baskets: Sets, top: int, job: Job | None = None) -> Ranking:
+        """Rank the offers for each basket: on the job's threads, or with none on this thread."""
+        places = min(top, max(1, len(self.labels)))
+        if job is None:
+            return self._search(baskets, places)
+        check_memory(_BYTES_PER_OFFER * places * baskets.n_sets, "recommendations")
+
+        def search_some(part: slice) -> Ranking:
+            offsets = baskets.offsets[part.start : part.stop + 1]
+            return self._search(Sets(offsets, baskets.item_ids), places)
+
+        parts = spans(baskets.n_sets, max(1, _BASKETS_PER_TASK // (1 + places // 32) ** 2))
+        found = job.map(search_some, parts or [slice(0, 0)], STAGE)
+        return Ranking(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def entry_keys(sets: Sets) -> Longs:
+    """Return a number for each entry that tells both its set and its item."""
+    keys: Longs = np.repeat(np.arange(sets.n_sets) << 32, sets.sizes)
+    keys += sets.item_ids
+    return keys
+
+
+def known_items(baskets: Sets, id_of: Ids, n_items: int) -> Sets:
+    """Return the baskets with each id replaced by `id_of` it, less those that become `n_items`."""
+    known = Sets(baskets.offsets, id_of.take(baskets.item_ids))
+    known = known.keep(known.item_ids < n_items)
+    return Sets(known.offsets, np.sort(entry_keys(known)).astype(np.uint32))
+
+
+def with_best_sellers(rules: pl.DataFrame, baselines: Floats) -> pl.DataFrame:
+    """Return the `source` and the reason of each rule, then of each best-seller."""
+    by_rule, by_sales = (pl.lit(name, pl.Enum([RULE, BEST_SELLER])) for name in (RULE, BEST_SELLER))
+    from_rules = rules.with_columns(source=by_rule).select("source", *rules.columns)
+    from_sales = pl.DataFrame({"baseline": baselines}).with_columns(source=by_sales)
+    return pl.concat([from_rules, from_sales], how="diagonal")
+
+
+def match_items(known: Labels, others: Labels) -> Ids:
+    """Return the id in `known` of each of `others`, or the number of known items if it has none."""
+    by_name = known.index.match(others.names)
+    if others.codes is None:
+        return by_name
+    # A product keeps its code when its description changes.
+    by_code = known.index.match(others.codes)
+    is_taken = np.isin(by_name, by_code)
+    return np.where((by_code < len(known)) | is_taken, by_code, by_name)
