@@ -1,8 +1,8 @@
 """Any result, to a file whose name picks the format."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from basketry.analysis.recommending.recommender import Recommender
 from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
 from basketry.model import saved
@@ -17,19 +17,16 @@ from basketry.present.destination import (
 )
 from basketry.present.lines import write_csv, write_json_lines
 
-if TYPE_CHECKING:
-    from basketry.analysis.recommending.recommender import Recommender
-
 
 @takes(WriteOptions)
-def write(result: "Result | Recommender", options: WriteOptions) -> Path:
+def write(result: Result | Recommender, options: WriteOptions) -> Path:
     """Write the whole of `result` as `.csv`, `.jsonl`, `.parquet` or `.xlsx`, and return the path.
 
     The file appears complete or not at all, and a file that `result` was read from is refused.
     In a `.sqlite` or `.duckdb` file, only the table that is named for the result is replaced.
     A `Recommender` is written as `.parquet`.
     """
-    if not isinstance(result, Result) and hasattr(result, "to_parquet_bytes"):
+    if isinstance(result, Recommender):
         target = check_destination(options.path, (".parquet",), result.paths)
         with replacing(target) as draft:
             draft.write_bytes(result.to_parquet_bytes())
