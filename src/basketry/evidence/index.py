@@ -17,6 +17,7 @@ from basketry.kernels.customers import (
     RuleQuery,
     RuleSums,
     Scratch,
+    count_by_group,
     sum_rules,
 )
 from basketry.kernels.linked_pairs import Pairs, Sieve, sift_pairs
@@ -24,6 +25,8 @@ from basketry.kernels.postings import Postings, post_rows
 from basketry.model.baskets import UNKNOWN
 
 _TASKS_PER_THREAD = 8
+# Rules times rows: with less, starting a task is a good part of its cost.
+_TASK_WORK = 1 << 28
 _CACHE_LINE_CELLS = 16
 
 
@@ -73,6 +76,12 @@ class BasketIndex:
         """Put the band and the group of each row in the order of the places."""
         in_order = bands.astype(np.uint8).take(self.row_at), groups.take(self.row_at)
         return Labelled(self._customers, *in_order)
+
+    def count_items_in(self, labelled: Labelled, n_groups: int, item_ids: Ids) -> Longs:
+        """Return the baskets that hold each of these items, by group."""
+        out = np.zeros((len(item_ids), n_groups), np.int64)
+        self._job.run(lambda: count_by_group(self._postings, labelled.groups, item_ids, out), STAGE)
+        return out
 
     def sum_rules(self, query: RuleQuery, bands: Bands, labelled: Labelled) -> RuleSums:
         """Do what `Census.sum_rules` does."""
@@ -150,4 +159,7 @@ class BasketIndex:
         return first, second
 
     def _share_out(self, n_rules: int) -> list[slice]:
-        return spans(n_rules, n_rules // (_TASKS_PER_THREAD * self._job.threads) + 1)
+        n_worthwhile = self._job.threads * (1 + n_rules * len(self.row_at) // _TASK_WORK)
+        return spans(
+            n_rules, n_rules // min(n_worthwhile, _TASKS_PER_THREAD * self._job.threads) + 1
+        )

@@ -70,6 +70,15 @@ class Scratch(NamedTuple):
 
 
 @kernel
+def count_by_group(postings: Postings, groups: Ints, item_ids: Ids, out: Longs) -> None:
+    """Add each item's baskets to its row of `out`, given the group of each place."""
+    for row in range(item_ids.size):
+        for place in set_at(postings.places, item_ids[row]):
+            weight = postings.weights[place] if postings.weights.size else 1
+            out[row, np.uint32(groups[place])] += weight
+
+
+@kernel
 def sum_rules(
     postings: Postings,
     labelled: Labelled,

@@ -56,6 +56,12 @@ class LocalCensus(LocalMargins):
             counts[self.levels.overlap(*np.indices(counts.shape))] = 0
         return counts
 
+    def count_items_in(self, partition: Partition, item_ids: Ids) -> Longs:
+        """Read only these items' baskets, if the index is at hand."""
+        if (labelled := self._labelled.get(partition.kind)) is None:
+            return super().count_items_in(partition, item_ids)
+        return self._index.count_items_in(labelled, partition.n_groups, item_ids)
+
     def sum_rules(
         self, query: RuleQuery, bands: Bands, band_of_size: Ints, partition: Partition | None
     ) -> RuleSums:
