@@ -4,6 +4,7 @@ A basket column is filled and repeats. An item column varies within a basket and
 baskets. The words of the header count as evidence, but they never outweigh a fault in the data.
 """
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
@@ -25,12 +26,13 @@ from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_cod
 _ROWS_COMPARED = 20_000
 #: A column that is named as the item needs only to vary within the baskets of the first rows.
 _FIRST_ROWS = 2_000
+_ROWS_SEARCHED = 900
 #: With fewer rows than this, a column cannot be faulted for failing to vary or to recur.
 _FEW_ROWS = 20
 _FEW_VALUES = 12
 _LARGEST_USUAL_BASKET = 40
 _MOST_LINE_NUMBERS = 2_000
-_FIRST_LINES = (0, 1, 10, 100, 1_000, 10_000)
+_FIRST_LINE = re.compile(r"0*(?:0|10{0,4})(?:\.0)?")
 
 
 class KeyRank(IntEnum):
@@ -74,8 +76,14 @@ class Candidate:
 
     @cached_property
     def is_blank(self) -> Flags:
-        """Whether each of the column's values is a missing one."""
-        return without_missing(self.column.values).is_null().to_numpy()
+        """Whether each of the column's values is null, or a common word for a missing one."""
+        codes, values = self.column
+        is_blank = values.is_null().to_numpy(writable=True)
+        if values.dtype == pl.String:
+            # A word that is in none of these rows is too rare to sway the choice.
+            common = np.unique(codes[:: 1 + len(codes) // _ROWS_SEARCHED])
+            is_blank[common] = without_missing(values.gather(common)).is_null().to_numpy()
+        return is_blank
 
     @cached_property
     def counts(self) -> Longs:
@@ -85,7 +93,12 @@ class Candidate:
     @cached_property
     def n_filled(self) -> int:
         """The number of rows that have a value."""
-        return int(self.counts.sum())
+        blanks = np.flatnonzero(self.is_blank)
+        if len(blanks) > _FEW_VALUES:
+            return int(self.counts.sum())
+        return self.n_rows - sum(
+            int(np.count_nonzero(self.column.codes == code)) for code in blanks.tolist()
+        )
 
     @cached_property
     def n_distinct(self) -> int:
@@ -127,7 +140,7 @@ class Candidate:
     @property
     def repeats(self) -> bool:
         """Whether any value is in two rows."""
-        return self.n_distinct < self.n_filled
+        return self.n_filled > len(self.is_blank) or self.n_distinct < self.n_filled
 
     def is_id(self) -> bool:
         """Say whether there are many values that repeat as order numbers do, in any order."""
@@ -214,11 +227,11 @@ class Candidate:
 
     def _numbers_lines(self, key: "Candidate") -> bool:
         """Say whether the lines of nearly every basket count 1, 2, 3 or 10, 20, 30."""
-        if not self.profile.is_numbers or self.n_distinct > _MOST_LINE_NUMBERS or not key.repeats:
+        if not any(_FIRST_LINE.fullmatch(cell) for cell in self.profile.distinct):
+            return False
+        if self.n_distinct > _MOST_LINE_NUMBERS or not key.repeats:
             return False
         numbers = parse_numbers(self.column.values).set(pl.Series(self.counts == 0), None)
-        if numbers.min() not in _FIRST_LINES:
-            return False
         least, most = basket_ranges(self.column, dense_ranks(numbers)[0], key.column)
         fits = ((least == 0) & (most == key.counts - 1))[(key.counts > 1) & (least != NO_VALUE)]
         return len(fits) > 1 and bool(fits.mean() >= 0.8)
@@ -292,7 +305,9 @@ def _distinct_items(
     """Rank the items, each with the column that names it. Those that add nothing are left out."""
     ranks = {item: item.item_rank(key) for item in items}
     found = []
-    waiting = sorted(items, key=lambda item: (-ranks[item], not item.is_code, -item.n_distinct))
+    waiting = list(items)
+    if len(items) > 1:
+        waiting.sort(key=lambda item: (-ranks[item], not item.is_code, -item.n_distinct))
     while waiting:
         item, *waiting = waiting
         rank = ranks[item]

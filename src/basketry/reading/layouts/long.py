@@ -143,8 +143,8 @@ class _Choice:
         if not readings:
             raise self._no_reading()
         best = readings[0]
-        n_baskets = self._known[best.basket[0]].n_distinct
-        is_single = not self._known[best.basket[0]].as_key.repeats and n_baskets > _FEW_BASKETS
+        key = self._known[best.basket[0]].as_key
+        is_single = not key.repeats and key.n_distinct > _FEW_BASKETS
         if is_single and is_whole and not (self.options.layout or self.options.basket):
             others = [each for each in readings if each.key_rank and each.basket != best.basket]
             raise AmbiguousInputError(
