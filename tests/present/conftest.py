@@ -1,8 +1,7 @@
-import shutil
-
 import pytest
 
 import basketry as bk
+from tests.present import browsers
 
 
 @pytest.fixture(scope="session")
@@ -17,32 +16,21 @@ def shop_rules(shop_baskets):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if program is None:
-        pytest.skip("Chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module", params=browsers.PROGRAMS)
+def browser(request, downloads):
+    with browsers.start(request.param, downloads) as driver:
+        yield driver
 
 
 @pytest.fixture
-def open_page(browser):
-    """Open a report. The test fails if the page logs an error or asks for anything but itself."""
-    context = browser.new_context(offline=True)
-    faults = []
-
-    def visit(path, width=1366):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 850})
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request))
-        page.goto(path.as_uri())
-        page.wait_for_selector("body[data-ready]")
-        return page
-
-    yield visit
-    context.close()
+def page(browser):
+    """A page to open reports in. The test fails if one raises an error or asks for anything."""
+    page = browsers.Page(browser)
+    yield page
+    faults = page.faults()
+    browser.get("about:blank")
     assert not faults

@@ -1,10 +1,12 @@
 from itertools import combinations
 
 import numpy as np
+import polars as pl
 import pytest
 
 import basketry as bk
 from basketry.present.charts.arrangement import spread_nodes
+from basketry.present.charts.style import distinct_labels
 from tests import awkward
 
 RULE_CHARTS = ["confidence_baseline", "support_confidence", "observed_expected", "lift_curve"]
@@ -49,9 +51,13 @@ def test_of_many_rules_some_of_each_verdict_are_drawn_and_the_cut_is_told(shop_r
 def test_the_network_holds_the_confirmed_pairs_from_any_source(shop_baskets, shop_rules):
     pairs = bk.mine_pairs(shop_baskets, verdict="confirmed")
     for source in (shop_baskets, shop_rules, pairs):
-        *lines, _, nodes = bk.plot.network(source).data
+        figure = bk.plot.network(source)
+        *lines, _ = figure.data
         assert len(lines) == len(pairs) > 3
-        assert set(nodes.text) == {*pairs.table["a"], *pairs.table["b"]}
+        assert {node.text for node in figure.layout.annotations} == {
+            *pairs.table["a"],
+            *pairs.table["b"],
+        }
 
 
 def test_nodes_leave_room_for_their_labels():
@@ -70,6 +76,31 @@ def test_the_heat_map_diverges_at_lift_one_and_keeps_clusters_together():
         assert figure.layout.coloraxis.cmin == -figure.layout.coloraxis.cmax
         cell = figure.data[0].z[names.index("a")][names.index("b")]
         assert np.exp(cell) == pytest.approx(10 * 60 / (40 * 30), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["set of 3 regency cake tins, {}", "{0} " + "x" * 50 + " {0}", "x" * 90 + "{}" + "y" * 90],
+)
+def test_labels_that_are_cut_stay_distinct(pattern):
+    names = [pattern.format(end) for end in ("red", "green", "red and green", "red and blue")]
+    for width, n_lines in ((12, 1), (18, 3), (36, 1)):
+        assert len(set(distinct_labels(names, width, n_lines))) == len(names)
+
+
+def test_two_values_of_one_column_are_blank_and_take_none_of_the_colours():
+    rows = {
+        "sex": ["f"] * 500 + ["m"] * 500,
+        "saved": (["yes"] * 7 + ["no"] * 3) * 50 + ["no"] * 500,
+    }
+    rows["saved"][-100:] = ["yes"] * 100
+    figure = bk.plot.heatmap(bk.read(pl.DataFrame(rows), layout="table"))
+    names, cells = figure.layout.xaxis.ticktext, figure.data[0].z
+    assert cells[names.index("sex=f")][names.index("sex=m")] is None
+    assert np.exp(cells[names.index("sex=f")][names.index("saved=yes")]) == pytest.approx(
+        0.7 / 0.45, rel=1e-3
+    )
+    assert np.exp(figure.layout.coloraxis.cmax) < 2.5
 
 
 def test_the_heat_map_takes_chosen_items(shop_baskets):

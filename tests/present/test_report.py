@@ -1,53 +1,63 @@
-import html
-import json
-import re
-
+import polars as pl
 import pytest
 
 import basketry as bk
-from basketry.present.findings import Findings
+from basketry.analysis import holdings
+from basketry.analysis.findings import choose_findings
+from basketry.wording.findings import tell_trap
+from tests.present.pages import as_held, embedded, everything, held_rules, words
 
 TEA = [["tea", "coffee"]] * 150 + [["tea"]] * 50 + [["coffee"]] * 650 + [["water"]] * 150
 
 
-def words(path):
-    body = path.read_text(encoding="utf-8").partition("<body>")[2].partition("<script")[0]
-    return " ".join(html.unescape(re.sub("<[^>]+>", " ", body)).split())
-
-
-def embedded(path):
-    return json.loads(re.search('id="data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
-
-
 def test_the_links_are_planted_bundles_and_each_adds_an_item(shop_rules):
     bundles = [set(bundle) for bundle in bk.datasets.shop(1, n_products=60).bundles]
-    links = [{*f.facts.antecedent, *f.facts.consequent} for f in Findings(shop_rules).links()]
+    links = [{*f.facts.antecedent, *f.facts.consequent} for f in choose_findings(shop_rules).links]
     assert len(links) >= len(bundles)
     assert all(any(link <= bundle for bundle in bundles) for link in links)
     assert all(link - set().union(*links[:n]) for n, link in enumerate(links))
 
 
 def test_tea_to_coffee_is_called_misleading():
-    first = Findings(bk.mine_rules(TEA)).misleading()[0]
+    first = tell_trap(choose_findings(bk.mine_rules(TEA)).misleading[0])
     assert first.title == "tea → coffee"
     assert first.text == "Right 75.0% of the time, but 80.0% of all baskets have coffee."
 
 
 def test_the_page_opens_with_findings_and_ends_with_the_method(shop_baskets, tmp_path):
     text = words(bk.report(shop_baskets, tmp_path / "r.html", min_support=0.005, max_size=3))
-    landmarks = ["8,000 baskets", "are confirmed", "Links to act on", "mislead", "Bought apart"]
-    landmarks += ["Likely substitutes", "One confidence", "Search", "The verdicts", "To reproduce"]
+    landmarks = ["8,000 baskets", "Try these", "Links to act on", "mislead", "Bought apart"]
+    landmarks += ["Likely substitutes", "How far to believe", "Could be luck", "Look up a product"]
+    landmarks += ["One confidence", "The verdicts", "To reproduce"]
     positions = [text.index(landmark) for landmark in landmarks]
     assert positions == sorted(positions)
     assert "bk.mine_rules(baskets, min_support=0.005, max_size=3)" in text
 
 
-def test_a_rule_is_told_in_the_words_of_explain(shop_baskets, shop_rules, tmp_path):
-    rules = embedded(bk.report(shop_baskets, tmp_path / "r.html", rules=shop_rules))["rules"]
-    for verdict in ("confirmed", "unproven", "no_lift"):
-        rule = next(rule for rule in rules if rule["verdict"] == verdict)
-        explanation = bk.explain(shop_baskets, rule["left"], rule["right"])
-        assert rule["words"] == " ".join(explanation.sentences)
+def test_a_large_search_keeps_its_findings_and_its_leaders(shop_baskets, tmp_path):
+    rules = bk.mine_rules(shop_baskets, min_count=14)
+    path, table = bk.report(shop_baskets, tmp_path / "r.html", rules=rules), rules.table
+    held, data = held_rules(path), embedded(path)
+    assert len(held) < len(rules)
+    assert held <= as_held(table)
+    wanted = [
+        table.filter(pl.col("verdict").is_in(["confirmed", "likely"])),
+        table.filter(pl.col("antecedent").list.len() == 1),
+        table.filter(pl.col("count") >= data["wholeFromCount"]),
+        *(table.sort(by, descending=True, maintain_order=True)[:100] for by in ("lift", "count")),
+    ]
+    assert all(len(some) and as_held(some) <= held for some in wanted)
+    assert data["items"]["name"] == shop_baskets.items
+    assert f"{len(rules) - len(held):,} are left out. To export them all: bk.write" in words(path)
+
+
+def test_a_huge_catalogue_keeps_the_commonest_and_the_linked_items(monkeypatch, tmp_path):
+    monkeypatch.setattr(holdings, "MOST_ITEMS", 30)
+    baskets = [[f"common {n}"] for n in range(60)] * 50 + [["rare", "scarce"]] * 20
+    path = bk.report(baskets, tmp_path / "r.html")
+    names = embedded(path)["items"]["name"]
+    assert (len(names), names[-2:]) == (32, ["rare", "scarce"])
+    assert "has the 32 commonest or linked items, and leaves out 30" in words(path)
 
 
 def test_many_rules_with_long_names_stay_under_ten_megabytes(tmp_path):
@@ -60,13 +70,11 @@ def test_many_rules_with_long_names_stay_under_ten_megabytes(tmp_path):
     rules = bk.mine_rules(baskets, min_count=3)
     path = bk.report(baskets, tmp_path / "r.html", rules=rules)
     assert path.stat().st_size < 10_000_000
-    n_left_out = len(rules) - len(embedded(path)["rules"])
-    assert f"{n_left_out:,} are left out. To export them all: bk.write" in words(path)
 
 
 def test_with_no_rules_the_page_says_why(tmp_path):
     text = words(bk.report(TEA, tmp_path / "r.html", min_count=151))
-    assert "No rule meets the thresholds" in text
+    assert "no rule meets its thresholds" in text
     assert "min_count=150" in text
 
 
@@ -94,11 +102,37 @@ def test_mistakes_are_refused(shop_rules, tmp_path):
     assert not path.exists()
 
 
-def test_an_item_is_told_in_the_words_of_impact_whatever_the_filters(shop_baskets, tmp_path):
-    expected = bk.impact(shop_baskets, "spaghetti", min_count=20).sentences
-    for filters in ({}, {"min_confidence": 0.8}, {"top": 3}):
-        page = embedded(bk.report(shop_baskets, tmp_path / "r.html", min_count=20, **filters))
-        assert next(i for i in page["items"] if i["item"] == "spaghetti")["words"] == expected
+def test_the_panels_hold_the_same_links_whatever_the_filters(shop_baskets, shop_rules, tmp_path):
+    is_short = pl.col("antecedent").list.len() <= 2
+    expected = as_held(shop_rules.filter(is_short, "verdict in ('confirmed', 'likely')").table)
+    for filters in ({}, {"min_confidence": 0.8}, {"top": 3}, {"verdict": "no_lift"}):
+        path = bk.report(shop_baskets, tmp_path / "r.html", min_count=20, **filters)
+        assert {link for link in held_rules(path, links=True) if link[3] != "apart"} == expected
+
+
+def test_the_page_holds_no_path_and_no_customer(cli, tmp_path):
+    shop, folder = bk.datasets.shop(2_000, n_products=40, tastes=5), tmp_path / "private-folder"
+    folder.mkdir()
+    lines = shop.lines.with_columns(customer=pl.format("ann{}@example.org", "customer"))
+    lines.drop("category").write_csv(folder / "sales.csv")
+    shop.catalog.write_csv(folder / "products.csv")
+    options = ["--catalog", folder / "products.csv", "--where", "customer != 'ann1@example.org'"]
+    done = cli("report", folder / "sales.csv", *options, "-o", folder / "r.html")
+    assert done.status == 0, done.err
+    text = everything(folder / "r.html")
+    assert "basketry report sales.csv --where WHERE --catalog products.csv" in text
+    assert not any(secret in text for secret in ("private-folder", tmp_path.name, "@example.org"))
+
+
+def test_a_table_is_spoken_of_in_rows(tmp_path):
+    table = bk.read(bk.datasets.attribute_table(500, n_columns=4), layout="table")
+    path = bk.report(table, tmp_path / "r.html")
+    data = embedded(path)
+    said = words(path).partition("The verdicts")[0] + str(
+        [*data["words"].pop("lists").values(), *data["words"].values(), data["sentences"]]
+    )
+    said = said.replace("The basket-size test", "").lower()
+    assert not [word for word in ("basket", "delist", "bought", "sell", "shelf") if word in said]
 
 
 def test_values_of_one_column_are_not_reported_as_apart(data, tmp_path):

@@ -97,17 +97,13 @@ def explain_rules(
     ]
 
 
-def find_shorter_rules(rules: pl.DataFrame, baskets: Baskets, job: Job) -> dict[int, ShorterRule]:
-    """Return the rule that explains each redundant rule of a table, by its row number."""
-    if "verdict" not in rules.columns:
-        return {}
-    rows = (rules["verdict"] == "redundant").arg_true()
-    if rows.is_empty():
-        return {}
-    left, right, _ = number_sides(rules[rows], baskets.labels)
+def find_shorter_rules(redundant: pl.DataFrame, baskets: Baskets, job: Job) -> pl.DataFrame:
+    """Return the rule that explains each of some redundant rules of these baskets."""
+    if redundant.is_empty():
+        return redundant
+    left, right, _ = number_sides(redundant, baskets.labels)
     lattice, nodes = count_rules(baskets, left, right, job)
-    spelled = _spell_shorter(lattice, closest_shorter(lattice, nodes), baskets.labels, job)
-    return {rows[position]: rule for position, rule in spelled.items()}
+    return rule_table(CountedRules(lattice, closest_shorter(lattice, nodes)), baskets.labels, job)
 
 
 def _find_sides(labels: Labels, options: ExplainOptions) -> tuple[Ids, Ids]:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from basketry.kernels.arrays import Longs, Sets
+from basketry.kernels.arrays import Ids, Longs, Sets
 from basketry.model.items import ItemIndex
 
 
@@ -46,6 +46,16 @@ class Labels:
         """Return the label of each stored value."""
         column = pl.Series(self.names.name, stored)
         return column.cat.to(self.dtype) if self.names.dtype == pl.String else column
+
+    def ids_of(self, column: pl.Series) -> Ids:
+        """Return the id of each label in a column of these items, as `column` makes them."""
+        order, rising = self._by_stored
+        return order[np.searchsorted(rising, column.to_physical().to_numpy())]
+
+    @cached_property
+    def _by_stored(self) -> tuple[Ids, NDArray[np.integer]]:
+        order = pl.Series(self.stored).arg_sort().to_numpy().astype(np.uint32)
+        return order, self.stored[order]
 
     def lists(self, sets: Sets) -> pl.Series:
         """Return each set as a list of labels."""

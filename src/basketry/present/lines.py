@@ -12,7 +12,7 @@ from basketry.model.flat import join_items, quote
 from basketry.wording.text import BLURS, JSON_INFINITIES
 
 #: What a spreadsheet would run as a formula.
-_FORMULA = r"^\s*[=+\-@]"
+FORMULA = r"^\s*[=+\-@]"
 _BLOCK_ROWS = 100_000
 
 
@@ -20,7 +20,7 @@ def write_csv(table: pl.DataFrame, file: BinaryIO, job: Job) -> None:
     """Write CSV in which a list of items is one readable cell, and no text is a formula."""
     cells = [_as_csv_cell(name, dtype) for name, dtype in table.schema.items()]
     header = pl.DataFrame([[name] for name in table.columns])
-    file.write(_csv(header.select(quote(pl.all(), _FORMULA))))
+    file.write(_csv(header.select(quote(pl.all(), FORMULA))))
     write_blocks(table, lambda block: _csv(block.select(cells)), file, job)
 
 
@@ -48,9 +48,9 @@ def as_lines(texts: pl.DataFrame) -> bytes:
 
 def _as_csv_cell(name: str, dtype: pl.DataType) -> pl.Expr:
     if isinstance(dtype, pl.List):
-        return join_items(name, dtype, f"{BLURS}|{_FORMULA}")
+        return join_items(name, dtype, f"{BLURS}|{FORMULA}")
     if isinstance(dtype, pl.String | pl.Enum | pl.Categorical):
-        return quote(pl.col(name).cast(pl.String), _FORMULA)
+        return quote(pl.col(name).cast(pl.String), FORMULA)
     return pl.col(name)
 
 

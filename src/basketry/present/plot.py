@@ -4,9 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from textwrap import wrap
 
+import numpy as np
 import plotly.graph_objects as go
 import polars as pl
 
+from basketry.analysis.pair_tables import (
+    best_confirmed_pairs,
+    count_grid,
+    grid_of,
+    items_of,
+    pairs_in,
+)
+from basketry.analysis.sampling import representative_rows
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.mining.rules.mine import mine_pairs, mine_rules
@@ -18,15 +27,9 @@ from basketry.options.checks import as_tuple, refusal, whole_number
 from basketry.options.inputs import BasketsLike, Label, RulesLike
 from basketry.present.charts import items as item_charts
 from basketry.present.charts import rules as rule_charts
-from basketry.present.charts.pair_tables import (
-    best_confirmed_pairs,
-    items_of,
-    pairs_in,
-    square_tables,
-)
 from basketry.present.charts.style import Chart, Spec
-from basketry.present.selection import representative_rows
 from basketry.reading import as_baskets
+from basketry.wording.charts import describe_marks
 from basketry.wording.results import fold_mirrors
 
 __all__ = [
@@ -110,7 +113,10 @@ def heatmap(
         chosen = _named(found.labels, items) or found.items[: _checked(top, _MOST_ITEMS)]
     if len(chosen) > _MOST_ITEMS:
         raise BasketryError(f"A heat map takes up to {_MOST_ITEMS} items, got {len(chosen):,}.")
-    return _figure(item_charts.heatmap(chosen, *square_tables(found, chosen, Job())))
+    grid = (
+        count_grid(found, chosen, Job()) if isinstance(found, Baskets) else grid_of(found, chosen)
+    )
+    return _figure(item_charts.heatmap(grid))
 
 
 def item_frequency(baskets: BasketsLike, *, top: int = 20) -> go.Figure:
@@ -144,16 +150,14 @@ def _checked(top: int, most: int | None = None) -> int:
 
 def _marks(source: object, top: int) -> tuple[pl.DataFrame, str]:
     table = _as_rules(source).table
-    marks = table[representative_rows(table, _checked(top)).sort()]
-    is_cut = marks.height < table.height
-    note = f"{marks.height:,} of {table.height:,} rules: the best, and some of each verdict."
-    return rule_charts.with_words(marks), note if is_cut else ""
+    marks = table[np.sort(representative_rows(table, _checked(top)))]
+    return rule_charts.with_words(marks), describe_marks(marks.height, table.height)
 
 
 def _figure(chart: Chart, note: str = "") -> go.Figure:
-    lines = wrap(f"{chart.caption} {note}", 100)
+    lines = wrap(f"{chart.caption.text} {note}", 100)
     room = 80 + 16 * len(lines)
-    title = {"text": chart.title, "subtitle": {"text": "<br>".join(lines)}, "x": 0.01}
+    title = {"text": chart.caption.title, "subtitle": {"text": "<br>".join(lines)}, "x": 0.01}
     title |= {"y": 1, "yanchor": "top", "pad": {"t": 14}}
     layout: Spec = chart.layout | {"title": title, "template": "none"}
     layout["margin"] = layout["margin"] | {"t": room}

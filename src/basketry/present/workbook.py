@@ -6,15 +6,16 @@ from typing import BinaryIO
 
 import polars as pl
 
+from basketry.analysis.findings import choose_findings, pairs_apart
 from basketry.analysis.given_rules import check_mined_from
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.messages import Message, use
 from basketry.model.results import Result, Rules
-from basketry.present.findings import Findings, pairs_apart
 from basketry.present.xlsx import MAX_ROWS, USE_PARQUET, Sheet, write_sheets
 from basketry.reading import as_baskets
 from basketry.wording.audit import FATES
+from basketry.wording.findings import apart_heading, tell_apart, tell_trap, title_of
 from basketry.wording.text import format_count
 from basketry.wording.verdicts import describe_rule
 
@@ -42,17 +43,18 @@ def _findings(result: Result, baskets: object, job: Job) -> pl.DataFrame:
     rows: list[tuple[str, str | None, str]] = [("Summary", None, s) for s in result.view.summary()]
     rows += [("Note", None, remark) for remark in result.view.remarks()]
     if isinstance(result, Rules):
-        findings = Findings(result)
-        best = "Link to act on" if findings.has_confirmed else "Best there is, not confirmed"
-        for finding in (*findings.links(), *findings.misleading()):
-            topic = f"Misleading: {finding.trap.lower()}" if finding.trap else best
-            rows.append((topic, finding.title, " ".join(describe_rule(finding.facts))))
+        findings, terms = choose_findings(result), result.view.terms
+        is_confirmed = findings.best_verdict == "confirmed"
+        best = "Link to act on" if is_confirmed else "Best there is, not confirmed"
+        traps = [f"Misleading: {tell_trap(trap).tag.lower()}" for trap in findings.misleading]
+        topics = [best] * len(findings.links) + traps
+        for topic, finding in zip(topics, (*findings.links, *findings.misleading), strict=True):
+            rows.append((topic, title_of(finding), " ".join(describe_rule(finding.facts))))
         if baskets is not None and result.settings.evidence:
             baskets = as_baskets(baskets, job)
             check_mined_from(result, baskets)
-            apart = pairs_apart(baskets, result.settings.alpha, job)
-            kind = "Seldom together" if baskets.is_table else "Bought apart"
-            pairs = findings.describe_apart(apart, _PAIRS_APART)
+            apart, kind = pairs_apart(baskets, result.settings.alpha, job), apart_heading(terms)
+            pairs = (tell_apart(pair, terms) for pair in apart.table.head(_PAIRS_APART).to_dicts())
             rows += [(pair.tag or kind, pair.title, pair.text) for pair in pairs]
             rows.append((kind, None, f"{format_count(len(apart), 'pair')} in all."))
     return pl.DataFrame(rows, dict.fromkeys(("topic", "rule", "finding"), pl.String), orient="row")

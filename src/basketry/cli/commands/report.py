@@ -1,23 +1,36 @@
 """The commands that write a report."""
 
+import os
 import shlex
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import basketry as bk
 from basketry.cli import console
 from basketry.cli.output import show_result
 from basketry.cli.source import Files, paths_of, read_files
+from basketry.messages import Dialect, Placeholder
 from basketry.options.mining import RuleOptions
 from basketry.options.output import Recipe, ReportOptions
 from basketry.options.reading import ReadOptions
 from basketry.options.running import RunOptions
+from basketry.options.urls import is_url
 from basketry.present.destination import PAGE_SUFFIXES, check_destination
 
+if TYPE_CHECKING:
+    from basketry.model.audit import Audit
+
 _DEMO_ROWS = 15
+_DEMO_READING: dict[str, Any] = {
+    "basket": "order",
+    "item": "product",
+    "category": "category",
+    "revenue": "line_total",
+}
 _DEMO_EXPORT = (
-    "shop = bk.datasets.shop(); "
-    'bk.write(bk.mine_rules(bk.read(shop.lines, basket="order", item="product")), "rules.parquet")'
+    "shop = bk.datasets.shop(**bk.datasets.EVERYTHING); "
+    f"baskets = bk.read(shop.lines, {Dialect().spell(_DEMO_READING)}); "
+    "bk.write(bk.mine_rules(baskets), 'rules.parquet')"
 )
 
 
@@ -33,24 +46,54 @@ def report(files: Files, page: ReportOptions, reading: ReadOptions) -> None:
     source = read_files(files, reading) if has_baskets else first
     with start_job(page.threads, page.progress) as job:
         rules = rules_of(source, page, job)
-    dialect = console.dialect()
-    typed = reading.given() | RuleOptions.sharing(page).given()
-    flags = dialect.spell(
-        {name: typed[name] for name in typed if name not in RunOptions.declared()}
-    )
-    arguments = f"{shlex.join(files)} {flags}".rstrip()
-    titled = f" {dialect.spell({'title': page.title})}" if page.title else ""
-    export = f"basketry rules {arguments} -o rules.parquet"
-    recipe = Recipe(
-        repeat=f"basketry report {arguments}{titled} -o report.html",
-        export=export if has_baskets else f"bk.read_rules({first!r})",
-        dialect=dialect,
-    )
+    recipe = _recipe(files, page, reading, rules.audit, has_baskets=has_baskets)
     running = RunOptions.sharing(page).given()
     bk.report(source, page.path, rules=rules, title=page.title, recipe=recipe, **running)
     for line in [*rules.view.summary(), *rules.view.remarks()]:
         console.note(line)
     console.note(f"Wrote the report to {page.path!r}.")
+
+
+def _recipe(
+    files: list[str],
+    page: ReportOptions,
+    reading: ReadOptions,
+    audit: "Audit",
+    *,
+    has_baskets: bool,
+) -> Recipe:
+    """Return the commands as they were typed, less what must not be passed on with the page."""
+    dialect, names = console.dialect(), list(map(_public_name, files))
+    typed = reading.given() | RuleOptions.sharing(page).given()
+    shown = {
+        name: _public_value(name, value, audit)
+        for name, value in typed.items()
+        if name not in RunOptions.declared()
+    }
+    arguments = f"{shlex.join(names)} {dialect.spell(shown)}".rstrip()
+    titled = f" {dialect.spell({'title': page.title})}" if page.title else ""
+    export = f"basketry rules {arguments} -o rules.parquet"
+    return Recipe(
+        repeat=f"basketry report {arguments}{titled} -o report.html",
+        export=export if has_baskets else f"bk.read_rules({names[0]!r})",
+        dialect=dialect,
+    )
+
+
+def _public_name(file: str) -> str:
+    """Return a file's name without its folder, or a stand-in for the address of a database."""
+    return "URL" if is_url(file) else Path(os.path.abspath(file)).name  # noqa: PTH100
+
+
+def _public_value(name: str, value: object, audit: "Audit") -> object:
+    """Return an option's value, or a stand-in where it may hold a path or a customer's id."""
+    if name in ("catalog", "customers"):
+        return _public_name(str(value))
+    columns = [column.casefold() for column in audit.columns.get("customer", ())]
+    names_customer = any(column in str(value).casefold() for column in columns)
+    if name == "query" or (name in ("where", "derive") and names_customer):
+        return Placeholder(name.upper())
+    return value
 
 
 class DemoOptions(RunOptions):
@@ -65,12 +108,12 @@ def demo(options: DemoOptions) -> None:
     """Run the main job on a generated shop, and write its report. Nothing is downloaded."""
     check_destination(options.path, PAGE_SUFFIXES)
     running = RunOptions.sharing(options).given()
-    shop = bk.datasets.shop()
+    shop = bk.datasets.shop(**bk.datasets.EVERYTHING)
     console.say(
-        f"A generated shop with {len(shop.bundles)} planted bundles "
-        f"and {len(shop.substitutes)} pairs of substitutes."
+        f"A generated shop with {len(shop.bundles)} planted bundles and {len(shop.substitutes)} "
+        "pairs of substitutes, among seasons, local ranges and habits that only look like links."
     )
-    baskets = bk.read(shop.lines, basket="order", item="product", category="category", **running)
+    baskets = bk.read(shop.lines, **_DEMO_READING, **running)
     rules = bk.mine_rules(baskets, **running)
     show_result(rules, _DEMO_ROWS, advice="")
     recipe = Recipe(repeat="basketry demo", export=_DEMO_EXPORT, dialect=console.dialect())

@@ -46,3 +46,17 @@ def spread_nodes(linked: Floats) -> Floats:
         reach = spacing * 0.3 * (1 - step / _STEPS)
         points = np.clip(points + np.clip(0.3 * force, -reach, reach), 0, 1)
     return points
+
+
+def clear_boxes(points: Floats, width: float, height: float) -> Floats:
+    """Move points up until no two boxes of this size around them overlap.
+
+    >>> clear_boxes(np.array([[0, 0], [5, 1], [20, 1.0]]), 10, 4).tolist()
+    [[0.0, 0.0], [5.0, 4.0], [20.0, 1.0]]
+    """
+    points, order = points.copy(), np.argsort(points[:, 1], kind="stable")
+    for turn, node in enumerate(order):
+        placed = points[order[:turn]]
+        in_column = placed[np.abs(placed[:, 0] - points[node, 0]) < width, 1]
+        points[node, 1] = max(points[node, 1], in_column.max(initial=-np.inf) + height)
+    return points

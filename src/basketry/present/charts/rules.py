@@ -20,11 +20,20 @@ from basketry.present.charts.style import (
     name_axis,
     tooltip,
 )
-from basketry.wording.text import format_amount, format_number, format_rule, format_share
+from basketry.wording import charts as words
+from basketry.wording.text import format_rule, format_share
 from basketry.wording.verdicts import PHRASES
 
-_SYMBOLS = {"confirmed": "circle", "basket_size": "diamond", "redundant": "square", "no_lift": "x"}
-_NO_RULES = "There are no rules to show."
+_SYMBOLS = {
+    "confirmed": "circle",
+    "likely": "hexagon",
+    "season": "triangle-up",
+    "store": "triangle-down",
+    "few_customers": "cross",
+    "basket_size": "diamond",
+    "redundant": "square",
+    "no_lift": "x",
+}
 _PERCENT_TICKS = {"tickformat": ".3~p"}
 _LOG = {"type": "log", "dtick": "D2"}
 _DASHED = {"color": INK, "width": 1, "dash": "dash"}
@@ -36,17 +45,16 @@ def with_words(rules: pl.DataFrame) -> pl.DataFrame:
     """Add the `rule` and `tooltip` columns that these charts need. A `row` column is passed on."""
     rows = rules.to_dicts()
     titles = [format_rule(row["antecedent"], row["consequent"]) for row in rows]
-    tooltips = map(_describe, titles, rows)
+    tooltips = [tooltip(t, *words.describe_mark(row)) for t, row in zip(titles, rows, strict=True)]
     return rules.with_columns(
-        rule=pl.Series(titles, dtype=pl.String), tooltip=pl.Series(list(tooltips), dtype=pl.String)
+        rule=pl.Series(titles, dtype=pl.String), tooltip=pl.Series(tooltips, dtype=pl.String)
     )
 
 
 def confidence_baseline(rules: pl.DataFrame) -> Chart:
     """Plot each rule's confidence against how common its consequent is anyway."""
-    title = "Confidence against baseline"
     if rules.is_empty():
-        return empty_chart(title, _NO_RULES)
+        return empty_chart(words.BASELINE)
     right, top = (1.06 * rules[name].to_numpy().max() for name in ("baseline", "confidence"))
     below = {"type": "path", "path": "M0,0 L1.1,1.1 L1.1,0 Z", "line": {"width": 0}}
     layout = make_layout(
@@ -58,8 +66,7 @@ def confidence_baseline(rules: pl.DataFrame) -> Chart:
         annotations=[_remark("below the line: no lift", x=1, y=0, xanchor="right")],
     )
     return Chart(
-        title,
-        "A rule below the dashed line (lift 1) misleads: its right side is more common without it.",
+        words.BASELINE,
         [*_by_verdict(rules, "baseline", "confidence"), _line("lift = 1", [0, 1], [0, 1], _DASHED)],
         layout,
     )
@@ -67,9 +74,8 @@ def confidence_baseline(rules: pl.DataFrame) -> Chart:
 
 def support_confidence(rules: pl.DataFrame) -> Chart:
     """Plot each rule's support against its confidence, coloured by lift."""
-    title = "Support against confidence"
     if rules.is_empty():
-        return empty_chart(title, _NO_RULES)
+        return empty_chart(words.SUPPORT)
     rules = rules.sort("lift", maintain_order=True)
     log_lifts = np.log(rules["lift"].to_numpy())
     # Ticks at 1, 2 and 5 would collide on a phone if there were many powers of ten.
@@ -83,8 +89,7 @@ def support_confidence(rules: pl.DataFrame) -> Chart:
         showlegend=False,
     )
     return Chart(
-        title,
-        "Rules to the right are common, and higher ones are more often right. Colour is lift.",
+        words.SUPPORT,
         [_points(rules, "support", "confidence", marker=marker | {"opacity": 0.85})],
         layout,
     )
@@ -92,9 +97,8 @@ def support_confidence(rules: pl.DataFrame) -> Chart:
 
 def observed_expected(rules: pl.DataFrame) -> Chart:
     """Set each rule's count beside the count that chance predicts."""
-    title = "Observed against expected"
     if rules.is_empty():
-        return empty_chart(title, _NO_RULES)
+        return empty_chart(words.OBSERVED)
     rules = rules.with_columns(position=pl.int_range(pl.len()))
     bars = [
         _points(rules, column, "position", name=name, marker={"color": colour})
@@ -109,11 +113,10 @@ def observed_expected(rules: pl.DataFrame) -> Chart:
     layout = make_layout(
         max(240, 90 + 48 * rules.height),
         xaxis=make_axis("count"),
-        yaxis=name_axis(rules["rule"].to_list(), 28, 3, autorange="reversed"),
+        yaxis=name_axis(rules["rule"].to_list(), 32, 3, autorange="reversed"),
         bargap=0.3,
     )
-    caption = "How often both sides are together, and how often they would be if unrelated."
-    return Chart(title, caption, bars, layout)
+    return Chart(words.OBSERVED, bars, layout)
 
 
 def lift_curve(rules: pl.DataFrame, confidence: float | None = None) -> Chart:
@@ -140,9 +143,7 @@ def lift_curve(rules: pl.DataFrame, confidence: float | None = None) -> Chart:
         yaxis=make_axis("lift (log scale)", **_LOG, tickformat=".3~r"),
     )
     return Chart(
-        "One confidence, any lift",
-        f"A confidence of {format_share(confidence)} means much for a rare right side, and nothing "
-        "for a common one. The marks are rules of yours near that confidence.",
+        words.curve_caption(confidence),
         [*lines, *_by_verdict(rules, "baseline", "lift")],
         layout,
     )
@@ -154,16 +155,6 @@ def rules_near(rules: pl.DataFrame, confidence: float) -> pl.DataFrame:
         return rules
     gap = (pl.col("confidence") / confidence - 1).abs()
     return rules.filter((gap <= _NEAR) | (gap.rank("ordinal") <= _FEW_RULES // 4))
-
-
-def _describe(title: str, row: dict[str, Any]) -> str:
-    verdict = f", {PHRASES[row['verdict']]}" if row.get("verdict") else ""
-    return tooltip(
-        title,
-        f"count {row['count']:,}, expected {format_amount(row['expected'])}",
-        f"confidence {format_share(row['confidence'])}, baseline {format_share(row['baseline'])}",
-        f"lift {format_number(row['lift'])}{verdict}",
-    )
 
 
 def _by_verdict(rules: pl.DataFrame, x: str, y: str) -> list[Spec]:

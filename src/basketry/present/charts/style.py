@@ -1,19 +1,27 @@
 """The look that all charts share."""
 
 import html
+from collections import defaultdict
+from collections.abc import Sequence
+from os.path import commonprefix
 from textwrap import wrap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from basketry.kernels.arrays import Floats
+from basketry.wording.charts import Caption
 from basketry.wording.text import escape_controls
 
 Spec = dict[str, Any]
 
-#: From Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+#: After Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = {
     "confirmed": "#0072B2",
+    "likely": "#56B4E9",
+    "season": "#009E73",
+    "store": "#B8AC00",
+    "few_customers": "#3B3B3B",
     "basket_size": "#E69F00",
     "redundant": "#CC79A7",
     "unproven": "#A9B2BB",
@@ -28,10 +36,11 @@ _LIFT_TICKS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 1000, 10000)
 class Chart(NamedTuple):
     """A figure, with the words that go above it."""
 
-    title: str
-    caption: str
+    caption: Caption
     data: list[Spec]
     layout: Spec
+    #: A mark's `customdata` is the row of a rule, or the positions of one or two of these items.
+    items: Sequence[str] = ()
 
 
 def make_layout(height: int = 400, **overrides: Any) -> Spec:
@@ -62,7 +71,7 @@ def make_axis(title: str = "", **overrides: Any) -> Spec:
 
 def name_axis(names: list[str], width: int = 24, n_lines: int = 1, **overrides: Any) -> Spec:
     """Return an axis with a name at 0, 1, 2 and so on, so that no name is taken for a number."""
-    ticks = [label(name, width, n_lines) for name in names]
+    ticks = distinct_labels(names, width, n_lines)
     return make_axis(tickvals=list(range(len(names))), ticktext=ticks, showgrid=False, **overrides)
 
 
@@ -108,15 +117,41 @@ def label(text: object, width: int = 24, n_lines: int = 1) -> str:
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;") for line in lines)
 
 
+def distinct_labels(names: Sequence[str], width: int, n_lines: int = 1) -> list[str]:
+    """Return a label for each name. Where cutting the ends would make some alike, cut elsewhere.
+
+    >>> distinct_labels(["regency teacup, green", "regency teacup, pink", "regency plate"], 14)
+    ['rege… green', 'rege… pink', 'regency plate']
+    """
+    labels = [label(name, width, n_lines) for name in names]
+    for alike in _alike(labels):
+        shared = commonprefix([names[n] for n in alike])  # noqa: RUF071 (these are no paths)
+        kept = width * n_lines // 3
+        # Go back to the start of the word in which they part, unless that is far.
+        cut = max(shared.rfind(" "), shared.rfind("="), len(shared) - kept, 0)
+        for n in alike:
+            labels[n] = label(f"{names[n][: min(kept, cut)]}…{names[n][cut:]}", width, n_lines)
+    for alike in _alike(labels):
+        for turn, n in enumerate(alike, 1):
+            labels[n] += f" ({turn})"
+    return labels
+
+
+def _alike(labels: list[str]) -> list[list[int]]:
+    positions = defaultdict(list)
+    for position, text in enumerate(labels):
+        positions[text].append(position)
+    return [each for each in positions.values() if len(each) > 1]
+
+
 def tooltip(subject: str, *details: str) -> str:
     """Return hover text: users' text in bold, then lines of our own."""
     return "<br>".join([f"<b>{label(subject, 44, 6)}</b>", *details])
 
 
-def empty_chart(title: str, reason: str) -> Chart:
+def empty_chart(caption: Caption) -> Chart:
     """Return a chart that says why it has nothing to show."""
-    note = {"text": reason, "showarrow": False, "xref": "paper", "yref": "paper"}
+    note = {"text": caption.if_empty, "showarrow": False, "xref": "paper", "yref": "paper"}
     hidden = {"visible": False}
-    return Chart(
-        title, reason, [], make_layout(200, xaxis=hidden, yaxis=hidden, annotations=[note])
-    )
+    layout = make_layout(200, xaxis=hidden, yaxis=hidden, annotations=[note])
+    return Chart(caption._replace(text=caption.if_empty), [], layout)

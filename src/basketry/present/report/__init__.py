@@ -1,9 +1,11 @@
 """The report: one HTML file that makes no network request."""
 
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 from basketry.analysis.given_rules import check_mined_from, refuse_search, rules_of
+from basketry.analysis.study import STAGE, make_study
 from basketry.errors import BasketryError
 from basketry.jobs import start_job
 from basketry.model.results import Result
@@ -15,7 +17,6 @@ from basketry.options.mining import RuleOptions
 from basketry.options.output import Recipe, ReportOptions
 from basketry.present.destination import PAGE_SUFFIXES, check_destination, replacing
 from basketry.present.report.page import render_page
-from basketry.present.report.study import make_study
 from basketry.reading import as_baskets
 
 
@@ -40,9 +41,10 @@ def report(source: BasketsLike | RulesLike, options: ReportOptions) -> Path:
         if rules is None:
             rules = rules_of(baskets or source, options, job)
         elif baskets:
-            check_mined_from(rules, baskets)
+            job.run(partial(check_mined_from, rules, baskets), STAGE)
         study = make_study(rules, baskets, job)
-        page = render_page(study, options.recipe or _python_recipe(rules.settings), options.title)
+        recipe = options.recipe or _python_recipe(rules.settings)
+        page = job.run(lambda: render_page(study, recipe, options.title), STAGE)
     with replacing(target) as draft:
         draft.write_bytes(page.encode(errors="backslashreplace"))
     return target

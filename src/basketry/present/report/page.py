@@ -5,63 +5,71 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from basketry.analysis.study import Study
+from basketry.options.mining import APART, BELIEVED
 from basketry.options.output import Recipe
-from basketry.present.charts.style import COLOURS
-from basketry.present.report.explorer import to_json
-from basketry.present.report.study import Study
-from basketry.wording.columns import SHARE, STANDARD_FORMATS
-from basketry.wording.text import escape_controls, format_count, format_number, format_share
-from basketry.wording.verdicts import MEANINGS, PHRASES
+from basketry.present.charts import items as item_charts
+from basketry.present.charts import rules as rule_charts
+from basketry.present.charts.style import BLUE, COLOURS, Chart
+from basketry.present.report.bundle import bundle_script
+from basketry.present.report.payload import make_payload, pack
+from basketry.wording.findings import tell_apart, tell_link, tell_trap, title_of
+from basketry.wording.report import describe_verdicts, page_words
+from basketry.wording.templates import FORMATS
+from basketry.wording.text import escape_controls
+
+_BARS = 22
+_PAIRS_APART = 4
 
 
 def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
     """Return the whole page."""
-    findings, rules = study.findings, study.findings.rules
-    data = {
-        "figures": [
-            {
-                "name": name,
-                "heading": name.replace("_", " "),
-                "isShare": STANDARD_FORMATS.get(name) is SHARE,
-            }
-            for name in study.explorer.figures
-        ],
-        "verdicts": {
-            name: {"phrase": PHRASES[name], "meaning": MEANINGS[name]} for name in COLOURS
-        },
-        "rules": sorted(study.explorer.entries, key=lambda entry: entry["row"]),
-        "items": sorted(study.item_panels, key=lambda panel: panel["name"].casefold()),
-        "charts": {name: {"data": c.data, "layout": c.layout} for name, c in study.charts.items()},
-    }
+    rules, terms, charts = study.rules, study.rules.view.terms, _draw_charts(study)
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: escape_controls(value) if type(value) is str else value,
     )
-    environment.filters |= {
-        "count_of": format_count,
-        "number": "{:,.0f}".format,
-        "percent": format_share,
-        "ratio": format_number,
-        "shown": escape_controls,
-    }
+    environment.filters |= FORMATS
+    environment.filters |= {"link": tell_link, "trap": tell_trap, "rule_title": title_of}
+    environment.filters["position"] = lambda finding: study.held.positions([finding.row])[0]
+    apart = [] if study.apart is None else study.apart.table.head(_PAIRS_APART).to_dicts()
     plotly = files("plotly").joinpath("package_data", "plotly.min.js")
     return environment.from_string(_asset("page.html")).render(
         title=str(title or rules.audit.source),
         study=study,
-        findings=findings,
-        rules=rules,
-        unit=findings.unit,
-        remarks=findings.remarks(recipe.dialect),
-        apart=None if study.apart is None else findings.describe_apart(study.apart),
-        audit=repr(rules.audit).split("\n") if rules.audit.source else [],
+        words=page_words(study, recipe.dialect),
+        verdicts=describe_verdicts(terms),
+        is_believed=study.findings.best_verdict in BELIEVED,
+        apart=[tell_apart(pair, terms) for pair in apart],
+        charts=charts,
         recipe=recipe,
-        phrases=PHRASES,
-        meanings=MEANINGS,
-        colours=COLOURS,
+        colours=COLOURS | {APART: BLUE},
         style=Markup(_asset("page.css")),
-        data=Markup(to_json(data)),
-        script=Markup(_asset("page.js")),
-        plotly=Markup(plotly.read_text(encoding="utf-8") if study.charts else ""),
+        data=Markup(make_payload(study, charts)),
+        script=Markup(bundle_script()),
+        plotly=Markup(pack(plotly.read_bytes()) if charts else ""),
     )
+
+
+def _draw_charts(study: Study) -> dict[str, Chart]:
+    """Return the charts that have something to show, by the name that the page knows each by."""
+    held, commonest = study.held.table.with_row_index("row"), study.items.head(_BARS)
+    marks = rule_charts.with_words(held[study.marks])
+    links = held[study.held.positions(link.row for link in study.findings.links)]
+    bars = commonest["item"].to_list(), commonest["count"].to_list(), study.rules.n_baskets
+    charts = {
+        "network": item_charts.network(study.network),
+        "heatmap": item_charts.heatmap(study.grid),
+        "items": item_charts.item_frequency(*bars),
+        "baseline": rule_charts.confidence_baseline(marks),
+        "observed": rule_charts.observed_expected(rule_charts.with_words(links)),
+        "support": rule_charts.support_confidence(marks),
+        "curve": rule_charts.lift_curve(marks) if marks.height else None,
+    }
+    return {name: chart for name, chart in charts.items() if chart and chart.data}
 
 
 def _asset(name: str) -> str:

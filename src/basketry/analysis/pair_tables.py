@@ -1,6 +1,7 @@
 """The pairs that the network and the heat map draw."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -28,10 +29,9 @@ def pairs_in(result: Rules | Pairs) -> pl.DataFrame:
 
 def best_confirmed_pairs(source: Rules | Pairs, n_items: int) -> pl.DataFrame:
     """Return the best confirmed pairs that take up no more than `n_items` items."""
-    pairs = pairs_in(source)
-    if "verdict" not in pairs.columns:
-        return pairs.clear()
-    pairs = pairs.filter(verdict="confirmed").head(3 * n_items // 2)
+    if "verdict" not in source.table.columns:
+        return pairs_in(source.head(0))
+    pairs = pairs_in(source.filter(verdict="confirmed")).head(3 * n_items // 2)
     seen: set[Label] = set()
     fits = []
     for pair in pairs.select("a", "b").iter_rows():
@@ -46,24 +46,42 @@ def items_of(pairs: pl.DataFrame, limit: int) -> list[Label]:
     return list(dict.fromkeys(item for pair in ends for item in pair))[:limit]
 
 
-def square_tables(
-    source: Baskets | pl.DataFrame, items: Sequence[Label], job: Job
-) -> tuple[Floats, Floats]:
-    """Return the count and the expected count of each pair of `items`; NaN where it is unknown."""
+class PairGrid(NamedTuple):
+    """The count and the expected count of each pair of some items. NaN is a pair not counted."""
+
+    items: Sequence[Label]
+    counts: Floats
+    expected: Floats
+
+    def pairs(self) -> pl.DataFrame:
+        """Return `a`, `b` and `count` for each pair that was counted."""
+        a, b = np.nonzero(np.triu(~np.isnan(self.counts)))
+        items = pl.Series(self.items, dtype=None if self.items else pl.String)
+        return pl.DataFrame({"a": items[a], "b": items[b], "count": self.counts[a, b].astype(int)})
+
+
+def count_grid(baskets: Baskets, items: Sequence[Label], job: Job) -> PairGrid:
+    """Count each pair of `items`, but for two values of one column, which no row can hold."""
     counts = np.full((len(items), len(items)), np.nan)
-    if isinstance(source, Baskets):
-        item_ids = np.array([source.labels.names.index_of(item) for item in items], np.uint32)
-        a, b = np.triu_indices(len(items), 1)
-        if len(a):
-            ends = np.sort(np.column_stack([item_ids[a], item_ids[b]])).ravel()
-            sets = Sets(np.arange(0, len(ends) + 1, 2), ends)
-            counts[a, b] = counts[b, a] = count_sets(source, sets, job)[:, 0]
-        totals = source.item_counts[item_ids].astype(np.float64)
-        return counts, np.outer(totals, totals) / len(source)
-    expected = counts.copy()
+    item_ids = np.array([baskets.labels.names.index_of(item) for item in items], np.uint32)
+    a, b = np.triu_indices(len(items), 1)
+    if len(a):
+        ends = np.sort(np.column_stack([item_ids[a], item_ids[b]])).ravel()
+        sets = Sets(np.arange(0, len(ends) + 1, 2), ends)
+        counts[a, b] = counts[b, a] = count_sets(baskets, sets, job)[:, 0]
+    if baskets.is_table:
+        columns = np.array([str(item).partition("=")[0] for item in items])
+        counts[(columns[:, None] == columns) & (counts == 0)] = np.nan
+    totals = baskets.item_counts[item_ids].astype(np.float64)
+    return PairGrid(items, counts, np.outer(totals, totals) / len(baskets))
+
+
+def grid_of(pairs: pl.DataFrame, items: Sequence[Label]) -> PairGrid:
+    """Look each pair of `items` up in a table of pairs."""
+    counts, expected = np.full((2, len(items), len(items)), np.nan)
     position = {item: n for n, item in enumerate(items)}
-    among = source.filter(pl.col("a").is_in(items), pl.col("b").is_in(items)) if items else source
+    among = pairs.filter(pl.col("a").is_in(items), pl.col("b").is_in(items)) if items else pairs
     for first, second, count, chance in among.select("a", "b", "count", "expected").iter_rows():
         cells = [position[first], position[second]], [position[second], position[first]]
         counts[cells], expected[cells] = count, chance
-    return counts, expected
+    return PairGrid(items, counts, expected)

@@ -1,0 +1,110 @@
+"""The choice of the rules that a report or a workbook opens with."""
+
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+import numpy as np
+import polars as pl
+
+from basketry.analysis.sampling import CONFOUNDED, most_misleading, rows_with
+from basketry.jobs import Job
+from basketry.mining.backend import LocalBackend
+from basketry.mining.rules.mine import find_pairs
+from basketry.model.baskets import Baskets
+from basketry.model.explanation import RuleFacts
+from basketry.model.findings import Finding, Findings
+from basketry.model.results import Pairs, Rules
+from basketry.options.mining import BELIEVED, VALUE, VERDICTS, PairOptions
+from basketry.wording.results import fold_mirrors
+
+_LINKS = 7
+_CANDIDATES = 300
+_TRAPS = (*CONFOUNDED, "no_lift", "basket_size", "unproven")
+_TRAPS_OF_A_KIND = 2
+_MOST_TRAPS = 3
+_NEARLY = 0.7
+_APART_ITEMS = 5_000
+
+
+def choose_findings(rules: Rules) -> Findings:
+    """Pick the links to act on, the rules that mislead, and an example of each verdict."""
+    links = _links(rules)
+    present = rules.table["verdict"].unique().to_list() if "verdict" in rules.table else []
+    worst = {verdict: _worst(rules, verdict) for verdict in VERDICTS if verdict in present}
+    # Where nothing is believed, the unproven rules are the best there is.
+    is_believed = bool(links) and links[0].facts.verdict in BELIEVED
+    kinds = [kind for kind in _TRAPS if kind in worst and (is_believed or kind != "unproven")]
+    in_turn = chain(*zip_longest(*(worst[kind] for kind in kinds)))
+    # A confidence tempts only if it comes near that of the links to act on.
+    least = _NEARLY * min([0.5, *(link.facts.confidence or 0 for link in links)])
+    traps = [
+        trap
+        for trap in filter(None, in_turn)
+        if trap.facts.verdict in CONFOUNDED or (trap.facts.confidence or 0) >= least
+    ]
+    return Findings(
+        links=links,
+        misleading=traps[:_MOST_TRAPS],
+        examples={verdict: found[0] for verdict, found in worst.items() if found},
+    )
+
+
+def pairs_apart(baskets: Baskets, alpha: float, job: Job) -> Pairs:
+    """Search the commonest items for pairs that are bought apart, likely substitutes first."""
+    counts = baskets.item_counts
+    least = int(counts[_APART_ITEMS]) + 1 if len(counts) > _APART_ITEMS else None
+    options = PairOptions(apart=True, min_count=least, alpha=alpha)
+    pairs = find_pairs(LocalBackend(baskets), options, job)
+    if "likely_substitutes" not in pairs.table:
+        return pairs
+    is_other = ~pl.col("likely_substitutes").fill_null(False)
+    return replace(pairs, table=pairs.table.sort(is_other, maintain_order=True))
+
+
+def _links(rules: Rules) -> list[Finding]:
+    rows = np.arange(min(len(rules), 2 * _CANDIDATES))
+    for verdict in reversed(BELIEVED if "verdict" in rules.table else ()):
+        if len(believed := rows_with(rules.table, verdict)):
+            rows = believed[: 2 * _CANDIDATES]
+    folded = fold_mirrors(rules.table[rows].with_columns(row=rows), _CANDIDATES)
+    links: list[Finding] = []
+    seen: set[object] = set()
+    for rule in folded.iter_rows(named=True):
+        items = {*rule["antecedent"], *rule["consequent"]}
+        if not items <= seen and len(links) < _LINKS:
+            seen |= items
+            is_better_reversed = (rule["reverse"] or 0) > rule["confidence"]
+            row = int(rows[rule["mirror"]]) if is_better_reversed else rule["row"]
+            links.append(_finding(rules, row, both_ways=rule["mirror"] is not None))
+    return links
+
+
+def _worst(rules: Rules, verdict: str) -> list[Finding]:
+    """Return the most tempting rules of one verdict, with no two about the same thing."""
+    if verdict in _TRAPS:
+        rows = most_misleading(rules.table, verdict, _CANDIDATES)
+    else:
+        rows = rows_with(rules.table, verdict)[:1]
+    found: list[Finding] = []
+    seen: set[object] = set()
+    for row in rows.tolist():
+        if len(found) == _TRAPS_OF_A_KIND:
+            break
+        finding = _finding(rules, row)
+        if seen.isdisjoint(finding.facts.consequent):
+            seen.update(finding.facts.antecedent, finding.facts.consequent)
+            found.append(finding)
+    return found
+
+
+def _finding(rules: Rules, row: int, *, both_ways: bool = False) -> Finding:
+    values = rules.table.row(row, named=True)
+    facts = RuleFacts.from_row(values, n_baskets=rules.n_baskets, is_table=rules.audit.is_table)
+    chance = facts.count / facts.adjusted_lift if facts.adjusted_lift else facts.expected
+    return Finding(
+        row=row,
+        facts=facts,
+        both_ways=both_ways,
+        excess=facts.count - chance,
+        value=values.get(VALUE),
+    )

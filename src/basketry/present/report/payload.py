@@ -1,0 +1,161 @@
+"""What the page's script is given: a study as columns of JSON, compressed."""
+
+import base64
+import json
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from isal import igzip
+
+from basketry.analysis.holdings import SIDES, side_ids
+from basketry.analysis.study import Study
+from basketry.model.explanation import RuleFacts, ShorterRule
+from basketry.model.labels import list_column
+from basketry.options.mining import APART
+from basketry.present.charts.style import Chart
+from basketry.present.lines import FORMULA
+from basketry.wording.columns import ESTIMATE, MONEY, SHARE
+from basketry.wording.report import SENTENCE_CASES, describe_verdicts, script_words
+from basketry.wording.text import BLURS, escape_controls
+from basketry.wording.verdicts import rule_templates
+
+#: The script works these out from the counts.
+_DERIVED = ("expected", "support", "confidence", "baseline", "lift")
+_NOT_SHOWN = ("antecedent_count", "consequent_count")
+_FORMAT_NAMES = {SHARE: "share", ESTIMATE: "estimate", MONEY: "money"}
+_SIDE_NAMES = {
+    "antecedent": "left",
+    "consequent": "right",
+    "shorter_antecedent": "shorter_left",
+    "shorter_consequent": "shorter_right",
+}
+_MAY_NEED_ESCAPES = r"[\p{C}\p{Zl}\p{Zp}]"
+#: A name that a spreadsheet would change, by reading it as a date, a truth value or a number.
+#: Whole numbers that it would show as they are need no guard.
+_NOT_TEXT = (
+    r"^(?![1-9]\d{0,10}$|0$)[\d($.][-\d\s.,:/%)$e+]*([ap]m)?$|^(true|false)$|^\d+\W*{0}\W*\d*$|^{0}\W*\d+$"
+).replace("{0}", "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}")
+
+
+def pack(content: bytes) -> str:
+    """Compress bytes into text that is safe inside a script element."""
+    return base64.b64encode(igzip.compress(content, compresslevel=3, mtime=0)).decode()
+
+
+def make_payload(study: Study, charts: Mapping[str, Chart]) -> str:
+    """Return everything that the script shows."""
+    rules, held = study.rules, study.held
+    sentences, cases = _sentences(study)
+    names = study.items["item"].cast(pl.String)
+    odd = names.str.contains(_MAY_NEED_ESCAPES).arg_true()
+    verdicts = {
+        verdict: words | {"held": held.tally(verdict), "total": _tally(study, verdict)}
+        for verdict, words in describe_verdicts(rules.view.terms).items()
+    }
+    figures = _figures(study)
+    small = {
+        "nBaskets": rules.n_baskets,
+        "minCount": study.links.settings.min_count,
+        "nListed": len(held.rows),
+        "wholeFromCount": held.whole_from_count,
+        "tally": {"held": len(held.rows), "total": len(rules)},
+        "verdicts": verdicts,
+        "figures": figures,
+        "words": script_words(study),
+        "sentences": sentences,
+        "blurs": BLURS,
+        "escaped": {position: escape_controls(names[position]) for position in odd},
+        "csv": {
+            "columns": [
+                n for n, t in rules.table.schema.items() if n in SIDES or not t.is_nested()
+            ],
+            "needsQuotes": "|".join((BLURS, FORMULA, _NOT_TEXT)),
+        },
+        "charts": {
+            name: {"data": chart.data, "layout": chart.layout, "items": chart.items}
+            for name, chart in charts.items()
+        },
+    }
+    tables = {
+        "items": study.items.drop("item", "item_id").with_columns(
+            pl.col("^(code|category)$").cast(pl.String), name=names
+        ),
+        "rules": _rule_columns(study).with_columns(sentences=cases),
+        "switches": pl.DataFrame(),
+        "followUps": pl.DataFrame(),
+    }
+    members = {name: json.dumps(value, allow_nan=False) for name, value in small.items()}
+    members |= {name: _by_column(table) for name, table in tables.items()}
+    text = ",".join(f'"{name}":{value}' for name, value in members.items())
+    return pack(f"{{{text}}}".encode())
+
+
+def _tally(study: Study, verdict: str) -> int:
+    table = study.rules.table
+    return int((table["verdict"].cast(pl.String) == verdict).sum()) if "verdict" in table else 0
+
+
+def _figures(study: Study) -> list[dict[str, str]]:
+    """Describe the columns of numbers that the table shows."""
+    formats = study.rules.view.formats
+    return [
+        {
+            "name": column.name,
+            "heading": column.name.replace("_", " "),
+            "format": _FORMAT_NAMES.get(
+                formats.get(column.name),  # type: ignore[arg-type]
+                "count" if column.dtype.is_integer() else "number",
+            ),
+        }
+        for column in study.held.table
+        if column.dtype.is_numeric() and column.name not in _NOT_SHOWN
+        if column.count() or not len(column)
+    ]
+
+
+def _rule_columns(study: Study) -> pl.DataFrame:
+    """Return the rules with each side as positions among the page's items."""
+    carried, labels = study.carried, study.rules.provenance.labels
+    position = np.zeros(len(labels), np.uint32)
+    position[study.items["item_id"].to_numpy()] = np.arange(study.items.height)
+
+    def as_positions(side: str) -> pl.Series:
+        offsets, item_ids = side_ids(carried[side], labels)
+        return list_column(offsets, position[item_ids]).alias(_SIDE_NAMES[side])
+
+    sides = [as_positions(side) for side in _SIDE_NAMES if side in carried]
+    plain = [c for c in carried if not c.dtype.is_nested() and c.name not in _DERIVED]
+    return pl.DataFrame([*sides, *plain])
+
+
+def _sentences(study: Study) -> tuple[list[str], pl.Series]:
+    """Return each distinct way to tell a rule, as a template, and which of them each rule takes."""
+    cases = study.carried.select(SENTENCE_CASES).with_row_index("row")
+    firsts = cases.select(pl.col("row").first().over(cases.columns[1:])).to_series()
+    shared = {"n_baskets": study.rules.n_baskets, "is_table": study.rules.audit.is_table}
+
+    def template(row: dict[str, Any]) -> str:
+        # The templates ask only whether there is a shorter rule.
+        shorter = row.get("shorter_confidence") is not None and _ANY_SHORTER_RULE
+        is_apart = row.get("verdict") == APART
+        facts = RuleFacts.from_row(row, shorter_rule=shorter or None, apart=is_apart, **shared)
+        return " ".join(rule_templates(facts))
+
+    examples = study.carried[firsts.unique().sort()]
+    return list(map(template, examples.iter_rows(named=True))), firsts.rank("dense") - 1
+
+
+_ANY_SHORTER_RULE = ShorterRule(
+    antecedent=[], consequent=[], count=0, antecedent_count=0, confidence=0
+)
+
+
+def _by_column(table: pl.DataFrame) -> str:
+    """Write a table as an object of columns. JSON has no infinity, so the largest float is that."""
+    if not table.width:
+        return "{}"
+    finite = pl.col(pl.Float64).clip(-sys.float_info.max, sys.float_info.max)
+    return table.with_columns(finite).select(pl.all().implode()).write_ndjson()
