@@ -25,7 +25,7 @@ def everything(path):
 
 
 def held_rules(path, *, links=False):
-    """Return each rule that the page's table lists, or that its panels do, with count and verdict."""
+    """Return each rule that the table lists, or that the panels do, with its count and verdict."""
     data = embedded(path)
     names, rules = data["items"]["name"], data["rules"]
     rows = zip(rules["left"], rules["right"], rules["count"], rules["verdict"], strict=True)
