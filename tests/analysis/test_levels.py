@@ -152,3 +152,13 @@ def test_items_with_no_category_are_not_taken_to_share_one():
 def test_across_needs_categories():
     with pytest.raises(bk.BasketryError, match="category=COLUMN"):
         bk.mine_rules([["tea", "jam"]], across="category")
+
+
+def test_a_level_takes_the_category_of_most_of_its_products_unless_it_is_coarser():
+    def categories(**options):
+        return dict(read("lines", **options).provenance.items["item", "category"].rows())
+
+    found = categories(level=["item", "shelf", "aisle"])
+    assert found["oat milk"] == found["milk (shelf)"] == "milk"
+    assert (found["fresh (aisle)"], found["map"]) == ("fresh (aisle)", None)
+    assert categories(level=["shelf", "aisle"])["cheese"] == "fresh"

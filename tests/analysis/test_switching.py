@@ -77,9 +77,10 @@ SLOW = [("ann", "a", 1), ("ann", "b", 1), ("bob", "ab", 1), ("cy", "g", 1), (Non
 def test_a_slow_seller_says_how_few_customers_it_rests_on():
     found = bk.impact(read(SLOW), "a")
     assert (found.switches.rows(), found.at_risk) == ([("b", 0.5, 1)], 0.5)
-    assert found.sentences[0] == "a is in 3 baskets (60.0%), bought by 2 customers."
+    assert found.sentences[0] == (
+        "a is in 3 baskets (60.0%), bought by 2 customers (1 basket had no known customer)."
+    )
     assert "rest on only 2 customers" in found.sentences[2]
-    assert "leave out 1 basket with no customer" in found.sentences[2]
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def recount(rules: RulesLike, options: RecountOptions) -> Recount:
         table=table,
         n_old_baskets=rules.n_baskets,
         settings=replace(rules.settings, alpha=judge.alpha, top=None),
-        notes=(*notes, *value_notes(table, [known], backend)),
+        notes=(*notes, *value_notes(table.filter(~is_absent), [known], backend)),
         provenance=baskets.provenance.also_from(rules.provenance),
     )
 

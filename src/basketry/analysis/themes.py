@@ -67,7 +67,7 @@ def find_themes(baskets: Baskets, rules: Rules | Pairs, job: Job, top: int | Non
     if baskets.item_revenue is not None:
         known["revenue"] = pl.Series(baskets.item_revenue[item_ids], nan_to_null=True)
     if baskets.categories is not None:
-        known["category"] = baskets.categories.gather(item_ids)
+        known["item_category"] = baskets.categories.gather(item_ids)
     table = (
         members.with_columns(**known, theme=theme_of[item_ids])
         .join(sales, "theme")

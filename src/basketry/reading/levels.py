@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Sets
+from basketry.kernels.arrays import Ids, Sets
 from basketry.model.baskets import Baskets
 from basketry.model.categories import UNCATEGORISED, Levels
 from basketry.model.labels import Labels
@@ -50,6 +50,7 @@ def with_levels(
     if products.amounts is not None:
         entries = Sets(raw.offsets, item_ids[raw.item_ids])
         amounts = move_amounts(np.repeat(products.amounts, n_levels), entries, mixed.rows)
+    levels = _find_overlaps(item_ids.reshape(n_levels, -1), len(mixed.labels))
     categories = groups[names[0]] if products.categories is None else products.categories
     return replace(
         products,
@@ -58,18 +59,20 @@ def with_levels(
         item_counts=mixed.item_counts,
         prices=mixed.prices,
         amounts=amounts,
-        categories=_shared_categories(item_ids, categories, mixed.labels),
-        levels=_find_overlaps(item_ids.reshape(n_levels, -1), len(mixed.labels)),
+        categories=_categories_of(
+            item_ids, pl.concat([categories] * n_levels), levels, mixed.labels
+        ),
+        levels=levels,
     )
 
 
-def _ids_of(names: pl.Series, labels: Labels) -> np.ndarray:
+def _ids_of(names: pl.Series, labels: Labels) -> Ids:
     """Return the id of each name, or one past the last for a null."""
     ids = np.arange(len(labels), dtype=np.uint32)
     return names.replace_strict(labels.names, ids, default=len(ids)).cast(pl.UInt32).to_numpy()
 
 
-def _find_overlaps(ids_by_level: np.ndarray, n_items: int) -> Levels:
+def _find_overlaps(ids_by_level: Ids, n_items: int) -> Levels:
     is_added = np.ones(n_items, np.bool_)
     is_added[ids_by_level[0]] = False
     first, second = np.hstack([np.stack(pair) for pair in combinations(ids_by_level, 2)])
@@ -77,15 +80,19 @@ def _find_overlaps(ids_by_level: np.ndarray, n_items: int) -> Levels:
     return Levels.of(is_added, first[are_known], second[are_known])
 
 
-def _shared_categories(item_ids: np.ndarray, categories: pl.Series, labels: Labels) -> pl.Series:
-    """Give each item the category that all its products share, or else its own label."""
-    of_products = pl.concat([categories] * (len(item_ids) // len(categories)))
+def _categories_of(
+    item_ids: Ids, of_products: pl.Series, levels: Levels, labels: Labels
+) -> pl.Series:
+    """Give each item the category of most of its products.
+
+    An added item that spans several categories is one of its own.
+    """
     category = pl.col("category")
-    shared = (
+    found = (
         pl.DataFrame({"id": item_ids, "category": of_products})
         .group_by("id")
-        .agg(category.first(), is_shared=category.n_unique() == 1)
+        .agg(category.drop_nulls().mode().min(), spans=category.drop_nulls().n_unique() > 1)
         .sort("id")
         .head(len(labels))
     )
-    return shared["category"].zip_with(shared["is_shared"], labels.names)
+    return labels.names.zip_with(found["spans"] & pl.Series(levels.is_added), found["category"])

@@ -63,7 +63,7 @@ class ImpactView(View["Impact"]):
             self._describe_exposure(rows["exposed"]),
             _describe_siblings(rows["it_sells"]),
             _describe_drivers(rows["sells_it"], name, self.terms),
-            _describe_apart(rows["likely_substitute"], rows["bought_apart"]),
+            _describe_apart(rows["likely_substitute"], rows["bought_apart"], self.terms),
         ]
         return [sentence for sentence in said if sentence]
 
@@ -103,6 +103,8 @@ class ImpactView(View["Impact"]):
         said = f"{name} is in {self.terms.count(own.count)} ({share})"
         if own.customers:
             said += f", bought by {format_count(own.customers, 'customer')}"
+            if own.anonymous:
+                said += f" ({self.terms.count(own.anonymous)} had no known customer)"
         if own.revenue is not None:
             said += f", and took {format_money(own.revenue)} "
             said += describe_period(own.period, own.n_baskets)
@@ -127,7 +129,7 @@ class ImpactView(View["Impact"]):
             few = format_count(own.customers, "customer")
             at_risk += f" These shares rest on only {few}, so take them as a rough guide."
         if own.anonymous:
-            at_risk += f" The shares leave out {self.terms.count(own.anonymous)} with no customer."
+            at_risk += " The shares are of the baskets with a known customer."
         where = (
             f"Where its buyers would switch, by what they take on other trips: {_some(switches)}."
         )
@@ -174,7 +176,9 @@ def _describe_drivers(rows: list[_Row], name: str, terms: Terms) -> str:
     )
 
 
-def _describe_apart(substitutes: list[_Row], others: list[_Row]) -> str:
+def _describe_apart(substitutes: list[_Row], others: list[_Row], terms: Terms) -> str:
+    if terms.is_table:
+        return f"Seldom in one row with it: {_names(others)}." if others else ""
     said = []
     if substitutes:
         said.append(f"Likely substitutes, bought apart within its category: {_names(substitutes)}.")
