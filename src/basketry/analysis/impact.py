@@ -18,12 +18,11 @@ from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.selection import select_rules
 from basketry.mining.rules.table import rule_table
 from basketry.mining.rules.value import expected_counts, value_notes, with_value
-from basketry.model.baskets import Baskets
 from basketry.model.impact import Impact
-from basketry.model.results import Pairs, Rules
+from basketry.model.results import Rules
 from basketry.options.analysis import ImpactOptions
 from basketry.options.calls import takes
-from basketry.options.inputs import BasketsLike, Label
+from basketry.options.inputs import BasketsLike
 from basketry.options.mining import APART, BELIEVED, VALUE, RuleOptions
 from basketry.reading import as_baskets
 from basketry.wording.money import no_amounts
@@ -88,12 +87,3 @@ def _from_item(pairs: CountedRules, item_id: int) -> CountedRules:
     whole, left, right = pairs.nodes
     first = np.where(only_items(pairs.lattice, left) == item_id, left, right)
     return replace(pairs, nodes=RuleNodes(whole, first, left + right - first))
-
-
-def impacts(
-    rules: Rules, items: list[Label], *, baskets: Baskets | None, apart: Pairs | None
-) -> dict[Label, Impact]:
-    """Return the impact of each of these exact labels, from rules with verdicts."""
-    with start_job() as job:
-        tables = weigh_items(baskets, rules, job, items=items, apart=apart)
-    return {item: tables.of(item) for item in items}
