@@ -33,6 +33,7 @@ COMMANDS = {
     "recount": "analysis",
     "recommend": "recommend",
     "report": "report",
+    "compile": "compile",
 }
 
 _FAILURE, _MISTAKE, _INTERRUPTED = 1, 2, 130

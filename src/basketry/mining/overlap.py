@@ -67,7 +67,7 @@ def find_flood(database: Database, min_count: int, max_size: int) -> tuple[Overl
         return None
     # If far more baskets share nearly as much, then leaving out a few would not help.
     count = (overlap := _with_every_holder(database, overlap)).n_baskets
-    is_broad = count >= _MANY_BASKETS or 2 * count > database.n_baskets
+    is_broad = count >= _MANY_BASKETS or count == database.n_baskets
     broad = overlap if is_broad else wide_overlap(database, _MANY_BASKETS + count)
     is_dense = 3 * broad.n_items >= 2 * overlap.n_items
     return broad if is_dense else overlap, is_dense

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.host.forks import require_polars_threads
 from basketry.kernels.arrays import Ids
 from basketry.options.reading import Pattern
 
@@ -104,6 +105,7 @@ class ItemIndex:
         return found
 
     def _named(self, name: str) -> list[int]:
+        require_polars_threads()
         return _first_equal(self._exact, name) or _first_equal(self._loose, _loose_key(name))
 
     def _fitting(self, pattern: str) -> list[int]:

@@ -31,12 +31,23 @@ class Labels:
     @cached_property
     def dtype(self) -> pl.DataType:
         """The type of an item in a table: an Enum in alphabetical order, or the integers."""
-        return pl.Enum(self.names.sort()) if self.names.dtype == pl.String else self.names.dtype
+        is_text = self.names.dtype == pl.String
+        return pl.Enum(self.names.gather(self._alphabetical)) if is_text else self.names.dtype
 
     @cached_property
     def stored(self) -> NDArray[np.integer]:
         """How a table stores each item id."""
-        return self.names.cast(self.dtype).to_physical().to_numpy()
+        if self.names.dtype != pl.String:
+            return self.names.to_numpy()
+        # Casting would look every name up again.
+        none = self.names.head(0).cast(self.dtype).to_physical().to_numpy()
+        stored = np.empty(len(self), none.dtype)
+        stored[self._alphabetical.to_numpy()] = np.arange(len(self))
+        return stored
+
+    @cached_property
+    def _alphabetical(self) -> pl.Series:
+        return self.names.arg_sort()
 
     def column(self, item_ids: NDArray[np.integer]) -> pl.Series:
         """Return the label of each id."""

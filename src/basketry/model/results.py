@@ -110,6 +110,7 @@ class Result:
         A list of items becomes text. The codes and the categories of the items, where they are
         known, follow it in columns such as `antecedent_code`.
         """
+        require_polars_threads()
         return flatten_table(self.table, self.provenance)
 
     def to_pandas(self) -> "pd.DataFrame":
@@ -172,6 +173,7 @@ class Pairs(Judged):
 
     def as_rules(self, *, both_ways: bool = False) -> Rules:
         """Return each pair as the rule a → b, and with `both_ways` as b → a after it."""
+        require_polars_threads()
         pairs, labels = self.table, self.provenance.labels
         if both_ways:
             turns = pl.concat([pairs, pairs.with_columns(a="b", b="a")])

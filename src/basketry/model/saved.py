@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.host.forks import require_polars_threads
 from basketry.model import sealed
 from basketry.model.audit import Audit
 from basketry.model.labels import Labels
@@ -113,6 +114,7 @@ def as_rules(rules: object, *, both_ways: bool = False) -> Rules:
 
     A pair counts as the rule from `a` to `b`, or with `both_ways` as that and its mirror image.
     """
+    require_polars_threads()
     found = read_rules(rules) if isinstance(rules, str | os.PathLike) else rules
     if not isinstance(found, Rules | Pairs):
         raise BasketryError(

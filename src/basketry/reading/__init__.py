@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from basketry.errors import BasketryError
+from basketry.host.forks import require_polars_threads
 from basketry.jobs import Job, start_job
 from basketry.model.baskets import Baskets
 from basketry.options.calls import takes
@@ -39,6 +40,7 @@ def read_baskets(
     source: Any, options: ReadOptions, job: Job, purpose: Purpose = "evidence"
 ) -> Baskets:
     """Do what `read` does, within a job, and with only the columns that `purpose` needs."""
+    require_polars_threads()
     if isinstance(source, Baskets):
         if options.given().keys() - RunOptions.declared().keys():
             raise BasketryError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from basketry.host.forks import require_polars_threads
 from basketry.messages import Message, use
 from basketry.wording.grid import Grid, html_block
 from basketry.wording.text import Terms, escape_controls, format_count
@@ -100,6 +101,7 @@ def describe_size(baskets: "Baskets") -> str:
 
 def show_baskets(baskets: "Baskets") -> str:
     """Sum baskets up in a few lines."""
+    require_polars_threads()
     leaders = baskets.provenance.items.head(_ITEMS_SHOWN).select("item", "count").iter_rows()
     commonest = ", ".join(f"{item} ({count:,})" for item, count in leaders)
     lines = [
@@ -112,6 +114,7 @@ def show_baskets(baskets: "Baskets") -> str:
 
 def show_baskets_as_html(baskets: "Baskets") -> str:
     """Sum baskets up for a notebook."""
+    require_polars_threads()
     leaders = baskets.provenance.items.head(_ITEMS_SHOWN).select("item", "count")
     grid = Grid.of(leaders.with_columns(support=leaders["count"] / len(baskets)))
     return html_block(describe_size(baskets), baskets.audit.statement, grid)

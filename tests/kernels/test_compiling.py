@@ -1,0 +1,45 @@
+"""`basketry compile` leaves no kernel for a later job to compile."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import basketry as bk
+from basketry.kernels import cache
+
+SOURCE = Path(bk.__file__).parent
+# In a process of its own, since the other tests have loaded kernels into this one.
+COMPILE_AND_LIST = """
+from basketry.cli import run
+from basketry.kernels.jit import KERNELS
+assert run(["compile"]) == 0
+print(*(f"{k.py_func.__module__}.{k.__name__}" for k in KERNELS if k.signatures))
+"""
+
+
+def kernels_called_from_python():
+    """Return the kernels that a module outside `kernels` imports. The rest are parts of those."""
+    defined, imported = set(), set()
+    for path in SOURCE.rglob("*.py"):
+        module = ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if "kernel" in map(ast.unparse, getattr(node, "decorator_list", ())):
+                defined.add(f"{module}.{node.name}")
+            elif isinstance(node, ast.ImportFrom) and not module.startswith("basketry.kernels"):
+                imported |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return {name for name in defined if {name, name.rpartition(".")[0]} & imported}
+
+
+def test_every_kernel_is_compiled():
+    done = subprocess.run([sys.executable, "-c", COMPILE_AND_LIST], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    needed = kernels_called_from_python()
+    assert "basketry.kernels.frequent.eclat" in needed
+    assert not needed - set(done.stdout.split()), "add a call that uses these to compiling.py"
+
+
+def test_with_nowhere_to_keep_them_it_says_so_at_once(cli, monkeypatch):
+    monkeypatch.setattr(cache, "writable_folder", lambda: None)
+    done = cli("compile")
+    assert (done.status, "NUMBA_CACHE_DIR" in done.err) == (2, True)
