@@ -145,6 +145,8 @@ def test_the_demo_finds_a_planted_bundle_and_prints_the_path_of_its_report(cli, 
     done = cli("demo")
     assert "generated" in done.out
     assert re.search("salsa.*confirmed", done.out)
+    for verdict in ("likely", "season", "store", "few_customers"):
+        assert re.search(f"→.* {verdict}", done.out)
     assert str(folder / "basketry-demo.html") in done.out
     assert "Likely substitutes" in (folder / "basketry-demo.html").read_text(encoding="utf-8")
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 _ROWS = 20
 _ADVICE = "For more, use --show N or -o FILE."
 _STANDARD_OUTPUT = "-"
-_COLOURS = {"confirmed": "green", "apart": "green", "basket_size": "yellow", "no_lift": "red"}
+_COLOURS = {"confirmed": "green", "apart": "green", "likely": "cyan", "no_lift": "red"}
+_COLOURS |= dict.fromkeys(("season", "store", "few_customers", "basket_size"), "yellow")
 
 
 class Output(RunOptions):

@@ -17,10 +17,11 @@ from basketry.wording.text import (
     format_count,
     format_items,
     format_rule,
+    format_rules,
     format_share,
     terminal_width,
 )
-from basketry.wording.verdicts import describe_funnel, why_none_confirmed
+from basketry.wording.verdicts import MEANINGS, describe_funnel, why_none_confirmed
 
 if TYPE_CHECKING:
     from basketry.model.results import Judged, Result
@@ -208,6 +209,18 @@ def _unshown_money(rows: pl.DataFrame) -> set[str]:
     """Return the columns behind the value, apart from one that warns of a single large order."""
     warns = LARGEST_SHARE in rows.columns and rows.select(IS_LOPSIDED.any()).item()
     return {"revenue"} if warns else {"revenue", LARGEST_SHARE}
+
+
+def sample_verdicts(rules: pl.DataFrame) -> Grid:
+    """Show the first rule that has each verdict but the best, with what that verdict says."""
+    firsts = rules.filter(pl.col("verdict").is_first_distinct(), pl.col("verdict") != "confirmed")
+    firsts = firsts.sort("verdict")
+    meanings = [MEANINGS[verdict].partition(". ")[0].rstrip(".") for verdict in firsts["verdict"]]
+    figures = "count", "lift", "verdict"
+    shown = firsts.select(
+        pl.Series("rule", format_rules(firsts)), *figures, why=pl.Series(meanings)
+    )
+    return Grid.of(shown, optional=("why",))
 
 
 def fold_mirrors(rules: pl.DataFrame, limit: int, *, bundles: bool = False) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import basketry as bk
 from basketry.cli import console
-from basketry.cli.output import show_result
+from basketry.cli.output import show_grid, show_result
 from basketry.cli.source import Files, paths_of, read_files
 from basketry.messages import Dialect, Placeholder
 from basketry.options.mining import RuleOptions
@@ -20,7 +20,7 @@ from basketry.present.destination import PAGE_SUFFIXES, check_destination
 if TYPE_CHECKING:
     from basketry.model.audit import Audit
 
-_DEMO_ROWS = 15
+_DEMO_ROWS = 10
 _DEMO_READING: dict[str, Any] = {
     "basket": "order",
     "item": "product",
@@ -106,6 +106,8 @@ class DemoOptions(RunOptions):
 
 def demo(options: DemoOptions) -> None:
     """Run the main job on a generated shop, and write its report. Nothing is downloaded."""
+    from basketry.wording.results import sample_verdicts
+
     check_destination(options.path, PAGE_SUFFIXES)
     running = RunOptions.sharing(options).given()
     shop = bk.datasets.shop(**bk.datasets.EVERYTHING)
@@ -116,6 +118,8 @@ def demo(options: DemoOptions) -> None:
     baskets = bk.read(shop.lines, **_DEMO_READING, **running)
     rules = bk.mine_rules(baskets, **running)
     show_result(rules, _DEMO_ROWS, advice="")
+    console.say("\nThe first rule with each of the other verdicts:\n")
+    show_grid(sample_verdicts(rules.table))
     recipe = Recipe(repeat="basketry demo", export=_DEMO_EXPORT, dialect=console.dialect())
     page = bk.report(
         baskets, options.path, rules=rules, title="A generated shop", recipe=recipe, **running
