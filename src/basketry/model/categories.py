@@ -34,23 +34,30 @@ def with_categories(table: pl.DataFrame, provenance: "Provenance") -> pl.DataFra
         return table
     named = provenance.categories.cast(pl.String).fill_null(UNCATEGORISED)
     categories = Labels(named.unique().sort())
-    positions = named.cast(categories.dtype).to_physical()
+    sides = ("a", "b") if "a" in table.columns else ("antecedent", "consequent")
+    labels, dtype = provenance.labels, table[sides[0]].dtype
+    kind = dtype.inner if isinstance(dtype, pl.List) else dtype
+    # A cast to an Enum of a whole catalogue is slow, and the labels have made theirs already.
+    is_own = kind == labels.dtype
+    stored = (
+        pl.Series(labels.stored) if is_own else labels.names.cast(kind, strict=False).to_physical()
+    )
+    old, new = (
+        each.filter(stored.is_not_null())
+        for each in (stored, named.cast(categories.dtype).to_physical())
+    )
 
     def look_up(items: pl.Series) -> NDArray[np.integer]:
-        stored = provenance.labels.names.cast(items.dtype, strict=False).to_physical()
-        is_used = stored.is_not_null()
-        old, new = stored.filter(is_used), positions.filter(is_used)
-        return items.to_physical().replace_strict(old, new, return_dtype=new.dtype).to_numpy()
+        return items.replace_strict(old, new, return_dtype=new.dtype).to_numpy()
 
     def of_side(name: str) -> pl.Series:
-        side = table[name]
+        side = table[name].to_physical()
         if not isinstance(side.dtype, pl.List):
             return categories.column_of_stored(look_up(side)).alias(f"{name}_category")
         offsets = offsets_of(side.list.len().to_numpy())
         lists = list_column(offsets, look_up(side.explode(empty_as_null=False)))
         return categories.decode(lists).alias(f"{name}_category")
 
-    sides = ("a", "b") if "a" in table.columns else ("antecedent", "consequent")
     return table.with_columns(map(of_side, sides))
 
 
