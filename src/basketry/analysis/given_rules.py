@@ -72,7 +72,7 @@ def number_sides(rules: pl.DataFrame, labels: Labels) -> tuple[Sets, Sets, pl.Se
     codes = names.to_physical().to_numpy()
 
     def as_sets(side: pl.Series, items: pl.Series) -> Sets:
-        sizes = side.list.len().to_numpy()
+        sizes = side.list.len().cast(pl.Int64).to_numpy()
         keys = np.repeat(np.arange(len(side)) << 32, sizes)
         keys += item_ids[np.searchsorted(codes, items.to_physical().to_numpy())]
         return Sets(offsets_of(sizes), np.sort(keys).astype(np.uint32))
