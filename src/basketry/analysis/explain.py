@@ -27,6 +27,7 @@ from basketry.mining.census import census_of
 from basketry.mining.counting import count_rules
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.table import rule_table
+from basketry.mining.sequences.later import explain_follow_up
 from basketry.model.audit import Audit
 from basketry.model.baskets import UNKNOWN, Baskets
 from basketry.model.explanation import Example, Explanation, ShorterRule
@@ -48,7 +49,8 @@ def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
     """Count one rule, frequent or not, and say what it shows.
 
     Each side is an item, or several that must all be in a basket. The verdict is the one that
-    `mine_rules` would give at the same `alpha`.
+    `mine_rules` would give at the same `alpha`. With `within`, `.later` has the rule's row of
+    `mine_later` too.
 
     >>> baskets = [["tea", "jam"]] * 3 + [["tea"], ["jam"]] + [["map"]] * 5
     >>> rule = explain(baskets, "tea", "jam")
@@ -56,10 +58,13 @@ def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
     ((3, 1, 1, 5), 0.75, 1.875, 'unproven')
     """
     with start_job(options.threads, options.progress) as job:
-        baskets = as_baskets(baskets, job)
+        baskets = as_baskets(baskets, job, "visits" if options.within else "evidence")
         sides = _find_sides(baskets.labels, options)
         antecedents, consequents = (Sets(np.array([0, len(side)]), side) for side in sides)
         [rule] = explain_rules(baskets, antecedents, consequents, job, alpha=options.alpha)
+        if options.within:
+            later = explain_follow_up(baskets, sides, options.within, options.alpha, job)
+            rule = replace(rule, later=later)
         holding = job.map(partial(_rows_holding, baskets), sides, "Finding baskets")
         rule = replace(rule, examples=_find_examples(baskets, sides, holding[0] & holding[1]))
         if rule.customers is None or len(sides[1]) > 1:

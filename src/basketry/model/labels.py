@@ -79,15 +79,17 @@ class Labels:
         return lists.list.eval(pl.element().cat.to(self.dtype))
 
 
-def list_column(offsets: Longs, values: NDArray[np.integer]) -> pl.Series:
+def list_column(offsets: Longs, values: NDArray[np.integer] | pl.Series) -> pl.Series:
     """Return the lists that `offsets` cuts `values` into.
 
     >>> list_column(np.array([0, 2, 3]), np.array([7, 8, 9])).to_list()
     [[7, 8], [9]]
     """
-    child = na.c_array_from_buffers(
-        getattr(na, values.dtype.name)(), len(values), [None, values], 0
-    )
+    if isinstance(values, pl.Series):
+        [child] = na.c_array_stream(values.rechunk())
+    else:
+        kind = getattr(na, values.dtype.name)()
+        child = na.c_array_from_buffers(kind, len(values), [None, values], 0)
     lists = na.c_array_from_buffers(
         na.large_list(child.schema), len(offsets) - 1, [None, offsets], 0, children=[child]
     )

@@ -36,6 +36,11 @@ class ExplainOptions(RunOptions, Risk):
     consequent: Several[Label] = option(
         "The items on the right.", check=item_name, flags=("--then",), kw_only=False
     )
+    within: int | None = option(
+        "Also tell who goes on to try the right side within so many days of first buying the left.",
+        default=None,
+        metavar="DAYS",
+    )
 
 
 def _one_item(name: str, value: Any) -> Label:

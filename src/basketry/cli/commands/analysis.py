@@ -21,7 +21,8 @@ def explain(files: Files, rule: ExplainOptions, output: AsJson, reading: ReadOpt
     """Show the evidence for one rule, frequent or not."""
     from basketry.wording.explanation import explanation_text
 
-    found = bk.explain(read_files(files, reading), **rule.given())
+    baskets = read_files(files, reading, "visits" if rule.within else "evidence")
+    found = bk.explain(baskets, **rule.given())
     if output.json:
         console.say(json.dumps(found.to_dict(), indent=2))
     else:

@@ -18,7 +18,7 @@ from basketry.mining.tables import STAGE as TABLE_STAGE
 from basketry.mining.tables import best_first
 from basketry.mining.thresholds import DEFAULT_ITEMSETS, least_count
 from basketry.model.categories import Levels
-from basketry.model.labels import Labels
+from basketry.model.labels import Labels, list_column
 from basketry.model.sequences import Sequences
 from basketry.model.settings import Settings
 from basketry.options.calls import takes
@@ -141,9 +141,7 @@ def _sequence_column(nodes: Records, picks: Longs, labels: Labels, job: Job) -> 
         offsets = offsets_of(nodes["n_steps"][picks[rows]])
         itemsets = Sets(np.zeros(offsets[-1] + 1, np.int64), np.empty(sizes[rows].sum(), np.uint32))
         write_sequences(nodes, picks[rows], *itemsets)
-        row_of = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-        steps = pl.DataFrame({"row": row_of, "step": labels.lists(itemsets)})
-        return steps.group_by("row", maintain_order=True).agg("step")["step"]
+        return list_column(offsets, labels.lists(itemsets))
 
     chunks = spans(len(picks), _ROWS_PER_CHUNK) or [slice(0)]
     return pl.concat(job.map(write, chunks, TABLE_STAGE))
