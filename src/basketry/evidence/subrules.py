@@ -4,7 +4,7 @@ import numpy as np
 
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets
-from basketry.kernels.improvement import STACK_WIDTH, Memo, best_shorter, expect_by_shorter
+from basketry.kernels.improvement import STACK_WIDTH, Memo, best_shorter
 from basketry.kernels.tree import MISSING, Lattice, RuleNodes
 from basketry.kernels.verdicts import find_unions
 
@@ -48,16 +48,6 @@ def parts(lattice: Lattice, rules: RuleNodes) -> tuple[RuleNodes, Longs]:
     find_unions(lattice, antecedents, consequents.item_ids, wholes)
     find_unions(lattice, np.zeros_like(antecedents), consequents.item_ids, singles)
     return RuleNodes(wholes, antecedents, singles), consequents.offsets
-
-
-def expected_by_shorter(lattice: Lattice, rules: RuleNodes) -> Floats:
-    """Return each rule's count at the best confidence of a rule with one antecedent item fewer.
-
-    It is 0 where the antecedent has only one item.
-    """
-    means = np.empty(len(rules.whole))
-    expect_by_shorter(lattice, rules, means)
-    return means
 
 
 def improvement(lattice: Lattice, rules: RuleNodes, job: Job | None = None) -> Floats:

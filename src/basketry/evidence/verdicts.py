@@ -13,7 +13,7 @@ from basketry.evidence.pairs import PairTests, take_pairs
 from basketry.evidence.size_test import STAGE, size_log_p, size_long_rules
 from basketry.evidence.subrules import only_items, parts, take_rules
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs, offsets_of
+from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs, allocate, offsets_of
 from basketry.kernels.linked_pairs import Pairs
 from basketry.kernels.tails import log_factorials
 from basketry.kernels.tree import NODE_WIDTH, Lattice, RuleNodes
@@ -89,8 +89,12 @@ class Judge:
 
     def blank(self, n_rules: int, code: int = UNPROVEN) -> Judgement:
         """Return a judgement in which nothing has been worked out."""
-        customers = np.full(n_rules, NOT_COUNTED, np.int32) if self.census.has_customers else None
-        return Judgement(np.full(n_rules, code, np.uint8), np.full(n_rules, np.nan), customers)
+        customers = allocate(n_rules, np.int32) if self.census.has_customers else None
+        judgement = Judgement(allocate(n_rules, np.uint8), allocate(n_rules, np.float64), customers)
+        for column, value in zip(judgement, (code, np.nan, NOT_COUNTED), strict=True):
+            if column is not None:
+                column.fill(value)
+        return judgement
 
     def verdicts(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Judgement:
         """Judge each rule. The lattice must hold the shorter rules and the parts of each."""
@@ -98,7 +102,7 @@ class Judge:
         judgement = self.blank(n_rules)
         if not n_rules:
             return judgement
-        codes, todo = judgement.codes, np.empty(n_rules, np.uint8)
+        codes, todo = judgement.codes, allocate(n_rules, np.uint8)
         offsets = lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
         levels = self.levels(int(np.diff(offsets).max()))
         factorials = job.run(lambda: self._factorials, _STAGE)

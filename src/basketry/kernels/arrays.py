@@ -1,6 +1,6 @@
 """The array types that kernels take. Each is C-contiguous and writable."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,23 @@ Longs = NDArray[np.int64]
 Ids = NDArray[np.uint32]
 Words = NDArray[np.uint64]
 
+Scalar = TypeVar("Scalar", bound=np.generic)
+_HUGE_PAGE = 1 << 21
+
+
+def allocate(length: int, dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Do what `np.empty` does, but start and end a large array on the bounds of huge pages.
+
+    On Linux NumPy asks for huge pages, which are given only where a whole one fits. Touching
+    memory for the first time costs about ten times as much in small pages.
+    """
+    n_bytes = int(length) * np.dtype(dtype).itemsize
+    if n_bytes < _HUGE_PAGE // 4:
+        return np.empty(length, dtype)
+    block = np.empty(n_bytes + -n_bytes % _HUGE_PAGE + _HUGE_PAGE, np.uint8)
+    start = -block.ctypes.data % _HUGE_PAGE
+    return block[start : start + n_bytes].view(dtype)
+
 
 def offsets_of(sizes: NDArray[np.integer] | Flags) -> Longs:
     """Return where each run starts, and where the last ends, when runs are laid end to end.
@@ -21,7 +38,8 @@ def offsets_of(sizes: NDArray[np.integer] | Flags) -> Longs:
     >>> offsets_of(np.array([2, 0, 3])).tolist()
     [0, 2, 2, 5]
     """
-    offsets = np.zeros(len(sizes) + 1, np.int64)
+    offsets = allocate(len(sizes) + 1, np.int64)
+    offsets[0] = 0
     np.cumsum(sizes, out=offsets[1:])
     return offsets
 

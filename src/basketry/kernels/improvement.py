@@ -1,15 +1,19 @@
 """The best confidence among the shorter rules with the same consequent."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from basketry.kernels.arrays import Floats, Ints
-from basketry.kernels.jit import kernel
+from basketry.kernels.jit import kernel, step
 from basketry.kernels.tree import MISSING, Lattice, RuleNodes
 
 # A row of the stack: a rule, and how many items of each of its sets the walk has passed.
 _WHOLE, _ANTECEDENT, _IN_WHOLE, _IN_ANTECEDENT = range(4)
 STACK_WIDTH = 4
+# An excess is kept to this many steps a basket.
+_STEPS = 2.0**32
 
 
 class Memo(NamedTuple):
@@ -63,16 +67,39 @@ def best_shorter(lattice: Lattice, rules: RuleNodes, memo: Memo, out: Floats) ->
 
 
 @kernel
-def expect_by_shorter(lattice: Lattice, rules: RuleNodes, out: Floats) -> None:
-    """Write each antecedent's count times the best confidence of it less one item, or 0."""
-    counts, offsets, item_ids = lattice.counts, lattice.offsets, lattice.item_ids
+def count_excess(lattice: Lattice, rules: RuleNodes, by_size: Floats, out: Floats) -> None:
+    """Write each rule's count less the most that is expected of it.
+
+    That is `by_size`, or chance where that is NaN or empty; or what the best rule with one
+    antecedent item fewer predicts.
+    """
+    counts = lattice.counts
     for rule in range(len(out)):
-        antecedent, place, best = rules.antecedent[rule], offsets[rules.whole[rule]], 0.0
-        start, end = offsets[antecedent], offsets[antecedent + 1]
-        for dropped in range(start, end if end - start > 1 else start):
-            while item_ids[place] != item_ids[dropped]:
-                place += 1
-            whole, rest = lattice.without[place], lattice.without[dropped]
-            if whole != MISSING and rest != MISSING:
-                best = max(best, counts[whole] / max(1, counts[rest]))
-        out[rule] = best * counts[antecedent]
+        whole, antecedent = np.uint32(rules.whole[rule]), np.uint32(rules.antecedent[rule])
+        n_given = float(counts[antecedent])
+        expected = n_given * counts[np.uint32(rules.consequent[rule])] / counts[0]
+        if by_size.size and by_size[rule] == by_size[rule]:
+            expected = by_size[rule]
+        by_shorter = n_given * _best_one_shorter(lattice, whole, antecedent)
+        # Rounded, values that are equal on paper are equal here, and so keep their order.
+        out[rule] = np.rint((counts[whole] - max(expected, by_shorter)) * _STEPS) / _STEPS
+
+
+@step
+def _best_one_shorter(lattice: Lattice, whole: Any, antecedent: Any) -> float:
+    """Return the best confidence of the rules that lack one item of the antecedent, or 0."""
+    start, place = np.uint64(lattice.offsets[antecedent]), np.uint64(lattice.offsets[whole])
+    items = lattice.item_ids[start : lattice.offsets[antecedent + 1]]
+    all_items, links = lattice.item_ids[place:], lattice.without[place:]
+    best, n_passed = 0.0, 0
+    for i in range(items.size if items.size > 1 else 0):
+        # The whole has the same items, with those of the consequent among them.
+        n_passed += all_items[np.uint64(i + n_passed)] != items[i]
+        while all_items[np.uint64(i + n_passed)] != items[i]:
+            n_passed += 1
+        both, rest = links[np.uint64(i + n_passed)], lattice.without[start + np.uint64(i)]
+        if both != MISSING and rest != MISSING:
+            best = max(
+                best, lattice.counts[np.uint32(both)] / max(1, lattice.counts[np.uint32(rest)])
+            )
+    return best

@@ -174,31 +174,49 @@ def merge_equal_rows(rows: Ids, end: int, n_entries: int, scratch: Words) -> int
 
 @step
 def list_occurrences(cells: Ids, start: int, end: int, table: Records, cursors: Ids) -> int:
-    """Follow the rows in `cells[start:end]` with a list of rows for each entry; return the end.
-
-    Rows are too short to branch on, so headers are listed too, as one more entry, and dropped.
-    """
-    rows, lists, headers = cells[start:end], cells[end + 1 :], np.uint32(table.size)
-    for index in range(table.size + 1):
-        cursors[index] = 0
-    for cell in rows:
-        cursors[min(cell, headers)] += 1
+    """Follow the rows in `cells[start:end]` with a list of rows for each entry; return the end."""
+    cursors = cursors[: table.size + 1]
+    clear(cursors)
+    _count_entries(cells[start:end], cursors)
     n_listed = 0
     for index in range(table.size):
         n_rows, cursors[index] = cursors[index], n_listed
         if n_rows:
             table[index].start, table[index].n_rows = end + 1 + n_listed, n_rows
         n_listed += int(n_rows)
-    cursors[headers], row = n_listed, 0
-    for place in range(rows.size):
-        entry = min(rows[place], headers)
-        row = choose(entry == headers, place, row)
-        lists[cursors[entry]] = row
-        cursors[entry] += 1
+    cursors[table.size] = n_listed
+    _list_rows(cells[start:end], 0, cursors, cells[end + 1 :])
     return end + 1 + n_listed
 
 
+@step
+def _count_entries(rows: Ids, counts: Ids) -> None:
+    """Count each entry's rows. Rows are too short to branch on, so headers count as one more."""
+    headers = np.uint32(counts.size - 1)
+    for cell in rows:
+        counts[min(cell, headers)] += 1
+
+
+@step
+def _list_rows(rows: Ids, first: int, cursors: Ids, lists: Ids) -> None:
+    """Write where each row starts, counting from `first`, at the cursor of each of its entries."""
+    headers, row = np.uint32(cursors.size - 1), 0
+    for place in range(rows.size):
+        entry = min(rows[place], headers)
+        row = choose(entry == headers, first + place, row)
+        lists[cursors[entry]] = row
+        cursors[entry] += 1
+
+
 @kernel
-def index_rows(cells: Ids, end: int, table: Records, scratch: Words, cursors: Ids) -> None:
-    """Finish level 0 from the rows in `cells[:end]`."""
-    list_occurrences(cells, 0, merge_equal_rows(cells, end, table.size, scratch), table, cursors)
+def merge_and_count(rows: Ids, end: int, scratch: Words, counts: Ids) -> int:
+    """Merge the equal rows of a run of level 0, count its entries, and return its new end."""
+    end = merge_equal_rows(rows, end, counts.size - 1, scratch)
+    _count_entries(rows[:end], counts)
+    return end
+
+
+@kernel
+def fill_lists(rows: Ids, first: int, cursors: Ids, lists: Ids) -> None:
+    """List the rows of a run of level 0, which starts at cell `first`."""
+    _list_rows(rows, first, cursors, lists)

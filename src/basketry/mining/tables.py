@@ -1,43 +1,72 @@
 """The steps of building a table of millions of rows: their order, then their lists of items."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets
+from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets, Words, allocate, offsets_of
+from basketry.kernels.ranking import pack_ranks, unpack_ranks
 from basketry.mining.guard import check_memory
 from basketry.model.labels import Labels, list_column
 
 STAGE = "Building the table"
+_RANKING = "Ranking"
 ROWS_PER_TASK = 1 << 16
 _ROWS_PER_PAIR = 1 << 20
 
 
-def best_first(scores: Floats, tiers: Bytes | None = None) -> Longs:
+def best_first(scores: Floats, tiers: Bytes | None = None, job: Job | None = None) -> Longs:
     """Return the rows by falling score, NaN last and ties as they came, within rising `tiers`.
 
     >>> best_first(np.array([1.0, np.nan, 3.0, 1.0, -np.inf])).tolist()
     [2, 0, 3, 4, 1]
     """
-    # Integers that rise as the scores fall. Subtracting from 0 leaves no negative zero.
-    keys = (0.0 - scores).view(np.int64)
-    keys ^= (keys >> 63) & np.iinfo(np.int64).max
-    keys[np.isnan(scores)] = np.iinfo(np.int64).max
-    # Sorting values is several times quicker than sorting positions, so each key gives up its
-    # last bits to carry its row. The few that needed those bits are then put right.
-    row_bits = (1 << len(keys).bit_length()) - 1
-    order = keys & ~row_bits
-    order |= np.arange(len(keys))
-    order.sort()
-    order &= row_bits
-    keys = keys[order]
-    if (keys[1:] < keys[:-1]).any():
-        order = order[np.argsort(keys, kind="stable")]
-    if tiers is None:
-        return order
-    return order[np.argsort(tiers[order], kind="stable")]
+    job, scores, n_rows = job or Job(1), np.require(scores, np.float64, ["C", "W"]), len(scores)
+    levels = np.empty(0, np.uint8) if tiers is None else np.require(tiers, np.uint8, ["C", "W"])
+    row_mask, tasks = (1 << n_rows.bit_length()) - 1, spans(n_rows, 2 * ROWS_PER_TASK)
+    packed, order = allocate(n_rows, np.uint64), allocate(n_rows, np.int64)
+    is_late = allocate(n_rows, np.bool_)
+
+    def pack(rows: slice) -> None:
+        pack_ranks(scores[rows].view(np.uint64), levels[rows], rows.start, row_mask, packed[rows])
+
+    def unpack(rows: slice) -> None:
+        words = packed[max(0, rows.start - 1) : rows.stop]
+        unpack_ranks(words, scores, row_mask, order[rows], is_late[rows])
+
+    def mend_near_ties() -> None:
+        keys = np.unique(packed[is_late] & ~np.uint64(row_mask))
+        starts, ends = (
+            packed.searchsorted(keys),
+            packed.searchsorted(keys | np.uint64(row_mask), "right"),
+        )
+        runs = np.repeat(np.arange(len(keys)), ends - starts)
+        places = np.arange(len(runs)) + (starts - offsets_of(ends - starts)[:-1])[runs]
+        rows = order[places]
+        order[places] = rows[np.lexsort((-scores[rows], runs))]
+
+    job.map(pack, tasks, _RANKING)
+    _sort_on_threads(packed, job)
+    job.map(unpack, tasks, _RANKING)
+    if is_late.any():
+        job.run(mend_near_ties, _RANKING)
+    return order
+
+
+def _sort_on_threads(words: Words, job: Job) -> None:
+    """Halve the words at their median until there is a part for each thread, and sort those."""
+
+    def halve(part: Words) -> list[Words]:
+        part.partition(middle := len(part) // 2)
+        return [part[:middle], part[middle:]]
+
+    parts = [words]
+    while len(parts) < job.threads and len(parts[0]) > 2 * ROWS_PER_TASK:
+        parts = list(chain.from_iterable(job.map(halve, parts, _RANKING)))
+    job.map(np.ndarray.sort, parts, _RANKING)
 
 
 def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:
@@ -46,7 +75,7 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
     n_rows = sum(map(len, columns))
     row_bytes = 8 + code_of.itemsize * n_entries // max(1, sets.n_sets)
     check_memory((n_rows + sets.n_sets) * row_bytes, "table")
-    codes = np.empty(n_entries, code_of.dtype)
+    codes = allocate(n_entries, code_of.dtype.type)
 
     def encode(entries: slice) -> None:
         code_of.take(sets.item_ids[entries], out=codes[entries], mode="clip")

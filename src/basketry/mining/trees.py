@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ints, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Ints, Longs, Sets, allocate, offsets_of
 from basketry.kernels.lattice import lay_out, spell_children
 from basketry.kernels.linked_pairs import Pairs
 from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, NODE_WIDTH, TO_CHILDREN, Lattice
@@ -29,6 +29,11 @@ def bare_nodes(n_nodes: int) -> Ints:
     return np.zeros((n_nodes, NODE_WIDTH), np.int32)
 
 
+def room_for_nodes(n_nodes: int) -> Ints:
+    """Return that many nodes, still to be written."""
+    return allocate(n_nodes * NODE_WIDTH, np.int32).reshape(n_nodes, NODE_WIDTH)
+
+
 def graft(parts: Sequence[Branches], *, n_baskets: int) -> Ints:
     """Join runs of branches, given by rising root item, into a tree in the standard order."""
     n_roots = sum(part.n_roots for part in parts)
@@ -36,7 +41,8 @@ def graft(parts: Sequence[Branches], *, n_baskets: int) -> Ints:
     empty_set[0, [COUNT, N_CHILDREN, TO_CHILDREN]] = n_baskets, n_roots, 1
     roots = [part.nodes[: part.n_roots] for part in parts]
     below = [part.nodes[part.n_roots :] for part in parts]
-    nodes = np.concatenate([empty_set, *roots, *below])
+    nodes = room_for_nodes(1 + sum(len(part.nodes) for part in parts))
+    np.concatenate([empty_set, *roots, *below], out=nodes)
     start, n_below = 1, 0
     for part in parts:
         end = start + part.n_roots
@@ -116,12 +122,12 @@ def nodes_of(nodes: Ints, sets: Sets) -> Ints:
 
 def build_lattice(nodes: Ints, guard: Guard, job: Job, *, linked: bool = True) -> Lattice:
     """Return the lattice of a tree in the standard order. Unless `linked`, `without` is empty."""
-    counts, offsets = np.empty(len(nodes), np.int32), np.empty(len(nodes) + 1, np.int64)
+    counts, offsets = allocate(len(nodes), np.int32), allocate(len(nodes) + 1, np.int64)
     job.run(lambda: lay_out(nodes, counts, offsets))
     n_entries = int(offsets[-1])
     guard.check(len(nodes) - 1, "itemsets", n_bytes=8 * n_entries + 24 * len(nodes))
-    without = np.empty(n_entries if linked else 0, np.int32)
-    lattice = Lattice(nodes, counts, offsets, np.empty(n_entries, np.uint32), without)
+    without = allocate(n_entries if linked else 0, np.int32)
+    lattice = Lattice(nodes, counts, offsets, allocate(n_entries, np.uint32), without)
 
     # Once the roots and their children are spelled, each branch can be done on its own.
     roots = np.arange(1, 1 + nodes[0, N_CHILDREN])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, allocate, offsets_of
 from basketry.kernels.entries import SLACK, Tally, sort_rows, tally_rows
 from basketry.kernels.order_lines import add_amounts
 from basketry.model.baskets import MAX_BASKETS, MAX_ENTRIES, Baskets
@@ -130,12 +130,12 @@ def rank_items(
     ranked already, each one's number is its id.
     """
     parts = split_rows(raw.offsets, job.threads)
-    sizes = np.empty(raw.n_sets, np.int64)
+    sizes = allocate(raw.n_sets, np.int64)
 
     def tally(part: slice) -> tuple[Longs, Ids]:
         rows = Sets(raw.offsets[part.start : part.stop + 1], raw.item_ids)
         counts, last_row = np.zeros(n_items + 1, np.int64), np.full(n_items + 1, -1, np.int64)
-        items = np.empty(rows.offsets[-1] - rows.offsets[0] + SLACK, np.uint32)
+        items = allocate(rows.offsets[-1] - rows.offsets[0] + SLACK, np.uint32)
         row_weights = sizes[:0] if weights is None else weights[part]
         tally_rows(rows, item_of, row_weights, Tally(counts, last_row, sizes[part], items))
         return counts[:-1], items
@@ -147,7 +147,7 @@ def rank_items(
     id_of = np.zeros(n_items, np.uint32)
     id_of[ranked] = np.arange(len(ranked))
     offsets = offsets_of(sizes)
-    item_ids = np.empty(offsets[-1], np.uint32)
+    item_ids = allocate(offsets[-1], np.uint32)
 
     def sort(turn: int) -> None:
         part, bits = parts[turn], np.zeros(len(ranked) // 64 + 1, np.uint64)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Flags, Ids, Longs
+from basketry.kernels.arrays import Flags, Ids, Longs, allocate
 from basketry.kernels.entries import count_codes, translate
 
 
@@ -48,7 +48,7 @@ class Column(NamedTuple):
 
     def recode(self, new_codes: Ids, values: pl.Series) -> "Column":
         """Return the cells with code `c` turned into `new_codes[c]`, a place in `values`."""
-        codes = np.empty_like(self.codes)
+        codes = allocate(len(self.codes), np.uint32)
         translate(self.codes, new_codes, codes)
         return Column(codes, values)
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.evidence.subrules import expected_by_shorter, improvement, only_items
+from basketry.evidence.subrules import improvement, only_items
 from basketry.evidence.verdicts import Judgement
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Flags, Floats, Longs
+from basketry.kernels.arrays import Flags, Floats, Longs, allocate
+from basketry.kernels.improvement import count_excess
 from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
@@ -53,7 +54,15 @@ class CountedRules:
 
     def take(self, rows: Longs, job: Job) -> "CountedRules":
         """Do what `part` does, on threads."""
-        return self._with_columns(job.map(lambda column: column.take(rows), self._columns, _STAGE))
+        columns = self._columns
+        taken = [allocate(len(rows), column.dtype.type) for column in columns]
+
+        def take_some(part: slice) -> None:
+            for column, out in zip(columns, taken, strict=True):
+                column.take(rows[part], out=out[part], mode="wrap")
+
+        job.map(take_some, spans(len(rows), ROWS_PER_TASK), _STAGE)
+        return self._with_columns(taken)
 
     def followed_by(self, other: "CountedRules") -> "CountedRules":
         """Return these rules and then the others, which are of the same lattice."""
@@ -90,12 +99,10 @@ class CountedRules:
 
         A long rule is credited only with those beyond its best shorter rule, too.
         """
-        cells = self.cells()
-        expected = MEASURES["expected"].compute(cells)
-        if self.judgement is not None:
-            by_size = self.judgement.size_expected
-            expected = np.where(np.isnan(by_size), expected, by_size)
-        return cells.c - np.maximum(expected, expected_by_shorter(self.lattice, self.nodes))
+        by_size = np.empty(0) if self.judgement is None else self.judgement.size_expected
+        excess = np.empty(len(self))
+        count_excess(self.lattice, self.nodes, by_size, excess)
+        return excess
 
     def agree_on(self, values: pl.Series) -> pl.Series:
         """Say for each pair whether its items have the same value, given one for each item id."""
@@ -116,7 +123,7 @@ class CountedRules:
         scores, tiers = self._scores(sort, job), None
         if sort == "evidence" and self.judgement is not None:
             tiers = np.minimum(self.judgement.codes, len(BELIEVED))
-        order = job.run(lambda: best_first(scores, tiers), _STAGE)
+        order = best_first(scores, tiers, job)
         if worst_first:
             order = np.roll(order[::-1], -np.count_nonzero(np.isnan(scores)))
         return self.take(order[:top], job)
@@ -131,7 +138,7 @@ class CountedRules:
             "evidence": CountedRules.excess,
             "adjusted_lift": CountedRules.adjusted_lift,
         }.get(sort, lambda rules: MEASURES[sort].sort_key(rules.cells()))
-        scores = np.empty(len(self))
+        scores = allocate(len(self), np.float64)
 
         def score_some(rows: slice) -> None:
             scores[rows] = score(self.part(rows))

@@ -9,7 +9,7 @@ import numpy as np
 from basketry.errors import TooManyResultsError
 from basketry.evidence.subrules import take_rules
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Flags, Ids, Longs, offsets_of
+from basketry.kernels.arrays import Flags, Ids, Longs, allocate, offsets_of
 from basketry.kernels.rules import RuleLimits, split_sets
 from basketry.kernels.tree import ITEM, N_CHILDREN, Lattice, RuleNodes
 from basketry.mining.guard import MEMORY_ONLY, Guard
@@ -112,7 +112,7 @@ def _split(
 
     turns = range(len(tasks))
     starts = offsets_of(np.array(job.map(count, turns, _STAGE)))
-    rules = RuleNodes(*np.empty((3, starts[-1]), np.int32))
+    rules = RuleNodes(*allocate(3 * starts[-1], np.int32).reshape(3, starts[-1]))
     job.map(lambda i: split(i, take_rules(rules, slice(starts[i], starts[i + 1]))), turns, _STAGE)
     return rules
 

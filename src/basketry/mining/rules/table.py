@@ -9,6 +9,7 @@ import polars as pl
 from basketry.evidence.subrules import improvement, only_items
 from basketry.evidence.verdicts import NOT_COUNTED
 from basketry.jobs import Job, spans
+from basketry.kernels.arrays import allocate
 from basketry.kernels.standard_measures import StandardColumns, fill_standard
 from basketry.kernels.tree import RuleNodes
 from basketry.measures.catalogue import MEASURES
@@ -40,10 +41,10 @@ def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) ->
     further = [name for name in measures if name not in STANDARD_MEASURES]
     computed = [name for name in further if MEASURES[name].from_cells]
     check_memory(8 * len(rules) * (len(_STANDARD) + len(further) + 2), "table")
-    columns: dict[str, np.ndarray] = {name: np.empty(len(rules), np.int64) for name in _COUNTS}
-    columns |= {name: np.empty(len(rules), np.float64) for name in (*STANDARD_MEASURES, *computed)}
+    columns: dict[str, np.ndarray] = {name: allocate(len(rules), np.int64) for name in _COUNTS}
+    columns |= {name: allocate(len(rules), np.float64) for name in (*STANDARD_MEASURES, *computed)}
     if rules.judgement is not None:
-        columns["adjusted_lift"] = np.empty(len(rules), np.float64)
+        columns["adjusted_lift"] = allocate(len(rules), np.float64)
 
     def fill(rows: slice) -> None:
         some = rules.part(rows)

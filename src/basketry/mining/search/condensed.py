@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Ints, Sets, offsets_of
+from basketry.kernels.arrays import Flags, Ints, Sets, allocate, offsets_of
 from basketry.kernels.condensed import lcm, split_written
 from basketry.kernels.tree import MISSING, Lattice
 from basketry.mining.database import Database
@@ -30,7 +30,7 @@ def find_closed(database: Database, search: Search, *, maximal: bool) -> tuple[S
     job = search.job
     merged = job.run(lambda: merge_twins(database, search.min_count), STAGE)
     rows = merged.database if merged else database
-    top = job.run(lambda: indexed_rows(rows, search.min_count), STAGE)
+    top = indexed_rows(rows, search.min_count, job)
     sets, counts = _joined(walk_closed(top, search, batch_roots(top, job), maximal=maximal))
     return job.run(lambda: merged.expand(sets), STAGE) if merged else sets, counts
 
@@ -45,7 +45,7 @@ def walk_closed(
         written, _ = walker.run(roots, search.min_count, search.max_size, maximal)
         check_memory(4 * written.nbytes, "itemsets")
         n_sets = int(np.count_nonzero(written < 0))
-        item_ids = np.empty(len(written) - n_sets + 1, np.int32)
+        item_ids = allocate(len(written) - n_sets + 1, np.int32)
         sizes, counts = np.empty((2, n_sets + 1), np.int32)
         split_written(written, item_ids, sizes, counts)
         return item_ids[:-1], sizes[:-1], counts[:-1]
@@ -60,8 +60,10 @@ def join_closed(parts: Sequence[Closed], job: Job, *, maximal: bool) -> tuple[Se
 
 
 def _joined(parts: Sequence[Closed]) -> tuple[Sets, Ints]:
-    nothing = np.empty(0, np.int32)
-    item_ids, sizes, counts = map(np.concatenate, zip((nothing,) * 3, *parts, strict=True))
+    item_ids, sizes, counts = (
+        np.concatenate(pieces, out=allocate(sum(map(len, pieces)), np.int32))
+        for pieces in zip([np.empty(0, np.int32)] * 3, *parts, strict=True)
+    )
     return Sets(offsets_of(sizes), item_ids.view(np.uint32)), counts
 
 

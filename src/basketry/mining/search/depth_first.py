@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from basketry.errors import BasketryError
-from basketry.kernels.arrays import Ints
+from basketry.kernels.arrays import Ints, allocate
 from basketry.kernels.fp_tree import NODE_CELLS, fpgrowth, plant_tree
 from basketry.kernels.frequent import eclat
 from basketry.kernels.projected_rows import MERGE_WORDS
@@ -19,8 +19,9 @@ from basketry.mining.search.walker import (
     Walk,
     Walker,
     batch_roots,
-    frequent_rows,
+    frequent_items,
     indexed_rows,
+    write_rows,
 )
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import Branches, bare_nodes, graft, in_standard_order
@@ -28,7 +29,7 @@ from basketry.mining.trees import Branches, bare_nodes, graft, in_standard_order
 
 def search_eclat(database: Database, search: Search) -> Ints:
     """Return the tree of frequent itemsets, by intersecting the rows of items."""
-    top = search.job.run(lambda: indexed_rows(database, search.min_count), STAGE)
+    top = indexed_rows(database, search.min_count, search.job)
     return graft(grow(eclat, top, search), n_baskets=database.n_baskets)
 
 
@@ -39,7 +40,7 @@ def search_commonest(database: Database, search: Search, budget: int) -> tuple[I
     """
     threshold = RisingThreshold(search.min_count, budget)
     threshold.see(database.item_counts)
-    top = search.job.run(lambda: indexed_rows(database, threshold.min_count), STAGE)
+    top = indexed_rows(database, threshold.min_count, search.job)
     nodes = graft(grow_rising(eclat, top, search, threshold), n_baskets=database.n_baskets)
     if threshold.min_count > search.min_count:
         nodes = search.job.run(lambda: in_standard_order(nodes, threshold.min_count), STAGE)
@@ -54,7 +55,9 @@ def search_fpgrowth(database: Database, search: Search) -> Ints:
 
 def planted_rows(database: Database, min_count: int) -> TopLevel:
     """Return the top level as an FP-tree."""
-    (table, rows), end = frequent_rows(database, min_count)
+    table, renumbered = frequent_items(database, min_count)
+    rows = allocate(database.rows.item_ids.size + database.rows.n_sets + 1, np.uint32)
+    end = write_rows(database, slice(0, database.rows.n_sets), renumbered, rows)
     if NODE_CELLS * (end + 1) >= 2**32:
         raise BasketryError(
             f"An FP-tree holds a billion entries at most, got {end:,}.",

@@ -10,10 +10,18 @@ import numpy as np
 
 from basketry.jobs import Job
 from basketry.kernels import workspace as ws
-from basketry.kernels.arrays import Ids, Ints, Longs
-from basketry.kernels.projected_rows import LOOKAHEAD, MERGE_WORDS, copy_rows, index_rows
+from basketry.kernels.arrays import Ids, Ints, Longs, Sets, allocate, offsets_of
+from basketry.kernels.projected_rows import (
+    LOOKAHEAD,
+    MERGE_WORDS,
+    copy_rows,
+    fill_lists,
+    merge_and_count,
+)
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard, check_memory, usable_memory
+from basketry.mining.search import STAGE
+from basketry.reading.building import split_rows
 
 Walk = Callable[[ws.Workspace, ws.SearchTask, Ints], int]
 
@@ -32,25 +40,51 @@ class TopLevel(NamedTuple):
     cells: Ids
 
 
-def frequent_rows(database: Database, min_count: int) -> tuple[TopLevel, int]:
-    """Return the frequent items and the bare rows of them, with the cell where those end."""
+def frequent_items(database: Database, min_count: int) -> tuple[ws.Records, Ids]:
+    """Return the table of the frequent items, and each item's place in it."""
     item_ids = np.flatnonzero(database.item_counts >= min_count)
     table = np.zeros(len(item_ids), ws.ENTRY)
     table["item_id"], table["count"] = item_ids, database.item_counts[item_ids]
     renumbered = np.full(len(database.item_counts), ws.DROPPED, np.uint32)
     renumbered[item_ids] = np.arange(len(item_ids))
-    rows = database.rows
-    cells = np.empty(2 * (rows.item_ids.size + rows.n_sets) + LOOKAHEAD + 2, np.uint32)
-    weights = np.empty(0, np.int64) if database.weights is None else database.weights
-    return TopLevel(table, cells), copy_rows(rows, weights, renumbered, cells)
+    return table, renumbered
 
 
-def indexed_rows(database: Database, min_count: int) -> TopLevel:
-    """Return the top level with a list of rows for each item."""
-    top, end = frequent_rows(database, min_count)
-    scratch = np.empty(MERGE_WORDS, np.uint64), np.empty(len(top.table) + 1, np.uint32)
-    index_rows(top.cells, end, top.table, *scratch)
-    return top
+def write_rows(database: Database, part: slice, renumbered: Ids, cells: Ids) -> int:
+    """Write some rows in the form that a walk starts from, and return the cell where they end."""
+    rows = Sets(database.rows.offsets[part.start : part.stop + 1], database.rows.item_ids)
+    weights = np.empty(0, np.int64) if database.weights is None else database.weights[part]
+    return copy_rows(rows, weights, renumbered, cells)
+
+
+def indexed_rows(database: Database, min_count: int, job: Job | None = None) -> TopLevel:
+    """Return the top level with a list of rows for each item. Each thread takes a run of rows."""
+    job, offsets = job or Job(1), database.rows.offsets
+    table, renumbered = frequent_items(database, min_count)
+    parts = split_rows(offsets, job.threads, most=job.threads)
+    # A run has room for its entries, a header for each row, and the header that ends it.
+    bounds = offsets_of(
+        np.array([offsets[p.stop] - offsets[p.start] + p.stop - p.start + 1 for p in parts])
+    )
+    cells = allocate(2 * bounds[-1] + LOOKAHEAD, np.uint32)
+    # For each run, its rows with each item, and last its headers.
+    counts = np.zeros((len(parts), len(table) + 1), np.uint32)
+
+    def write(turn: int) -> int:
+        rows = cells[bounds[turn] :]
+        end = write_rows(database, parts[turn], renumbered, rows)
+        return merge_and_count(rows, end, np.empty(MERGE_WORDS, np.uint64), counts[turn])
+
+    ends = job.map(write, range(len(parts)), STAGE)
+    starts = offsets_of(counts.T.ravel())[:-1].reshape(-1, len(parts))
+    table["start"], table["n_rows"] = bounds[-1] + starts[:-1, 0], counts[:, :-1].sum(axis=0)
+
+    def list_rows(turn: int) -> None:
+        rows, cursors = cells[bounds[turn] :][: ends[turn]], starts[:, turn].astype(np.uint32)
+        fill_lists(rows, bounds[turn], cursors, cells[bounds[-1] :])
+
+    job.map(list_rows, range(len(parts)), STAGE)
+    return TopLevel(table, cells)
 
 
 def batch_roots(top: TopLevel, job: Job) -> list[range]:
@@ -108,7 +142,8 @@ class Walker:
                 del out, written
                 own.out, row_bytes = self._out, 4 * math.prod(self._out.shape[1:])
                 own.room = self._more_room("itemsets", own.room, row_bytes)
-                own.out = np.empty((own.room, *self._out.shape[1:]), np.int32)
+                own.out = allocate(own.room * row_bytes // 4, np.int32)
+                own.out = own.out.reshape(own.room, *self._out.shape[1:])
 
     def _new_workspace(self) -> ws.Workspace:
         table = self._top.table
@@ -123,8 +158,8 @@ class Walker:
             levels=levels,
             entries=entries,
             shared_cells=self._top.cells,
-            cells=np.empty(2 * _FIRST_ROOM, np.uint32),
-            words=np.empty(_FIRST_ROOM, np.uint64),
+            cells=allocate(2 * _FIRST_ROOM, np.uint32),
+            words=allocate(_FIRST_ROOM, np.uint64),
             tally=np.zeros(n_slots, np.uint32),
             touched=np.zeros(n_slots, np.uint32),
             frequent=np.zeros(n_slots // 64, np.uint64),

@@ -11,7 +11,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Ids, offsets_of
+from basketry.kernels.arrays import Ids, allocate, offsets_of
 from basketry.kernels.entries import translate
 from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import trim, without_blanks
@@ -185,7 +185,7 @@ def _plan_copies(
 ) -> tuple[Ids, list[Callable[[], Any]]]:
     """Return room for a whole column, and tasks that move the pieces into it."""
     places = offsets_of(np.array([len(piece.codes[slot]) for piece in pieces], np.int64))
-    codes = np.empty(places[-1], np.uint32)
+    codes = allocate(places[-1], np.uint32)
 
     def copy(turns: slice) -> None:
         for piece, place in zip(pieces[turns], places[turns], strict=True):

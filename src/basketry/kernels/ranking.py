@@ -1,0 +1,40 @@
+"""Ranking rows by sorting one word for each.
+
+Sorting values is several times quicker than sorting positions. So a word holds a row's tier, then
+the leading bits of its score, then the row itself.
+"""
+
+import numpy as np
+
+from basketry.kernels.arrays import Bytes, Flags, Floats, Longs, Words
+from basketry.kernels.jit import kernel
+
+TIER_BITS = 4
+_SIGN, _ALL = np.uint64(1 << 63), np.uint64(2**64 - 1)
+_INFINITY = np.uint64(0x7FF << 52)
+
+
+@kernel
+def pack_ranks(scores: Words, tiers: Bytes, first_row: int, row_mask: int, out: Words) -> None:
+    """Write words that rise with the tier and as the score falls, given the bits of each score."""
+    for i in range(out.size):
+        size = scores[i] & ~_SIGN
+        # The bits of a float rise with its size. Both zeros get one key, and NaN the last.
+        key = _SIGN + size if scores[i] & _SIGN else _SIGN - size
+        key = (_ALL if size > _INFINITY else key) >> np.uint64(TIER_BITS)
+        if tiers.size:
+            key |= np.uint64(tiers[i]) << np.uint64(64 - TIER_BITS)
+        out[i] = (key & ~np.uint64(row_mask)) | np.uint64(first_row + i)
+
+
+@kernel
+def unpack_ranks(packed: Words, scores: Floats, row_mask: int, out: Longs, is_late: Flags) -> None:
+    """Write the rows of `packed`, and flag each that beats the one before in the bits cut off.
+
+    `packed` may start with one word more, which only serves as the one before.
+    """
+    mask, n_before = np.uint64(row_mask), packed.size - out.size
+    for i in range(out.size):
+        word, before = packed[i + n_before], packed[max(0, i + n_before - 1)]
+        out[i] = word & mask
+        is_late[i] = (word ^ before) <= mask and scores[word & mask] > scores[before & mask]
