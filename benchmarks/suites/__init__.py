@@ -6,6 +6,7 @@ SUITES = {
     "rules": mining.rules,
     "verdicts": mining.verdicts,
     "itemsets": mining.itemsets,
+    "lcm": mining.lcm,
     "algorithms": mining.algorithms,
     "condensed": mining.condensed,
     "targeted": mining.targeted,

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job, spans, start_job
-from basketry.kernels.arrays import Ints, Sets
+from basketry.kernels.arrays import Ints, Sets, allocate
 from basketry.mining.backend import Backend, LocalBackend
 from basketry.mining.categories import flag_overlapping
 from basketry.mining.frequent import (
@@ -128,7 +128,7 @@ def _rank(found: _Found, settings: Settings) -> Ints:
 
 def _itemset_table(found: _Found, picks: Ints, backend: Backend, job: Job) -> pl.DataFrame:
     (items,) = item_lists(found.sets, [picks], backend.provenance.labels, job)
-    counts, supports = np.empty(len(picks), np.int64), np.empty(len(picks))
+    counts, supports = allocate(len(picks), np.int64), allocate(len(picks), np.float64)
 
     def fill(rows: slice) -> None:
         counts[rows] = found.counts.take(picks[rows])

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, get_args
 
 from basketry.errors import BasketryError
 from basketry.measures.catalogue import MeasureName, find_measure
-from basketry.messages import Message, mention, omit, one_of, use
+from basketry.messages import OMITTED, Message, mention, omit, one_of, use
 from basketry.options.checks import choice, fold_choice, item_name, number, refusal, whole_number
 from basketry.options.declaring import Options, Several, option
 from basketry.options.inputs import Label
@@ -43,7 +43,8 @@ def _support(name: str, value: Any) -> float:
         "It is a fraction of the baskets. A number of them is ", mention("min_count"), "."
     )
     if 1 < support < math.inf:
-        as_count = Message(f"{support:g} baskets use ", use(min_count=math.ceil(support)), ".")
+        count = use(min_count=math.ceil(support), min_support=OMITTED)
+        as_count = Message(f"{support:g} baskets use ", count, ".")
         as_percent = _percent(name, support)
         hint = Message(as_percent, "; for " if as_percent else "For ", as_count)
     raise refusal(name, "above 0 and at most 1", value, hint)
@@ -57,7 +58,7 @@ def _percent(name: str, value: float) -> Message:
 
 def _count(name: str, value: Any) -> int:
     if isinstance(value, float) and 0 < value < 1:
-        hint = "For a fraction of the baskets use ", use(min_support=value), "."
+        hint = "For a fraction of the baskets use ", use(min_support=value, min_count=OMITTED), "."
         raise refusal(name, "a whole number of baskets", value, *hint)
     return whole_number(name, value)
 
