@@ -179,10 +179,12 @@ def confounded(runs: int) -> Rows:
         "With them, runs with any confirmed",
         "Or likely",
     ]
-    for name, options in CONFOUNDERS.items():
+    anonymous = "Seasons and stores, with no customer column"
+    for name, options in (CONFOUNDERS | {anonymous: {"n_seasonal": 180, "n_local": 180}}).items():
         seen = []
         for seed in range(runs):
             baskets = read_loyalty(loyalty_shop(seed, **options))
+            baskets = replace(baskets, customers=None) if name == anonymous else baskets
             funnel = bk.mine_rules(baskets, min_count=5, max_size=3, sort=None).funnel
             naive = bk.mine_pairs(without_columns(baskets), min_count=5).funnel["confirmed"]
             seen.append((naive, funnel["confirmed"], funnel["confirmed"] + funnel["likely"]))

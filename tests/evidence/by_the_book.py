@@ -150,6 +150,13 @@ class Book:
                 p, reasons = 1, [*reasons, by]
             elif part >= 1 / 10:
                 p = max(p, self.size_p(x, y, by), self.customer_p(x, y, by))
+        if len(self.groups) == 2:
+            mean, means = (
+                self.size_expected(x, y),
+                {by: self.size_expected(x, y, by) for by in self.groups},
+            )
+            if c > mean > 0 and math.prod(means.values()) / mean - mean >= (c - mean) / 2:
+                p, reasons = 1, [*reasons, max(means, key=means.get)]
         return p, [*reasons, "unproven"][0]
 
     def pair_p(self, x, y):

@@ -65,26 +65,33 @@ class Confounders:
             found.reasons[(customer_log_p > log_levels) & is_carried] = FEW_CUSTOMERS
             np.maximum(found.log_p, customer_log_p, out=found.log_p)
             found = found._replace(customers=sums.customers)
-        for partition in self.partitions:
+        ratios = np.ones((len(self.partitions), len(log_p)))
+        for partition, ratio in zip(self.partitions, ratios, strict=True):
             is_alive = found.log_p <= np.maximum(log_levels, log_cutoff)
             rows = np.flatnonzero(is_alive | (found.reasons == UNPROVEN))
             if not rows.size:
                 break
             some = rules.take(rows)
-            parts, group_log_p = self._test_groups(
+            means, parts, group_log_p = self._test_groups(
                 partition, some, shorter and shorter.take(rows), boosts[rows]
             )
-            group_log_p[parts < SMALL_PART] = -math.inf
+            ratio[rows] = np.divide(means, some.means, out=np.ones(len(rows)), where=some.means > 0)
             group_log_p[parts >= LARGE_PART] = 0
             found.log_p[rows] = np.maximum(found.log_p[rows], group_log_p)
             explained = rows[(parts >= LARGE_PART) & (found.reasons[rows] == UNPROVEN)]
             found.reasons[explained] = _REASONS[partition.kind]
+        if len(ratios) > 1:
+            # A season and a store multiply, so together they can account for what neither does.
+            parts = part_of_excess(rules.counts, rules.means, rules.means * ratios.prod(axis=0))
+            found.log_p[parts >= LARGE_PART] = 0
+            rows = np.flatnonzero((parts >= LARGE_PART) & (found.reasons == UNPROVEN))
+            found.reasons[rows] = np.where(ratios[0, rows] >= ratios[1, rows], SEASON, STORE)
         return found
 
     def _test_groups(
         self, partition: Partition, rules: SizedRules, shorter: Shorter | None, boosts: Floats
-    ) -> tuple[Floats, Floats]:
-        """Return the part of each excess that the groups account for, and log p beyond it."""
+    ) -> tuple[Floats, Floats, Floats]:
+        """Return E in the groups, the part of the excess that they account for, and log p."""
         group_boosts = boosts
         if shorter:
             means = expect_in_groups(self._chance, shorter.rules, partition)
@@ -104,7 +111,7 @@ class Confounders:
             if self.has_customers:
                 sums = sum_rules(self._chance, again, partition, group_boosts[rows])
                 log_p[rows] = np.maximum(log_p[rows], -log_mean_wealth(sums))
-        return parts, log_p
+        return means, parts, log_p
 
 
 def part_of_excess(counts: Longs, means: Floats, group_means: Floats) -> Floats:

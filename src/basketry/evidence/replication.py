@@ -40,7 +40,7 @@ def find_outcomes(
     old_mean = total * old_expected / (old_expected + new_expected)
     log_p_fell = log_binomial(total.astype(np.int64), old_mean, old.c.astype(np.int64))
     has_fallen = discoveries(log_p_fell / clustering.odds, is_tested & (new_expected > 0), alpha)
-    log_p = np.fmax(_log_p_of_link(new, clustering.link), _log_p_by_size(after, clustering.link))
+    log_p = _log_p_of_link(after, clustering.link)
     has_lift = discoveries(log_p, is_tested, alpha)
     with np.errstate(divide="ignore", invalid="ignore"):
         old_lift, new_lift = old.c / old_expected, new.c / new_expected
@@ -55,26 +55,18 @@ def find_outcomes(
     return np.select(list(cases.values()), codes, OUTCOMES.index("unclear")).astype(np.uint8)
 
 
-def _log_p_of_link(cells: Cells, effects: Floats) -> Floats:
-    """Return log of Fisher's p or, if it is larger, that of a z-test with these design effects."""
-    log_p, rows = log_fisher_p(cells), np.flatnonzero(effects > 1)
-    if rows.size:
+def _log_p_of_link(counts: Counts, effects: Floats) -> Floats:
+    """Return the largest log p of Fisher's test, the size test, and a z-test over customers."""
+    cells, means = counts
+    n, a, b = cells.n, cells.a, cells.b
+    log_p, rows = log_fisher_p(cells), np.flatnonzero(~np.isnan(means))
+    trials, seen = np.minimum(a, b)[rows].astype(np.int64), cells.c[rows].astype(np.int64)
+    log_p[rows] = np.maximum(log_p[rows], log_binomial(trials, means[rows], seen))
+    if (rows := np.flatnonzero(effects > 1)).size:
         # SciPy takes longer to import than most recounts take.
         from scipy.special import log_ndtr
 
-        n, a, b = cells.n, cells.a[rows], cells.b[rows]
-        variance = effects[rows] * a * b * (n - a) * (n - b) / n**3
-        log_p[rows] = np.maximum(log_p[rows], log_ndtr(-cells.cross[rows] / n / np.sqrt(variance)))
-    return log_p
-
-
-def _log_p_by_size(counts: Counts, effects: Floats) -> Floats:
-    """Return log p for more baskets than their sizes predict, or NaN where that is not known."""
-    (cells, means), log_p = counts, np.full(len(effects), np.nan)
-    rows = np.flatnonzero(~np.isnan(means))
-    trials, seen = (
-        np.minimum(cells.a, cells.b)[rows].astype(np.int64),
-        cells.c[rows].astype(np.int64),
-    )
-    log_p[rows] = log_binomial(trials, means[rows], seen) / np.maximum(effects[rows], 1)
+        gaps, variances = cells.c - np.fmax(means, a * b / n), a * b * (n - a) * (n - b) / n**3
+        z = gaps[rows] / np.sqrt(effects[rows] * variances[rows])
+        log_p[rows] = np.maximum(log_p[rows], log_ndtr(-z))
     return log_p
