@@ -49,7 +49,9 @@ def run(path, *statements):
 def test_a_flat_table_has_names_codes_and_categories(rules):
     flat = rules.flat().filter(consequent="tea", antecedent_code="7, 8")
     columns = ["antecedent", "antecedent_category", "consequent_code", "consequent_category"]
-    assert flat.select(columns).rows() == [(f'"nuts, salted", {ODD}', "snacks, odd", "9", None)]
+    assert flat.select(columns).rows() == [
+        (f'"nuts, salted", {ODD}', "snacks, odd", "9", "(uncategorised)")
+    ]
     pairs = bk.mine_pairs(bk.read(LINES), min_count=2).flat()
     assert pairs.select("a", "a_code", "b_code").rows() == [("nuts, salted", 7, 8)]
 

@@ -149,3 +149,32 @@ def test_a_password_reaches_no_saved_file(url, tmp_path):
     bk.report(url, tmp_path / "report.html")
     for path in tmp_path.iterdir():
         assert PASSWORD.encode() not in path.read_bytes()
+
+
+def test_the_command_line_takes_a_url_and_never_shows_its_password(url, cli, tmp_path):
+    page, unclear = (
+        tmp_path / "page.html",
+        'select item, qty as qty_sold, qty, order_id from "my sales"',
+    )
+    runs = [cli("report", url, "-o", page), cli("rules", url, "--query", unclear)]
+    assert [run.status for run in runs] == [0, 2]
+    assert "ann:***@" in runs[1].err
+    assert not any(
+        PASSWORD in text for run in runs for text in (run.out, run.err, page.read_text())
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "recount URL URL",
+        "recommend URL --have fig",
+        "compare URL --by nothing",
+        "inspect URL --catalog URL",
+        "inspect URL URL",
+        "rules URL -o URL",
+    ],
+)
+def test_no_command_shows_a_password(url, cli, command):
+    done = cli(*command.replace("URL", url).split())
+    assert PASSWORD not in done.out + done.err

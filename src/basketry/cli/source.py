@@ -8,6 +8,7 @@ import typer
 
 from basketry.cli import console
 from basketry.options.reading import ReadOptions
+from basketry.options.urls import is_url
 
 if TYPE_CHECKING:
     from basketry.model.audit import Audit
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
     from basketry.reading.visits import Purpose
 
 Files = Annotated[
-    list[str], typer.Argument(metavar="FILE", help="The sales data; - is standard input.")
+    list[str],
+    typer.Argument(metavar="FILE", help="The sales: files, or a database; - is standard input."),
 ]
 
 
@@ -37,7 +39,8 @@ def read_quietly(
     from basketry.reading import read_baskets
 
     with start_job(reading.threads, reading.progress) as job:
-        return read_baskets([Path(name) for name in files], reading, job, purpose)
+        sources = [name if is_url(name) else Path(name) for name in files]
+        return read_baskets(sources, reading, job, purpose)
 
 
 def read_files(

@@ -12,6 +12,7 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.host.forks import require_polars_threads
 from basketry.options.inputs import FilePath
+from basketry.options.urls import without_password
 
 FORMAT = 2
 _KEY, _SEAL_KEY = "basketry", "basketry_seal"
@@ -47,7 +48,7 @@ def seal(table: pl.DataFrame, facts: Mapping[str, Any]) -> bytearray:
 def unseal(path: FilePath) -> tuple[pl.DataFrame, dict[str, Any]]:
     """Return the table and the facts of a file, in any format so far, unless it is damaged."""
     require_polars_threads()
-    name = repr(str(path))
+    name = repr(without_password(str(path)))
     try:
         content = Path(path).expanduser().read_bytes()
     except OSError as error:

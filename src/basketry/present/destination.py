@@ -8,6 +8,7 @@ from pathlib import Path
 
 from basketry.errors import BasketryError
 from basketry.options.inputs import FilePath
+from basketry.options.urls import without_password
 
 DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".duckdb")
 TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx", *DATABASE_SUFFIXES)
@@ -23,7 +24,7 @@ def check_destination(
     if not isinstance(path, str | os.PathLike):
         raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
     target = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for ~unknown)
-    name = repr(str(path))
+    name = repr(without_password(str(path)))
     # A database gains a table, and keeps those that were read.
     if target.suffix.lower() not in DATABASE_SUFFIXES and is_among(target, inputs):
         raise BasketryError(

@@ -1,6 +1,6 @@
 """Columns as codes into their values, so that all cleaning is done once for each value."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -59,12 +59,24 @@ class Column(NamedTuple):
         >>> column.codes.tolist(), column.values.to_list()
         ([1, 0, 1], ['a', 'b'])
         """
-        ranks = (self.values if keys is None else keys).rank("dense")
-        n_ranks = int(ranks.to_frame().max().item() or 0)
-        new_codes = (ranks - 1).fill_null(n_ranks).to_numpy(writable=True)
-        examples = np.empty(n_ranks + ranks.has_nulls(), np.uint32)
-        examples[new_codes] = np.arange(len(ranks), dtype=np.uint32)
+        new_codes = _rank(self.values if keys is None else keys)
+        examples = np.empty(int(new_codes.max()) + 1 if len(new_codes) else 0, np.uint32)
+        examples[new_codes] = np.arange(len(new_codes), dtype=np.uint32)
         return self.recode(new_codes, self.values.gather(examples))
+
+
+def _rank(keys: pl.Series) -> Ids:
+    """Rank the keys from 0 without gaps, and null after them all."""
+    if keys.dtype == pl.Int64 and keys.count():
+        low, high = cast(int, keys.min()), cast(int, keys.max())
+        # Numbers that lie close together, as those of orders do, need no sorting.
+        if high - low < 2 * len(keys):
+            places = (keys - low).fill_null(high - low + 1).to_numpy()
+            is_taken = np.zeros(high - low + 2, np.bool_)
+            is_taken[places] = True
+            return (np.cumsum(is_taken, dtype=np.uint32) - np.uint32(1)).take(places)
+    ranks = keys.rank("dense").cast(pl.UInt32)
+    return (ranks - 1).fill_null(ranks.max() or 0).to_numpy(writable=True)
 
 
 def encode(cells: pl.Series) -> Column:
