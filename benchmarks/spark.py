@@ -1,9 +1,10 @@
 """Rules on Spark against MLlib's FPGrowth, and how time and shuffle grow with the baskets.
 
-    python -m benchmarks.spark [retail] [generated] [scaling] [--timeout SECONDS]
+    python -m benchmarks.spark retail | generated | scaling | shards
 
-Both sides run on one warm cluster, from the same cached DataFrame of arrays. A time is reported
-only for an answer that equals the one found on a single machine. Retail needs BASKETRY_DATA.
+Each part takes under four minutes on two cores. Both sides run on one warm cluster, from the same
+cached DataFrame of arrays. A time is reported only for an answer that equals the one found on a
+single machine. Retail needs BASKETRY_DATA.
 """
 
 import argparse
@@ -26,11 +27,17 @@ import basketry as bk
 import basketry.spark as bks
 from basketry.mining.thresholds import count_for_support
 from basketry.spark import search
-from basketry.spark.session import open_session, without_pandas_warning
+from basketry.spark.session import open_session, without_pyspark_warnings
 from benchmarks import digests
 from benchmarks.plan import Answer
 
-PARTS = ("retail", "generated", "scaling")
+#: For each part, its most baskets and its support. MLlib does not finish at that of the others.
+PARTS = {
+    "retail": (0, 0.0),
+    "generated": (3_000_000, 0.01),
+    "scaling": (6_000_000, 0.001),
+    "shards": (3_000_000, 0.001),
+}
 MIN_CONFIDENCE = 0.5
 ORDER_COLUMNS = {"basket": "order", "item": "product"}
 BILLION = 10**9
@@ -44,8 +51,11 @@ class Run(NamedTuple):
 
 
 def shop_lines(n_baskets: int) -> pl.DataFrame:
-    lines = bk.datasets.shop(n_baskets, n_products=5_000, mean_size=8, seed=1).lines
-    return lines.select("order", pl.col("product").to_physical().cast(pl.Int32))
+    """Return order lines with a customer, a date and a store, so that every test is made."""
+    shape = {"n_products": 5_000, "n_customers": n_baskets // 20, "mean_size": 8}
+    lines = bk.datasets.shop(n_baskets, seed=1, **shape).lines
+    codes = pl.col("product", "store").to_physical().cast(pl.Int32)
+    return lines.select("order", codes, "customer", "date")
 
 
 def digest(rules: pl.DataFrame, counts: pl.Series) -> Answer:
@@ -135,37 +145,42 @@ class Bench:
             f"| {over}{seconds:.1f} | {over}{seconds / ours.seconds:.1f} |"
         )
 
-    def scale(self, sizes: list[int], min_support: float) -> None:
-        print("\n| Baskets | Order lines | Seconds | µs a basket | Shuffle bytes a basket "
-              "| Seconds without Spark |\n|---|---|---|---|---|---|")  # fmt: skip
-        runs = []
-        for n_baskets in sizes:
-            lines, start = shop_lines(n_baskets), time.perf_counter()
-            baskets = bk.read(lines, **ORDER_COLUMNS)
-            count = count_for_support(min_support, n_baskets=n_baskets)
-            local = bk.mine_rules(baskets, min_count=count, min_confidence=MIN_CONFIDENCE)
-            alone = f"{time.perf_counter() - start:.2f}"
-            frame = self.stored(lines)
-            runs.append(self.ours(frame, local, **ORDER_COLUMNS))
-            print(scaling_row(f"{n_baskets:,}", n_baskets, len(lines), runs[-1], alone), flush=True)
+    def on_lines(self, n_baskets: int, min_support: float) -> Callable[[str], Run]:
+        """Store generated order lines, and return what mines them and prints a row of figures."""
+        lines, start = shop_lines(n_baskets), time.perf_counter()
+        baskets = bk.read(lines, **ORDER_COLUMNS)
+        count = count_for_support(min_support, n_baskets=n_baskets)
+        local = bk.mine_rules(baskets, min_count=count, min_confidence=MIN_CONFIDENCE)
+        alone, frame, n_lines = f"{time.perf_counter() - start:.2f}", self.stored(lines), len(lines)
 
-        deal_roots = search.deal_roots
+        def mine(name: str) -> Run:
+            run = self.ours(frame, local, **ORDER_COLUMNS)
+            if name:
+                print(scaling_row(name, n_baskets, n_lines, run, alone), flush=True)
+            return run
+
+        return mine
+
+    def scale(self, largest: int, min_support: float) -> None:
+        sizes = [largest // 8, largest // 4, largest // 2, largest]
+        runs = [self.on_lines(size, min_support)(f"{size:,}") for size in sizes]
+        slope, fixed = np.polyfit(sizes, [run.seconds for run in runs], 1)
+        print(f"\nFitted line: {fixed:.1f} s and {slope * 1e6:.2f} µs a basket.")
+        self.estimate("lower", slope, runs[-1].shuffle_bytes / largest)
+
+    def in_many_shards(self, n_baskets: int, min_support: float) -> None:
+        deal_roots, mine = search.deal_roots, self.on_lines(n_baskets, min_support)
         with mock.patch.object(
             search, "deal_roots", lambda loads, _: deal_roots(loads, MANY_SHARDS)
         ):
-            self.repeats = 1
-            wide = self.ours(frame, local, **ORDER_COLUMNS)
+            run = mine(f"{n_baskets:,} in {MANY_SHARDS} shards")
+        self.estimate("upper", run.seconds / n_baskets, run.shuffle_bytes / n_baskets)
+
+    def estimate(self, end: str, seconds_each: float, bytes_each: float) -> None:
+        hours = BILLION * seconds_each * self.session.sparkContext.defaultParallelism / 3600
         print(
-            scaling_row(f"{n_baskets:,} in {MANY_SHARDS} shards", n_baskets, len(lines), wide, "")
-        )
-        cores = self.session.sparkContext.defaultParallelism
-        slope, fixed = np.polyfit(sizes, [run.seconds for run in runs], 1)
-        low, high = (BILLION * each * cores / 3600 for each in (slope, wide.seconds / n_baskets))
-        least, most = (run.shuffle_bytes / n_baskets * BILLION / 1e9 for run in (runs[-1], wide))
-        print(
-            f"\nFitted line: {fixed:.1f} s and {slope * 1e6:.2f} µs a basket, on {cores} cores.\n"
-            f"Estimate for a billion such baskets: {low:.1f} to {high:.1f} core-hours and "
-            f"{least:.0f} to {most:.0f} GB of shuffle. The upper figures are the likelier."
+            f"The {end} estimate for a billion such baskets: {hours:.1f} core-hours and "
+            f"{bytes_each * BILLION / 1e9:.0f} GB of shuffle."
         )
 
 
@@ -187,38 +202,42 @@ def retail_lists() -> pl.Series:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("part", choices=PARTS)
     parser.add_argument("--master", default="local-cluster[2,1,3072]", help="a local master")
-    parser.add_argument("--baskets", type=int, default=3_000_000, help="the largest generated set")
-    parser.add_argument("--support", type=float, default=0.001, help="for the generated sets")
-    parser.add_argument("--repeats", type=int, default=3, help="of basketry; MLlib runs once")
-    parser.add_argument("--timeout", type=float, default=300, help="seconds for a run of MLlib")
+    parser.add_argument("--baskets", type=int, help="of the largest generated set")
+    parser.add_argument("--support", type=float, help="for the generated sets")
+    parser.add_argument("--timeout", type=float, default=150, help="seconds for a run of MLlib")
     asked = parser.parse_args()
-    parts = set(asked.parts or PARTS)
-    if unknown := parts - set(PARTS):
-        parser.error(f"there is no part {min(unknown)!r}")
-    if "retail" in parts and "BASKETRY_DATA" not in os.environ:
-        print("BASKETRY_DATA is not set, so retail is left out.")
-        parts.remove("retail")
+    if asked.part == "retail" and "BASKETRY_DATA" not in os.environ:
+        parser.error("retail needs BASKETRY_DATA")
+    n_baskets = asked.baskets or PARTS[asked.part][0]
+    support = asked.support or PARTS[asked.part][1]
+    is_race = asked.part in ("retail", "generated")
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        without_pandas_warning(),
+        without_pyspark_warnings(),
         open_session(asked.master, **{"spark.executor.memory": "3g"}) as session,
     ):
-        bench = Bench(session, Path(folder), asked.repeats, asked.timeout)
-        bench.compare("warm-up", shop_lists(30_000), 30)
-        print(f"Spark {session.version} on {asked.master}; confidence {MIN_CONFIDENCE}.")
-        if parts - {"scaling"}:
-            print("\n| Data | Baskets | Count | Rules | basketry, s | MLlib, s | Times faster |")
-            print("|---|---|---|---|---|---|---|")
-        if "retail" in parts:
-            print(bench.compare("retail", retail_lists(), 9), flush=True)
-        if "generated" in parts:
-            count = count_for_support(asked.support, n_baskets=asked.baskets)
-            print(bench.compare("generated", shop_lists(asked.baskets), count), flush=True)
-        if "scaling" in parts:
-            bench.scale([asked.baskets // 4, asked.baskets // 2, asked.baskets], asked.support)
+        bench = Bench(session, Path(folder), 3 if is_race else 1, asked.timeout)
+        print(f"Spark {session.version} on {asked.master}; confidence {MIN_CONFIDENCE}.\n")
+        if is_race:
+            bench.compare("warm-up", shop_lists(30_000), 30)
+            print("| Data | Baskets | Count | Rules | basketry, s | MLlib, s | Times faster |")
+            print("|---|---|---|---|---|---|---|", flush=True)
+        else:
+            bench.on_lines(100_000, support)("")
+            print("| Baskets | Order lines | Seconds | µs a basket | Shuffle bytes a basket "
+                  "| Seconds without Spark |\n|---|---|---|---|---|---|")  # fmt: skip
+        if asked.part == "retail":
+            print(bench.compare("retail", retail_lists(), 9))
+        elif asked.part == "generated":
+            count = count_for_support(support, n_baskets=n_baskets)
+            print(bench.compare("generated", shop_lists(n_baskets), count))
+        elif asked.part == "scaling":
+            bench.scale(n_baskets, support)
+        else:
+            bench.in_many_shards(n_baskets, support)
 
 
 if __name__ == "__main__":

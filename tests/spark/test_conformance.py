@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import basketry as bk
 import basketry.spark as bks
 from basketry.mining import frequent
-from basketry.spark import census, parcels, search, source
+from basketry.spark import census, gathering, parcels, search
 from tests import oracle
 from tests.mining.samples import KINDS, skewed_baskets, small_baskets
 from tests.mining.test_conformance import counts, rule_options
@@ -86,10 +86,10 @@ def test_the_default_threshold_is_the_local_one(monkeypatch, skewed, options):
 def test_many_parts_shards_and_passes_change_nothing(monkeypatch, skewed):
     frame, baskets = skewed
     monkeypatch.setattr(frequent, "DEFAULT_ITEMSETS", 2000)
-    monkeypatch.setattr(source, "PART_ENTRIES", 4000)
+    monkeypatch.setattr(gathering, "PART_ENTRIES", 4000)
     monkeypatch.setattr(search, "SHARD_ENTRIES", 10_000)
     monkeypatch.setattr(parcels, "_FAN_IN", 3)
-    monkeypatch.setattr(census, "_COUNTS_PER_PASS", 5000)
+    monkeypatch.setattr(census, "_NUMBERS_PER_PASS", 5000)
     assert_same(bks.mine_rules(frame, items="items"), bk.mine_rules(baskets))
 
 

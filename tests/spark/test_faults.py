@@ -1,14 +1,17 @@
 """What may go wrong on a cluster."""
 
+import os
 import sys
 import time
 
+import polars as pl
 import psutil
 import pytest
 
 import basketry as bk
 import basketry.spark as bks
-from basketry.spark import session
+from basketry.spark import parcels, session
+from basketry.spark.cluster import Cluster
 from basketry.spark.parcels import Parcels
 from tests.mining.samples import skewed_baskets
 from tests.spark.cluster import as_arrays, assert_same, to_spark
@@ -48,7 +51,8 @@ def test_the_cache_is_released_and_the_jobs_are_cancelled_when_the_caller_gives_
 
 def test_an_executor_that_is_killed_in_mid_job_changes_nothing(spark, monkeypatch):
     monkeypatch.setattr("basketry.spark.search.SHARD_ENTRIES", 20_000)
-    lines = bk.datasets.shop(20_000).lines.select("order", "product").cast({"product": str})
+    lines = bk.datasets.shop(20_000).lines.select("order", "product", "customer", "date")
+    lines = lines.with_columns(customer=pl.when(pl.col("order") % 5 > 0).then("customer"))
     status, killed = spark.sparkContext.statusTracker(), []
 
     def kill_one(stage, done):
@@ -64,6 +68,17 @@ def test_an_executor_that_is_killed_in_mid_job_changes_nothing(spark, monkeypatc
     assert_same(found, bk.mine_rules(bk.read(lines, **options)))
 
 
+def test_the_executors_python_is_left_as_it_was(spark):
+    def state(batches, job):
+        import gc
+
+        yield 0, ("POLARS_MAX_THREADS" in os.environ, gc.get_freeze_count(), len(gc.callbacks))
+
+    probe = Parcels.of(Cluster(spark, bk.jobs.Job()), spark.range(2), state)
+    for _ in range(3):
+        assert set(probe.collect("Probing")) == {("POLARS_MAX_THREADS" in os.environ, 0, 0)}
+
+
 def test_an_executor_need_not_be_able_to_write_its_kernel_cache(spark, monkeypatch, tmp_path):
     def cache_folder(batches, job):
         import numba
@@ -74,8 +89,8 @@ def test_an_executor_need_not_be_able_to_write_its_kernel_cache(spark, monkeypat
     (tmp_path / "file").touch()
     environment = spark.sparkContext.environment
     monkeypatch.setitem(environment, "NUMBA_CACHE_DIR", str(tmp_path / "file" / "cache"))
-    probe = Parcels.of(spark.range(1).coalesce(1), cache_folder)
-    assert probe.collect(bk.jobs.Job(), "Probing") == [environment["NUMBA_CACHE_DIR"]]
+    probe = Parcels.of(Cluster(spark, bk.jobs.Job()), spark.range(1).coalesce(1), cache_folder)
+    assert probe.collect("Probing") == [environment["NUMBA_CACHE_DIR"]]
     found = bks.mine_itemsets(as_arrays(spark, BASKETS), items="items", min_count=2)
     assert_same(found, bk.mine_itemsets(BASKETS, min_count=2))
 
@@ -98,6 +113,22 @@ def test_missing_pyspark_says_what_to_install(cli, monkeypatch):
     ran = cli("rules", "sales.parquet", "--spark", "local")
     assert ran.status == 2
     assert "pip install '.[spark]'" in ran.err
+
+
+def test_an_old_pyspark_gets_one_message(monkeypatch):
+    pyspark = pytest.importorskip("pyspark")
+    monkeypatch.setattr(pyspark, "__version__", "3.4.4")
+    with pytest.raises(bk.BasketryError, match=r"version 3\.5 or later, and PySpark is 3\.4\.4"):
+        bks.mine_pairs("sales.parquet")
+
+
+def test_no_result_rests_on_where_spark_puts_a_key(spark, monkeypatch):
+    numbers = parcels.numbers_for_partitions(37)
+    placed = spark.range(1).selectExpr(*(f"pmod(hash({n}), 37)" for n in numbers)).first()
+    assert list(placed) == list(range(37))
+    monkeypatch.setattr(parcels, "numbers_for_partitions", lambda n: [0] * n)
+    lines = bk.datasets.shop(500).lines
+    assert_same(bks.mine_rules(to_spark(spark, lines)), bk.mine_rules(lines))
 
 
 def test_missing_java_says_what_to_install(monkeypatch, tmp_path):

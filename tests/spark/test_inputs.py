@@ -8,6 +8,7 @@ import pytest
 
 import basketry as bk
 import basketry.spark as bks
+from basketry.messages import OMITTED
 from tests import oracle
 from tests.manual import ROOT, run_examples
 from tests.spark.cluster import MASTER, as_arrays, assert_same, to_spark
@@ -93,7 +94,7 @@ def test_other_layouts_are_read_as_they_are_locally(spark, data, name):
     assert_same(bks.mine_itemsets(path, min_count=20), bk.mine_itemsets(path, min_count=20))
 
 
-@pytest.mark.parametrize("command", ["rules", "itemsets"])
+@pytest.mark.parametrize("command", ["rules", "pairs", "itemsets"])
 def test_the_command_line_writes_the_same_bytes(spark, cli, lines, tmp_path, command):
     lines.write_parquet(path := tmp_path / "sales.parquet")
     arguments = (command, path, "--min-count", 9, "-o", "-")
@@ -130,10 +131,11 @@ def test_no_baskets_is_an_error(spark):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"weight": "n"}, "weight=... is not supported on Spark"),
-        ({"where": "n > 1"}, "where=... is not supported on Spark"),
+        ({"derive": "big: id > 1"}, "derive is not supported on Spark"),
+        ({"customers": "people.csv"}, "customers is not supported on Spark"),
+        ({"level": ["item", "aisle"]}, "Spark mines one level at a time"),
         ({"algorithm": "apriori"}, "algorithm='apriori' is not supported on Spark"),
-        ({"layout": "table"}, "layout='table' is not supported on Spark"),
+        ({"layout": "table"}, "a table of attributes, which Spark cannot do"),
         ({"minSupport": 0.1}, "no option 'minSupport'"),
         ({"min_support": 5}, "min_support must be above 0 and at most 1"),
         ({"item": "id", "items": "id"}, "not both"),
@@ -144,6 +146,22 @@ def test_no_baskets_is_an_error(spark):
 def test_an_option_is_refused_by_name(spark, options, message):
     with pytest.raises(bk.BasketryError, match=re.escape(message)):
         bks.mine_rules(spark.range(3), **options)
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [{"algorithm": "apriori"}, {"derive": "big: n > 1"}, {"level": ["item", "aisle"]}, {}],
+    ids=str,
+)
+def test_the_advice_in_a_refusal_works(spark, refused):
+    rows = {"colour": ["red", "red", "tan"], "shape": ["ball", "cube", "ball"], "aisle": "toys"}
+    frame, columns = to_spark(spark, pl.DataFrame(rows)), {"basket": "colour", "item": "shape"}
+    options = refused and refused | columns
+    with pytest.raises(bk.BasketryError) as refusal:
+        bks.mine_itemsets(frame, **options)
+    (remedy,) = refusal.value.remedies
+    followed = {name: value for name, value in (options | remedy).items() if value != OMITTED}
+    assert bks.mine_itemsets(frame, min_count=1, **followed | columns).n_baskets == 2
 
 
 @pytest.mark.parametrize(

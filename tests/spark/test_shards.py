@@ -8,6 +8,7 @@ import pytest
 
 import basketry as bk
 from basketry.spark import shards
+from basketry.spark.blocks import Block, Packed
 from basketry.spark.shards import Sharding, deal_roots
 from tests.mining.samples import skewed_baskets
 
@@ -19,7 +20,7 @@ def as_tuples(sets):
 def rows_of_each_shard(baskets, runs, min_count, is_whole=False):
     sharding = Sharding(runs, baskets.item_counts, len(baskets), min_count, is_whole)
     blocks = map(baskets.rows.take, np.array_split(np.arange(len(baskets)), 7))
-    sent = list(sharding.cut(blocks))
+    sent = list(sharding.cut(Block(Packed.of(rows)) for rows in blocks))
     for shard in range(len(runs)):
         _, database = sharding.receive(value for key, value in sent if key == shard)
         yield list(zip(as_tuples(database.rows), database.weights.tolist(), strict=True))

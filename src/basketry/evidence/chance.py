@@ -66,7 +66,7 @@ class Chance(Generic[Counted]):
             return Bands(shares, baskets, np.zeros(1), np.full(1, math.inf))
         entries = np.arange(len(self.band_of_size)) * self._baskets_of_size
         mean_size = np.bincount(self.band_of_size, entries) / baskets
-        levels = getattr(self.margins, "levels", None)
+        levels = self.margins.levels
         counted = shares if levels is None else shares[~levels.is_added]
         spread = mean_size - np.einsum("ib,ib->b", counted, counted)
         per_spread = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)

@@ -57,6 +57,10 @@ class Margins(Protocol):
     def is_table(self) -> bool:
         """Whether the items are the attributes of a table."""
 
+    @property
+    def levels(self) -> Levels | None:
+        """Which items are categories of others, if several levels were read together."""
+
     def count_sizes(self) -> Longs:
         """Return the number of baskets of each size, from 0 to the largest."""
 

@@ -106,11 +106,7 @@ class Baskets:
     @cached_property
     def period(self) -> tuple[date, date] | None:
         """The first and the last day of the sales, if they have dates."""
-        if self.times is None or self.times.dtype.is_integer() or not self.times.count():
-            return None
-        days = pl.first().dt.date()
-        first, last = self.times.to_frame().select(first=days.min(), last=days.max()).row(0)
-        return first, last
+        return period_of(self.times)
 
     @property
     def n_entries(self) -> int:
@@ -122,3 +118,12 @@ class Baskets:
 
     def _repr_html_(self) -> str:
         return show_baskets_as_html(self)
+
+
+def period_of(times: pl.Series | None) -> tuple[date, date] | None:
+    """Return the first and the last day of some times, if they are dates."""
+    if times is None or times.dtype.is_integer() or not times.count():
+        return None
+    days = pl.first().dt.date()
+    first, last = times.to_frame().select(first=days.min(), last=days.max()).row(0)
+    return first, last

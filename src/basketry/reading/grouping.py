@@ -42,11 +42,16 @@ def combine_keys(keys: list[Column]) -> Column:
     return combined
 
 
+def are_often_blank(n_blank: int, n_lines: int) -> bool:
+    """Say whether so many lines lack a key that it may have been left out on purpose."""
+    return n_blank >= max(2, 0.2 * n_lines)
+
+
 def filled_down(keys: Column) -> Column | None:
     """Give each line its basket if only the first lines have one, as under merged cells."""
     is_named = ~keys.flags(keys.values.is_null())
     n_blank = len(is_named) - int(np.count_nonzero(is_named))
-    if n_blank < max(2, 0.2 * len(is_named)) or not is_named[0]:
+    if not are_often_blank(n_blank, len(is_named)) or not is_named[0]:
         return None
     firsts = keys.keep(is_named)
     if firsts.cells().is_duplicated().any():

@@ -1,4 +1,4 @@
-"""Itemsets and rules from baskets that are kept in Apache Spark.
+"""Itemsets, rules and pairs from baskets that are kept in Apache Spark.
 
 PySpark is imported only where it is used, so that its absence is a message and not a traceback.
 """
@@ -7,30 +7,43 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar
 
+import polars as pl
+
 from basketry.errors import BasketryError
 from basketry.jobs import Job, start_job
-from basketry.messages import Message, mention, omit
+from basketry.messages import Message, mention, omit, use
 from basketry.mining.backend import Backend
 from basketry.mining.itemsets import find_itemsets
-from basketry.mining.rules.mine import find_rules
-from basketry.model.results import Itemsets, Rules
+from basketry.mining.rules.mine import find_pairs, find_rules
+from basketry.model.results import Itemsets, Pairs, Rules
 from basketry.options.calls import takes
 from basketry.options.checks import column_name
 from basketry.options.declaring import option
-from basketry.options.mining import ItemsetOptions, RuleOptions
+from basketry.options.mining import ItemsetOptions, PairOptions, RuleOptions
 from basketry.options.reading import ReadOptions
-from basketry.spark.inputs import check_reading, open_input
-from basketry.spark.source import load
+from basketry.reading.visits import Purpose
+from basketry.spark.inputs import Request, is_spark_frame, open_input
+from basketry.spark.loading import load
 
-__all__ = ["mine_itemsets", "mine_rules"]
+__all__ = ["mine_itemsets", "mine_pairs", "mine_rules"]
+
 _LOCAL_ALGORITHMS = ("apriori", "brute")
+#: An option of `read` that is not listed here is refused, so a new one is never ignored.
+_SUPPORTED = {
+    *("layout", "basket", "item", "columns", "quantity", "weight", "exclude", "where"),
+    *("customer", "time", "store", "price", "revenue", "context"),
+    *("name", "category", "catalog", "level"),
+    *("keep_case", "separator", "item_separator", "header", "skip_rows", "date_order"),
+}
 
 
 class _OnSpark(ReadOptions):
     topic: ClassVar[str] = "Spark"
 
     master: str | None = option(
-        "For paths, the cluster to start a session on if none is running.", default=None
+        "For paths, the cluster to start a session on if none is running, or the `sc://` address "
+        "of a Spark Connect server.",
+        default=None,
     )
     items: str | None = option(
         "In place of `item`, a column with an array of items in each row.",
@@ -43,6 +56,10 @@ class _RulesOnSpark(RuleOptions, _OnSpark):
     pass
 
 
+class _PairsOnSpark(PairOptions, _OnSpark):
+    pass
+
+
 class _ItemsetsOnSpark(ItemsetOptions, _OnSpark):
     pass
 
@@ -50,25 +67,56 @@ class _ItemsetsOnSpark(ItemsetOptions, _OnSpark):
 @takes(_RulesOnSpark)
 def mine_rules(data: Any, options: _RulesOnSpark) -> Rules:
     """Return what `bk.mine_rules` would, for a Spark DataFrame or for paths of Parquet or text."""
-    with _loaded(data, options, options.algorithm) as (backend, job):
+    with _loaded(data, options, options.purpose) as (backend, job):
         return find_rules(backend, options, job)
+
+
+@takes(_PairsOnSpark)
+def mine_pairs(data: Any, options: _PairsOnSpark) -> Pairs:
+    """Return what `bk.mine_pairs` would. The data is given as for `mine_rules`."""
+    with _loaded(data, options, options.purpose) as (backend, job):
+        return find_pairs(backend, options, job)
 
 
 @takes(_ItemsetsOnSpark)
 def mine_itemsets(data: Any, options: _ItemsetsOnSpark) -> Itemsets:
     """Return what `bk.mine_itemsets` would. The data is given as for `mine_rules`."""
-    with _loaded(data, options, options.algorithm) as (backend, job):
+    with _loaded(data, options, "items") as (backend, job):
         return find_itemsets(backend, options, job)
 
 
 @contextmanager
-def _loaded(data: Any, options: _OnSpark, algorithm: str) -> Iterator[tuple[Backend, Job]]:
+def _loaded(data: Any, options: _OnSpark, purpose: Purpose) -> Iterator[tuple[Backend, Job]]:
     """Yield the baskets, which the executors cache until the block ends."""
-    if algorithm in _LOCAL_ALGORITHMS:
+    reading = _check(options)
+    catalog: Any = options.catalog
+    if is_spark_frame(catalog):
+        rows = list(map(tuple, catalog.collect()))
+        catalog = pl.DataFrame(rows, catalog.columns, orient="row", infer_schema_length=None)
+    # Only the driver reads the catalogue. The executors need to know just that there is one.
+    request = Request(reading.but(catalog=None if catalog is None else "catalogue"), purpose)
+    with ExitStack() as stack, start_job(options.threads, options.progress) as job:
+        yield load(open_input(data, options.master, request, stack, job), catalog, stack), job
+
+
+def _check(options: _OnSpark) -> ReadOptions:
+    """Return the options that say how to read, and refuse by name those that Spark lacks."""
+    if (algorithm := options.given().get("algorithm")) in _LOCAL_ALGORITHMS:
         raise BasketryError(
             Message(mention(algorithm=algorithm), " is not supported on Spark."),
             *("Leave out ", omit("algorithm"), ": every one gives the same result."),
         )
-    reading = check_reading(options, options.items)
-    with ExitStack() as stack, start_job(options.threads, options.progress) as job:
-        yield load(open_input(data, options.master, reading, stack, job), stack, job), job
+    reading = ReadOptions.sharing(options, threads=None, progress=None)
+    if options.items is not None:
+        if reading.item is not None:
+            both = mention("item"), " for order lines or ", mention("items"), " for arrays"
+            raise BasketryError(Message("Give ", *both, ", not both."))
+        reading = reading.but(item=options.items, layout="lists")
+    if refused := sorted(reading.given().keys() - _SUPPORTED):
+        fact = Message(mention(refused[0]), " is not supported on Spark.")
+        raise BasketryError(fact, "Leave out ", omit(*refused), ", or mine on one machine.")
+    if len(reading.level) > 1:
+        fact = Message("Spark mines one ", mention("level"), " at a time.")
+        one = use(level=(reading.category_levels or reading.level)[0])
+        raise BasketryError(fact, "Give ", one, ", or mine on one machine.")
+    return reading

@@ -2,84 +2,127 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from basketry.evidence.margins import GroupKind
+from basketry.evidence.census import add_moments, add_rule_sums
+from basketry.evidence.margins import STAGE, GroupKind, Partition
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets
-from basketry.kernels.linked_pairs import Pairs, Sieve, weigh_pairs
+from basketry.kernels.chance import Bands
+from basketry.kernels.clustering import Moments
+from basketry.kernels.customers import RuleQuery, RuleSums
+from basketry.kernels.linked_pairs import Pairs, Sieve
 from basketry.mining.census import LocalCensus
-from basketry.mining.guard import MEMORY_ONLY
-from basketry.mining.search import Search
-from basketry.mining.trees import build_lattice, sets_of
+from basketry.spark.blocks import Block
 
 if TYPE_CHECKING:
     from basketry.spark.search import SparkBackend
 
-#: The most counts that one task reports.
-_COUNTS_PER_PASS = 1 << 23
+Sums = TypeVar("Sums", RuleSums, Moments)
+
+#: The most numbers that one task reports, and how many of them a rule's sums may take.
+_NUMBERS_PER_PASS, _NUMBERS_PER_RULE = 1 << 23, 32
 
 
 class SparkCensus:
-    """A `Census` that makes a pass over the cached baskets for each question."""
+    """A `Census` that makes a pass over the cached blocks of whole customers for each question."""
 
-    is_table = has_customers = False
+    is_table = False
+    levels = None
 
-    def __init__(self, rows: "SparkBackend", job: Job) -> None:
-        self._rows, self._job = rows, job
-        self.n_baskets, self.item_counts = rows.n_baskets, rows.item_counts
+    def __init__(self, backend: "SparkBackend", job: Job) -> None:
+        self._backend, self._job = backend, job
+        self.n_baskets, self.item_counts = backend.n_baskets, backend.item_counts
+        self.has_customers = backend.visited.has_customers
 
     def count_sizes(self) -> Longs:
         """Return the number of baskets of each size."""
-        return self._rows.tally.sizes
+        return self._backend.counts.sizes
+
+    def count_codes(self, kind: GroupKind) -> tuple[Longs, Longs]:
+        """Return the weeks or stores, as rising codes, and the baskets of each."""
+        groups = self._backend.visited.groups
+        codes = sorted(code for each, code in groups if each == kind)
+        return np.array(codes, np.int64), np.array([groups[kind, c] for c in codes], np.int64)
 
     def count_items(self, band_of_size: Ints) -> Longs:
         """Return the baskets that hold each item, by band."""
-        return self._add_up(partial(LocalCensus.count_items, band_of_size=band_of_size))
+        return self._count(partial(LocalCensus.count_items, band_of_size=band_of_size))
+
+    def count_groups(self, partition: Partition, band_of_size: Ints) -> Longs:
+        """Return the baskets of each group, by band."""
+        return self._count(lambda census: census.count_groups(partition, band_of_size))
+
+    def count_items_in(self, partition: Partition, item_ids: Ids) -> Longs:
+        """Return the baskets that hold each of these distinct items, by group."""
+        return self._count(lambda census: census.count_items_in(partition, item_ids))
 
     def count_sets(self, sets: Sets, band_of_size: Ints) -> Longs:
         """Return the baskets that hold each set, by band."""
         counts = np.empty((sets.n_sets, int(band_of_size[-1]) + 1), np.int64)
-        for some in spans(sets.n_sets, _COUNTS_PER_PASS // counts.shape[1]):
-            asked = sets.take(np.arange(some.start, some.stop))
+        for some in spans(sets.n_sets, _NUMBERS_PER_PASS // counts.shape[1]):
+            asked = _take(sets, some)
             count = partial(LocalCensus.count_sets, sets=asked, band_of_size=band_of_size)
-            counts[some] = self._add_up(count)
+            counts[some] = self._count(count)
         return counts
 
     def count_pairs(self, n_items: int) -> Ids:
         """Return the baskets that hold each pair of the commonest items."""
-        return self._add_up(partial(LocalCensus.count_pairs, n_items=n_items)).astype(np.uint32)
+        return self._count(partial(LocalCensus.count_pairs, n_items=n_items)).astype(np.uint32)
+
+    def sum_rules(
+        self, query: RuleQuery, bands: Bands, band_of_size: Ints, partition: Partition | None
+    ) -> RuleSums:
+        """Go through the baskets of each rule's antecedent."""
+
+        def for_rules(some: slice) -> Callable[[LocalCensus], RuleSums]:
+            asked = query._replace(
+                antecedents=_take(query.antecedents, some),
+                boosts=query.boosts[some],
+                consequent_rows=query.consequent_rows[some],
+            )
+            return lambda census: census.sum_rules(asked, bands, band_of_size, partition)
+
+        return self._sum(query.antecedents.n_sets, for_rules, add_rule_sums)
+
+    def sum_moments(self, antecedents: Sets, consequents: Sets, consequent_rows: Longs) -> Moments:
+        """Go through the customers of each rule."""
+
+        def for_rules(some: slice) -> Callable[[LocalCensus], Moments]:
+            asked, rows = _take(antecedents, some), consequent_rows[some]
+            return lambda census: census.sum_moments(asked, consequents, rows)
+
+        return self._sum(antecedents.n_sets, for_rules, add_moments)
 
     def find_pairs(self, sieve: Sieve, rarer: range) -> Pairs:
-        """Search the executors for the pairs, and sift them here."""
-        tree = self._rows.frequent(Search(sieve.min_count, 2, MEMORY_ONLY, self._job))
-        lattice = build_lattice(tree, MEMORY_ONLY, self._job, linked=False)
-        nodes = np.flatnonzero(sets_of(lattice).sizes == 2)
-        first, second = (lattice.item_ids[lattice.offsets[nodes] + place] for place in (0, 1))
-        pairs, out = (
-            Pairs(second, first, lattice.counts[nodes].astype(np.int64)),
-            np.empty((3, len(nodes))),
-        )
-        self._job.run(lambda: weigh_pairs(sieve, pairs, out))
-        passes = (out[2] <= sieve.log_level) & (second >= rarer.start) & (second < rarer.stop)
-        return Pairs(*(column[passes] for column in pairs))
+        """Have each shard sift the pairs of its own rarer items."""
+        return self._backend.find_pairs(sieve, rarer, self._job)
 
-    def count_codes(self, kind: GroupKind) -> tuple[Longs, Longs]:
-        """Return no weeks and no stores, since those columns are not read."""
-        return np.empty(0, np.int64), np.empty(0, np.int64)
+    def _count(self, count: Callable[[LocalCensus], np.ndarray]) -> Longs:
+        narrow = self._add_up(lambda census: count(census).astype(np.int32), np.add)
+        return np.asarray(narrow, np.int64)
 
-    def _unasked(self, *_: object, **__: object) -> NoReturn:
-        raise AssertionError("only baskets with customers, weeks or stores are asked this")
+    def _sum(
+        self,
+        n_rules: int,
+        for_rules: Callable[[slice], Callable[[LocalCensus], Sums]],
+        add: Callable[[Sums, Sums], Sums],
+    ) -> Sums:
+        batches = spans(n_rules, _NUMBERS_PER_PASS // _NUMBERS_PER_RULE) or [slice(0, 0)]
+        passes = [self._add_up(for_rules(some), add) for some in batches]
+        sums: Sums = passes[0]._make(map(np.concatenate, zip(*passes, strict=True)))
+        return sums
 
-    count_groups = count_items_in = sum_rules = sum_moments = _unasked
-
-    def _add_up(self, count: Callable[[LocalCensus], np.ndarray]) -> Longs:
+    def _add_up(self, count: Callable[[LocalCensus], Any], add: Callable[[Any, Any], Any]) -> Any:
         n_items = len(self.item_counts)
 
-        def count_block(rows: Sets, job: Job) -> Ints:
-            item_counts = np.bincount(rows.item_ids, minlength=n_items)
-            return count(LocalCensus(rows, item_counts, job)).astype(np.int32)
+        def count_block(block: Block, job: Job) -> Any:
+            return count(block.census(n_items, job))
 
-        return np.asarray(self._rows.add_up(count_block, self._job), np.int64)
+        return self._backend.stored.add_up(count_block, add, STAGE)
+
+
+def _take(sets: Sets, some: slice) -> Sets:
+    return sets.take(np.arange(some.start, some.stop))

@@ -1,109 +1,219 @@
-"""The second pass: blocks of codes become whole baskets, as sorted rows of item ids."""
+"""The rows of each basket are brought to one task, where the local reader's steps gather them."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ids, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Ids, Longs, Sets
 from basketry.mining.guard import check_memory
+from basketry.reading.amounts import Payments, choose_payments
 from basketry.reading.building import rank_items
-from basketry.reading.grouping import group
-from basketry.spark.rows import Packed, concatenate
-from basketry.spark.scanning import Block
-from basketry.spark.worker import REPORT, Parcel
+from basketry.reading.columns import Column, encode
+from basketry.reading.gathering import Counted, context_values, count_rows, find_weights, repeats
+from basketry.reading.grouping import as_integers, combine_keys, group
+from basketry.reading.layouts.plan import Entries
+from basketry.reading.recipe import Recipe
+from basketry.reading.sources.scan import Scan
+from basketry.reading.values import as_labels
+from basketry.reading.verification import find_split_keys
+from basketry.reading.visits import Found, count_baskets
+from basketry.spark.blocks import BasketCounts, Block, Packed, join_blocks, parts_for
+from basketry.spark.scanning import Entered
+from basketry.spark.worker import Parcel, with_report
+
+#: The entries that one task gathers into baskets.
+PART_ENTRIES = 1 << 23
+_BYTES_PER_ENTRY = 48
+
+#: Rows of item ids, which need not be whole baskets yet, with the cells that describe each.
+Piece = tuple[Block, pl.DataFrame]
 
 
-class BasketCounts(NamedTuple):
-    """What the driver knows of some baskets."""
+class Part(NamedTuple):
+    """Whole baskets, whose codes for customers and stores are places in the part's own labels."""
 
-    item_counts: Longs
-    #: For each item, the entries of all the baskets that hold it.
-    reach: Longs
-    #: The number of baskets of each size.
-    sizes: Longs
+    block: Block
+    labels: dict[str, pl.Series]
+    #: The baskets of each customer, counted before the empty ones were dropped.
+    customer_counts: Longs | None
+
+
+class Gathered(NamedTuple):
+    """What the driver learns of the baskets."""
+
+    counts: BasketCounts
+    counted: Counted
+    #: Numbers of baskets, by what is so of them and the role or the column that it is so in.
+    n_baskets: Counter[tuple[str, str]]
+    #: The error that a role's column gave.
+    faults: dict[str, BasketryError]
+    stores: pl.DataFrame
 
     @classmethod
-    def of(cls, rows: Sets, n_items: int) -> "BasketCounts":
-        """Count `rows`."""
-        sizes, item_ids = rows.sizes, rows.item_ids.astype(np.intp)
-        reach = np.bincount(item_ids, np.repeat(sizes.astype(np.float64), sizes), n_items)
-        counts = np.bincount(item_ids, minlength=n_items)
-        return cls(counts, reach.astype(np.int64), np.bincount(sizes))
+    def nothing(cls) -> "Gathered":
+        """Return what is known if no row is left."""
+        counts = BasketCounts(*np.empty((3, 0), np.int64))
+        stores = pl.DataFrame(schema={"store": pl.String})
+        return cls(counts, Counted(0, 0, 0, 0, 0), Counter(), {}, stores)
 
-    def plus(self, other: "BasketCounts") -> "BasketCounts":
-        """Return the tally of both."""
-        shorter, longer = sorted([self.sizes, other.sizes], key=len)
-        sizes = longer + np.pad(shorter, (0, len(longer) - len(shorter)))
-        return BasketCounts(self.item_counts + other.item_counts, self.reach + other.reach, sizes)
+    def plus(self, other: "Gathered") -> "Gathered":
+        """Return what is known of both parts."""
+        shared = self.faults.keys() & other.faults.keys()
+        first = {role: min(self.faults[role], other.faults[role], key=str) for role in shared}
+        return Gathered(
+            self.counts.plus(other.counts),
+            Counted(*np.add(self.counted, other.counted).tolist()),
+            self.n_baskets + other.n_baskets,
+            self.faults | other.faults | first,
+            pl.concat([self.stores, other.stores]).unique(),
+        )
 
 
 class Gatherer(NamedTuple):
-    """Turns blocks into baskets. The id `n_items` stands for no item."""
+    """Turns rows into baskets. The id `n_items` stands for no item."""
 
-    names: pl.Series
-    item_ids: pl.Series
+    recipe: Recipe
+    #: Each kind of line with its `id`, and with its `listed` price if the catalogue has prices.
+    kinds: pl.DataFrame
     n_items: int
-    keeps_empty: bool
+    prices_are_totals: bool
 
-    def from_rows(self, blocks: Iterator[Block], job: Job) -> Iterator[Parcel]:
-        """Yield blocks whose every row is a basket, then their tally."""
-        return self._finish(((block.rows, self._ids(block)) for block in blocks), job)
+    @property
+    def dealt_by(self) -> tuple[str, ...]:
+        """The columns whose equal rows must meet: to be one basket, or to be seen to repeat."""
+        plan = self.recipe.plan
+        return plan.basket or ((plan.id,) if plan.id else ())
 
-    def deal(self, blocks: Iterator[Block], _: Job, *, n_parts: int) -> Iterator[Parcel]:
+    def deal(self, blocks: Iterator[Entered], _: Job, *, n_parts: int) -> Iterator[Parcel]:
         """Send all the rows of a basket to one part."""
-        for block in blocks:
-            assert block.keys is not None
-            rows = Sets(block.rows.offsets, self._ids(block)[block.rows.item_ids])
-            parts = (_hash(block.keys) % np.uint64(n_parts)).astype(np.min_scalar_type(n_parts))
-            order = np.argsort(parts, kind="stable")
-            for part, (start, end) in enumerate(pairwise(offsets_of(np.bincount(parts)))):
-                if start < end:
-                    picks = order[start:end]
-                    yield part, (block.keys[picks], Packed.of(rows.take(picks)))
+        for block, cells in map(self._with_ids, blocks):
+            keys = [cells[name] for name in self.dealt_by]
+            if not self.recipe.plan.basket:
+                keys = [as_labels(encode(keys[0])).cells()]
+            for part, positions, rows in block.split(parts_for(keys, n_parts)):
+                yield part, (rows, cells[positions])
 
-    def from_parts(
-        self, dealt: Iterator[tuple[pl.DataFrame, Packed]], job: Job
-    ) -> Iterator[Parcel]:
-        """Join the rows that `deal` sent here by their keys. Yield the baskets, then the tally."""
-        if not (pieces := list(dealt)):
-            return
-        keys = pl.concat([keys for keys, _ in pieces])
-        check_memory(32 * sum(len(rows.item_ids) for _, rows in pieces), "baskets of one task")
-        rows, _ = concatenate([rows for _, rows in pieces])
-        first_row = pl.first("index").over(keys.columns)
-        firsts = keys.with_row_index().select(first_row).to_series().to_numpy()
-        number = offsets_of(firsts == np.arange(len(firsts))).astype(np.uint32)
-        baskets = group(np.repeat(number[firsts], rows.sizes), int(number[-1]), rows.item_ids, job)
-        yield from self._finish(
-            iter([(baskets, np.arange(self.n_items + 1, dtype=np.uint32))]), job
+    def from_dealt(self, pieces: Iterator[Piece], job: Job) -> Iterator[Parcel]:
+        """Yield the baskets of the rows that `deal` sent to one part, then report them."""
+        return with_report([self._gather(list(pieces), job)], Gathered.plus)
+
+    def from_rows(self, blocks: Iterator[Entered], job: Job) -> Iterator[Parcel]:
+        """Yield the baskets of blocks whose every row is one, then report them."""
+        batches = _batches(map(self._with_ids, blocks))
+        return with_report((self._gather(pieces, job) for pieces in batches), Gathered.plus)
+
+    def list_split_keys(self, scope: str, pieces: Iterator[Piece]) -> pl.DataFrame:
+        """Return each `key` of one part that has a scope, and whether it `is_split`."""
+        scan, keys = self._keyed(list(pieces))
+        assert keys is not None
+        has_scope, is_split = find_split_keys(keys, scan.columns[scope])
+        return pl.DataFrame({"key": keys.values.filter(has_scope), "is_split": is_split})
+
+    def _with_ids(self, entered: Entered) -> Piece:
+        """Turn the kinds of a block's entries into item ids, and find what was paid for each."""
+        recipe, names = self.recipe, entered.kinds.columns
+        own = entered.kinds.cast({name: self.kinds.schema[name] for name in names})
+        known = own.join(self.kinds, on=names, how="left", nulls_equal=True, maintain_order="left")
+        offsets, codes = entered.rows.rows()
+        ids = known["id"].fill_null(self.n_items).to_numpy()[codes]
+        listed = Column(codes, known["listed"]) if "listed" in known else None
+        paid = None
+        if entered.money or listed:
+            scan, plan = Scan(len(codes), entered.money), recipe.plan
+            payments = choose_payments(
+                scan, plan, listed, recipe.options, are_totals=self.prices_are_totals
+            )
+            paid = payments and np.concatenate([[], *(each for _, each in payments.per_line())])
+        return Block(Packed.of(Sets(offsets, ids)), amounts=paid), entered.cells
+
+    def _keyed(self, pieces: list[Piece]) -> tuple[Scan, Column | None]:
+        cells = pl.concat([cells for _, cells in pieces], how="vertical_relaxed")
+        n_rows = sum(len(block.packed.sizes) for block, _ in pieces)
+        scan = Scan(n_rows, {column.name: encode(column) for column in cells})
+        keys = [scan.columns[name] for name in self.recipe.plan.basket]
+        return scan, combine_keys(keys) if keys else None
+
+    def _gather(self, pieces: list[Piece], job: Job) -> tuple[Part, Gathered]:
+        recipe, n_entries = self.recipe, sum(len(block.packed.item_ids) for block, _ in pieces)
+        check_memory(_BYTES_PER_ENTRY * n_entries, "baskets of one task")
+        lines, (scan, keys) = join_blocks([block for block, _ in pieces]), self._keyed(pieces)
+        raw, every_id = lines.packed.rows(), np.arange(self.n_items + 1, dtype=np.uint32)
+        row_of = np.arange(scan.n_rows, dtype=np.uint32) if keys is None else keys.codes
+        owners: Ids = np.repeat(row_of, raw.sizes)
+        grouped = raw if keys is None else group(owners, len(keys.values), raw.item_ids, job)
+        rows = rank_items(grouped, every_id, self.n_items, None, job, is_ranked=True).rows
+        items = Column(raw.item_ids, pl.Series(every_id).replace(self.n_items, None))
+        amounts = None
+        if lines.amounts is not None:
+            paid = Column(np.arange(n_entries, dtype=np.uint32), pl.Series(lines.amounts))
+            amounts = Payments(paid).per_entry(rows, owners, items)
+
+        n_baskets, weights = self._check(scan, keys), None
+        if name := recipe.options.weight:
+            weights, n_baskets["mixed", "weight"] = find_weights(scan.columns[name], keys)
+        found, faults = self._find_visits(scan, keys)
+        for role, each in found.items():
+            n_baskets["known", role], n_baskets["mixed", role] = each.n_known, each.n_mixed
+        by_row: dict[str, Any] = {
+            f"{role}s": each.values if each.codes is None else each.codes
+            for role, each in found.items()
+        }
+        is_basket, counted = count_rows(rows, recipe.plan, Entries(items, raw.offsets), keys)
+        n_baskets["kept", ""] = int(is_basket.sum())
+        block = Block(Packed.of(rows, weights), amounts=amounts, **by_row)
+        block = block if is_basket.all() else block.take(np.flatnonzero(is_basket))
+
+        labels = {role: each.values for role, each in found.items() if each.codes is not None}
+        part = Part(
+            block, labels, count_baskets(found["customer"]) if "customer" in found else None
         )
+        stores = labels.get("store", pl.Series()).cast(pl.String).to_frame("store")
+        counts = BasketCounts.of(block, self.n_items)
+        return part, Gathered(counts, counted, n_baskets, faults, stores)
 
-    def _ids(self, block: Block) -> Ids:
-        ids = block.names.replace_strict(self.names, self.item_ids, default=None)
-        return ids.cast(pl.UInt32).fill_null(self.n_items).to_numpy(writable=True)
+    def _check(self, scan: Scan, keys: Column | None) -> Counter[tuple[str, str]]:
+        """Count what the reader's checks and notes turn on."""
+        recipe, plan, n_baskets = self.recipe, self.recipe.plan, Counter[tuple[str, str]]()
+        if keys is not None:
+            named = keys.values.filter(keys.counts() > 0)
+            n_baskets["named", ""] = len(named)
+            if plan.scopes:
+                n_baskets["named in text", ""] = not as_integers(named).dtype.is_integer()
+            for name in plan.scopes:
+                _, is_split = find_split_keys(keys, scan.columns[name])
+                n_baskets["scoped", name] = len(is_split)
+                n_baskets["split", name] = int(is_split.sum())
+        if plan.id:
+            n_baskets["repeated", ""] = repeats(scan.columns[plan.id])
+        for name in recipe.context:
+            _, n_baskets["varying", name] = context_values(scan.columns[name], keys, recipe.options)
+        return n_baskets
 
-    def _finish(self, blocks: Iterator[tuple[Sets, Ids]], job: Job) -> Iterator[Parcel]:
-        total: BasketCounts | None = None
-        for raw, id_of in blocks:
-            rows = rank_items(raw, id_of, self.n_items, None, job, is_ranked=True).rows
-            if not self.keeps_empty:
-                rows = Sets(offsets_of(rows.sizes[rows.sizes > 0]), rows.item_ids)
-            tally = BasketCounts.of(rows, self.n_items)
-            total = total.plus(tally) if total else tally
-            yield 0, Packed.of(rows)
-        if total:
-            yield REPORT, total
+    def _find_visits(
+        self, scan: Scan, keys: Column | None
+    ) -> tuple[dict[str, Found], dict[str, BasketryError]]:
+        """Read who bought, when and where. The driver decides what a fault in any part means."""
+        found, faults = {}, {}
+        for role in self.recipe.visits.columns:
+            try:
+                found[role] = self.recipe.visits.find(role, scan, keys)
+            except BasketryError as error:
+                faults[role] = error
+        return found, faults
 
 
-def _hash(keys: pl.DataFrame) -> np.ndarray:
-    """Hash each key alike on every machine, which Polars does not promise."""
-    from pandas.util import hash_array
-
-    hashes = np.zeros(keys.height, np.uint64)
-    for column in keys:
-        hashes = hashes * np.uint64(31) + hash_array(column.to_numpy(), categorize=False)
-    return hashes
+def _batches(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
+    held, n_entries = [], 0
+    for piece in pieces:
+        held.append(piece)
+        n_entries += len(piece[0].packed.item_ids) + len(piece[0].packed.sizes)
+        if n_entries >= PART_ENTRIES:
+            yield held
+            held, n_entries = [], 0
+    if held:
+        yield held

@@ -1,9 +1,11 @@
-"""Opening a DataFrame or files, with the reader's own rules for what their columns mean."""
+"""Opening a DataFrame or files on Spark, and working out how to read them."""
 
-import io
 import os
+import pickle
 import re
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -14,74 +16,99 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.messages import COLUMN, Message, mention, use
 from basketry.options.reading import ReadOptions
+from basketry.reading.assembly import settle
 from basketry.reading.column_names import with_names
-from basketry.reading.detection import find_layout
 from basketry.reading.recipe import Recipe
 from basketry.reading.sample import MOST_ROWS
-from basketry.reading.sources.files import format_of
+from basketry.reading.sources.files import format_of, origin_of, partition_columns
 from basketry.reading.sources.frame import FrameSource
-from basketry.reading.sources.head import read_head
-from basketry.reading.sources.scan import Origin, TableSource
-from basketry.spark.parcels import act
-from basketry.spark.scanning import Reader, Top
-from basketry.spark.session import first_cause, open_session, require_pyspark
+from basketry.reading.sources.scan import Origin, TableSource, distinct_names
+from basketry.reading.verification import no_rows
+from basketry.reading.visits import Purpose
+from basketry.spark.cluster import Cluster
+from basketry.spark.parcels import Parcels
+from basketry.spark.session import (
+    first_cause,
+    is_from_spark,
+    open_session,
+    require_pyspark,
+    will_connect,
+)
+from basketry.spark.sources import LINE_COLUMNS, Lines, Rows, not_readable
+from basketry.spark.worker import Parcel
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import DataFrame
 
-_SUPPORTED = {"layout", "basket", "item", "quantity", "exclude", "columns", "keep_case"}
-_SUPPORTED |= {"separator", "item_separator", "header", "skip_rows"}
-_LOCAL_HINT = "Do that step in Spark and pass the DataFrame, or mine on one machine."
+#: Columns that are not named are chosen by the first rows: this many rows and cells at most.
+CHOOSING_ROWS, _CHOOSING_CELLS = 100_000, 2_000_000
+
 _STAGE = "Opening the data on Spark"
+_PLAIN_TYPE = r"string|(var)?char|binary|boolean|\w*int|float|double|decimal|date|time\w*|void"
+_READABLE = re.compile(rf"(array<)?({_PLAIN_TYPE})\b")
+_NANOSECONDS = "spark.sql.legacy.parquet.nanosAsLong"
 
 
 class Input(NamedTuple):
     """Rows in Spark, with what an executor needs to read them."""
 
+    cluster: Cluster
     frame: "DataFrame"
-    reader: Reader
-    layout: str
+    opener: Rows | Lines
+    recipe: Recipe
+    #: The columns that hold text.
+    texts: frozenset[str]
+    #: The files that are on this machine.
+    paths: tuple[Path, ...] = ()
 
 
-def check_reading(options: ReadOptions, items: str | None) -> ReadOptions:
-    """Return the options that say how to read, and refuse by name those that Spark lacks."""
-    reading = ReadOptions.sharing(options, threads=None, progress=None)
-    if items is not None:
-        if reading.item is not None:
-            both = mention("item"), " for order lines or ", mention("items"), " for arrays"
-            raise BasketryError(Message("Give ", *both, ", not both."))
-        reading = reading.but(item=items, layout="lists")
-    if refused := reading.given().keys() - _SUPPORTED:
-        fact = Message(mention(min(refused)), " is not supported on Spark.")
-        raise BasketryError(fact, _LOCAL_HINT)
-    return reading
+class Request(NamedTuple):
+    """What the user asked to be read."""
+
+    options: ReadOptions
+    purpose: Purpose
 
 
 def open_input(
-    data: Any, master: str | None, options: ReadOptions, stack: ExitStack, job: Job
+    data: Any, master: str | None, request: Request, stack: ExitStack, job: Job
 ) -> Input:
     """Open a DataFrame or paths. `stack` stops any session that had to be started."""
     require_pyspark()
-    from pyspark.sql import DataFrame
-
-    if isinstance(data, DataFrame):
+    if is_spark_frame(data):
         if master is not None:
-            raise BasketryError("master is for paths: a DataFrame has its own session.")
-        if data.isStreaming or not hasattr(data, "_jdf"):
-            raise BasketryError("Streaming DataFrames and Spark Connect are not supported.")
-        return _open_frame(data, Origin("a Spark DataFrame"), options, job)
+            said = " is for paths: a DataFrame has its own session."
+            raise BasketryError(Message(mention("master"), said))
+        if data.isStreaming:
+            raise BasketryError("A streaming DataFrame cannot be mined.", "Read it as a batch.")
+        return _open_frame(
+            Cluster(data.sparkSession, job), data, Origin("a Spark DataFrame"), request
+        )
     paths = list(data) if isinstance(data, list | tuple) else [data]
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise BasketryError(
             f"basketry.spark takes a Spark DataFrame or paths, got a {type(data).__name__}.",
-            "For data in this process, use bk.mine_rules or bk.mine_itemsets.",
+            "For data in this process, use bk.mine_rules, bk.mine_pairs or bk.mine_itemsets.",
         )
-    addresses = list(dict.fromkeys(map(_address, paths)))
-    return _open_files(stack.enter_context(open_session(master)), addresses, options, job)
+    is_remote = will_connect(master)
+    addresses = list(dict.fromkeys(_address(path, is_remote=is_remote) for path in paths))
+    cluster = Cluster(stack.enter_context(open_session(master)), job)
+    try:
+        return _open_files(cluster, paths, addresses, request, stack)
+    except Exception as error:
+        if not is_from_spark(error):
+            raise
+        hint = f"Set {_NANOSECONDS}, and pass a DataFrame that casts that column to a timestamp."
+        fact = f"Spark cannot read {addresses[0]}: {first_cause(error)}"
+        raise BasketryError(fact, hint if "NANOS" in fact else "") from None
 
 
-def _address(path: str | os.PathLike[str]) -> str:
-    """Return a path as Spark takes it. One with no scheme is on the driver's file system."""
+def is_spark_frame(data: Any) -> bool:
+    """Say whether `data` is a DataFrame. That of Spark Connect 3.5 shares no class with others."""
+    return hasattr(type(data), "mapInArrow")
+
+
+def _address(path: str | os.PathLike[str], *, is_remote: bool) -> str:
+    """Return a path as Spark takes it. With no scheme it is on this machine, or the server."""
     if re.match(r"\w{2,}:/", name := os.fspath(path)):
         return name
     if name == "-":
@@ -89,88 +116,169 @@ def _address(path: str | os.PathLike[str]) -> str:
     local = Path(name).expanduser().absolute()
     if local.exists():
         return "file:" + re.sub(r"[][{}*?\\]", r"\\\g<0>", local.as_posix())
+    if is_remote:
+        return name
     if not re.search(r"[*?[{]", name):
         raise BasketryError(f"There is no file {name!r}.", "Check the name and the folder.")
     return f"file:{local.as_posix()}"
 
 
 def _open_files(
-    session: "SparkSession", addresses: list[str], options: ReadOptions, job: Job
+    cluster: Cluster, names: list[Any], addresses: list[str], request: Request, stack: ExitStack
 ) -> Input:
-    from py4j.protocol import Py4JJavaError
-    from pyspark.errors import PySparkException
-
-    try:
-        lines = act(session, lambda: session.read.text(addresses), job, _STAGE)
-        files = [urlsplit(file) for file in sorted(lines.inputFiles())]
-        paths = [Path(unquote(file.path)) for file in files]
-        if not paths:
-            raise BasketryError(
-                f"Spark finds no data in {addresses[0]}.",
-                "It passes over empty files, and those whose names start with _ or a dot.",
-            )
-        name = paths[0].name if len(paths) == 1 else f"{len(paths)} files from {paths[0].name} on"
-        own = tuple(path for path, file in zip(paths, files, strict=True) if file.scheme == "file")
-        if (kind := format_of(paths)) == "text":
-            return _open_text(lines, Origin(name, own, is_text=True), options, job)
-        if kind != "parquet":
-            raise BasketryError(
-                f"On Spark a path must be Parquet or delimited text, and {name} is not.",
-                "Load it as a DataFrame, or mine on one machine.",
-            )
-        frame = act(session, lambda: session.read.parquet(*addresses), job, _STAGE)
-        return _open_frame(frame, Origin(name, own), options, job)
-    except (Py4JJavaError, PySparkException) as error:
-        raise BasketryError(f"Spark cannot read {addresses[0]}: {first_cause(error)}") from None
-
-
-def _open_frame(frame: "DataFrame", origin: Origin, options: ReadOptions, job: Job) -> Input:
-    from pyspark.sql.types import ArrayType
-
-    options = with_names(options, frame.columns)
-    for name in {options.item, options.quantity, *options.basket}:
-        if frame.columns.count(name) > 1:
-            raise BasketryError(f"Several columns are called {name!r}.", "Drop or rename the rest.")
-    is_array = bool(options.item) and isinstance(frame.schema[options.item].dataType, ArrayType)
-    if is_array or (options.item and options.basket and options.layout != "lists"):
-        # The names settle it, so no row has to be computed twice or come to the driver.
-        top = pl.DataFrame(schema=dict.fromkeys(frame.columns, pl.String))
-        top = top.cast({options.item or "": pl.List(pl.String)} if is_array else {})
-    else:
-        top = pl.DataFrame(act(frame.sparkSession, frame.limit(MOST_ROWS).toArrow, job, _STAGE))
-    reader, layout = _plan(FrameSource(origin, top), options)
-    # `mapInArrow` stumbles over a name with a dot in it, so the columns travel by number.
-    numbered = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
-    places = {name: place for place, name in enumerate(frame.columns)}
-    return Input(numbered.select([f"c{places[name]}" for name in reader.wanted]), reader, layout)
-
-
-def _open_text(lines: "DataFrame", origin: Origin, options: ReadOptions, job: Job) -> Input:
-    lines = lines.selectExpr(
-        "binary(value) AS line",
-        "xxhash64(_metadata.file_path, _metadata.file_block_start) AS split",
-        "_metadata.file_block_start = 0 AS is_top",
-    )
-    first = lines.where("is_top").limit((options.skip_rows or 0) + 2 * MOST_ROWS)
-    rows = pl.DataFrame(act(lines.sparkSession, first.toArrow, job, _STAGE))
-    sampled = rows.filter(pl.col("split") == pl.col("split").first())["line"].to_list()
-    head = read_head(origin.name, io.BytesIO(b"\n".join([*sampled, b""])), options)
-    top = Top(head._replace(rest=b""), sampled[: head.n_lines])
-    grid = top.grid(origin.name, b"", options)
-    grid.origin = grid.origin._replace(paths=origin.paths)
-    reader, layout = _plan(grid, with_names(options, head.sample.names))
-    return Input(lines, reader._replace(top=top), layout)
-
-
-def _plan(grid: TableSource, options: ReadOptions) -> tuple[Reader, str]:
-    layout = find_layout(grid.sample, options, grid.origin)
-    if layout == "table":
+    session = cluster.session
+    lines = session.read.text(addresses)
+    files = [urlsplit(file) for file in sorted(cluster.act(lines.inputFiles, _STAGE))]
+    paths = tuple(Path(unquote(file.path)) for file in files)
+    if not paths:
         raise BasketryError(
-            f"{grid.origin.name} is read as a table of attributes, and layout='table' is not "
-            "supported on Spark.",
+            f"Spark finds no data in {addresses[0]}.",
+            "It passes over empty files, and those whose names start with _ or a dot.",
+        )
+    own = tuple(p for p, file in zip(paths, files, strict=True) if file.scheme == "file")
+    origin, kind = origin_of(names, paths), format_of(paths)
+    if kind == "text":
+        lines = lines.selectExpr(*LINE_COLUMNS)
+        opener = Lines(origin._replace(is_text=True), request.options)
+        n_lines = CHOOSING_ROWS + (request.options.skip_rows or 0)
+        opener, recipe = _plan_on_executor(cluster, lines, n_lines, opener, request)
+        return Input(cluster, lines, opener, recipe, frozenset(recipe.names), own)
+    if kind != "parquet":
+        raise not_readable(origin.name)
+    moments = _moments_in(own[0]) if own else {}
+    if any(dtype.time_unit == "ns" for dtype in moments.values()):
+        # Spark refuses nanoseconds, which pandas writes, unless it may give them as numbers.
+        stack.enter_context(_setting(cluster, _NANOSECONDS, "true"))
+    frame = cluster.act(lambda: session.read.parquet(*addresses), _STAGE)
+    frame = frame.drop(*(n for n in frame.columns if re.fullmatch(r"__index_level_\d+__", n)), "")
+    origin = origin._replace(partitions=partition_columns(paths))
+    return _open_frame(cluster, frame, origin, request, moments)._replace(paths=own)
+
+
+def _moments_in(path: Path) -> dict[str, pl.Datetime]:
+    """Return the columns of moments in a Parquet file. If it cannot be read, Spark says why."""
+    try:
+        schema = pl.scan_parquet(path, glob=False).collect_schema()
+    except (OSError, pl.exceptions.PolarsError):
+        return {}
+    return {name: dtype for name, dtype in schema.items() if isinstance(dtype, pl.Datetime)}
+
+
+@contextmanager
+def _setting(cluster: Cluster, name: str, value: str) -> Iterator[None]:
+    settings = cluster.session.conf
+    before = settings.get(name, None)
+    settings.set(name, value)
+    try:
+        yield
+    finally:
+        settings.unset(name) if before is None else settings.set(name, before)
+
+
+def _open_frame(
+    cluster: Cluster,
+    frame: "DataFrame",
+    origin: Origin,
+    request: Request,
+    moments: dict[str, pl.Datetime] | None = None,
+) -> Input:
+    fields = list(_fields(frame.schema))
+    names, options = distinct_names([name for name, _, _ in fields]), request.options
+    # `mapInArrow` stumbles over a name with a dot in it, so the columns travel by number.
+    frame = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+    types = {name: kind for name, (_, _, kind) in zip(names, fields, strict=True)}
+    paths = {name: path for name, (_, path, _) in zip(names, fields, strict=True)}
+    _check_columns(with_names(options, names), [name for name, _, _ in fields], types)
+
+    def selected(wanted: list[str]) -> tuple["DataFrame", Rows]:
+        columns = (f"{paths[name]} AS d{place}" for place, name in enumerate(wanted))
+        return frame.selectExpr(*columns), Rows(origin, wanted, moments or {})
+
+    readable = [name for name in names if _READABLE.match(types[name])]
+    if len(readable) == 1 and types[readable[0]].startswith("array"):
+        # There is nothing to choose, so no row has to be computed twice.
+        lists = pl.DataFrame(schema={readable[0]: pl.List(pl.String)})
+        recipe = _plan(FrameSource(origin, lists), request, cluster.job, is_whole=False)
+    else:
+        n_rows = max(MOST_ROWS, min(CHOOSING_ROWS, _CHOOSING_CELLS // len(readable)))
+        rows, opener = selected(readable)
+        n_rows = MOST_ROWS if options.item and options.basket else n_rows
+        _, recipe = _plan_on_executor(cluster, rows, n_rows, opener, request)
+    recipe.names = names
+    pooled = recipe.plan.pool.columns if recipe.plan.pool else ()
+    rows, opener = selected(list(dict.fromkeys([*recipe.scanned, *pooled])))
+    texts = frozenset(name for name in names if re.match(r"string|(var)?char|binary", types[name]))
+    return Input(cluster, rows, opener, recipe, texts)
+
+
+def _fields(record: Any, name: str = "", path: str = "") -> Iterator[tuple[str, str, str]]:
+    """Yield the name, the SQL and the type of each column. A record's fields are columns too."""
+    for place, field in enumerate(record.fields):
+        inner = f"{path}.`{field.name.replace('`', '``')}`" if path else f"c{place}"
+        if field.dataType.typeName() == "struct":
+            yield from _fields(field.dataType, f"{name}{field.name}.", inner)
+        else:
+            yield name + field.name, inner, field.dataType.simpleString()
+
+
+def _check_columns(options: ReadOptions, labels: list[str], types: dict[str, str]) -> None:
+    """Refuse a column that is needed, or may be, and that cannot be read."""
+    named = {options.item, options.quantity, *options.roles}
+    has_readable = any(map(_READABLE.match, types.values()))
+    for name, kind in types.items():
+        if name in named and labels.count(name) > 1:
+            raise BasketryError(f"Several columns are called {name!r}.", "Drop or rename the rest.")
+        may_hold_items = kind.startswith("array<struct") and not options.item
+        if not _READABLE.match(kind) and (name in named or may_hold_items or not has_readable):
+            raise BasketryError(
+                f"On Spark a column must hold plain values or arrays of them, and {name!r} is "
+                f"{kind[:80]}.",
+                "Explode it or drop it in Spark, and pass that DataFrame.",
+            )
+
+
+def _plan_on_executor(
+    cluster: Cluster, frame: "DataFrame", n_rows: int, opener: Any, request: Request
+) -> tuple[Any, Recipe]:
+    """Have one task look at the first rows, so that none of them comes to the driver."""
+    work = partial(_plan_batches, opener, request, n_rows)
+    planned = Parcels.of(cluster, frame.coalesce(1).limit(n_rows), work).collect(_STAGE)
+    if not planned:
+        raise no_rows(opener.origin.name)
+    opener, recipe = pickle.loads(planned[0])
+    return opener, recipe
+
+
+def _plan_batches(
+    opener: Rows | Lines, request: Request, most_rows: int, batches: Iterator[Any], job: Job
+) -> Iterator[Parcel]:
+    from pyspark import cloudpickle
+
+    n_rows = 0
+
+    def counted() -> Iterator[Any]:
+        nonlocal n_rows
+        for batch in batches:
+            n_rows += len(batch)
+            yield batch
+
+    opener, source = opener.open_first(counted())
+    if source is not None:
+        is_whole = n_rows < most_rows and next(batches, None) is None
+        # A plan holds functions that are made on the spot, which plain pickle refuses.
+        yield 0, cloudpickle.dumps((opener, _plan(source, request, job, is_whole=is_whole)))
+
+
+def _plan(source: TableSource, request: Request, job: Job, *, is_whole: bool) -> Recipe:
+    recipe = Recipe(source, request.options, request.purpose)
+    if recipe.layout == "table":
+        raise BasketryError(
+            f"{source.origin.name} is read as a table of attributes, which Spark cannot do.",
             *("If it holds baskets, name the columns with ", use(basket=COLUMN, item=COLUMN), "."),
         )
-    recipe, sample = Recipe(grid, options, "items"), grid.sample
     if recipe.plan.settle:
-        recipe.settle(sample.columns(recipe.plan.columns), sample.columns, is_whole=False)
-    return Reader(grid.origin, recipe.plan, options), layout
+        scan = source.scan(recipe.scanned, None, job)
+        if not scan.n_rows:
+            raise no_rows(source.origin.name)
+        settle(source, recipe, scan, job, is_whole=is_whole)
+    return recipe

@@ -1,26 +1,27 @@
 """A DataFrame of parcels, as the driver sees it."""
 
 import math
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.spark.session import without_pandas_warning
-from basketry.spark.worker import REPORT, SCHEMA, Parcel, Work, as_task, unpack
+from basketry.spark.cluster import Cluster
+from basketry.spark.session import without_pyspark_warnings
+from basketry.spark.worker import REPORT, Parcel, Work, as_task, by_key, open_parcel, unpack
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import DataFrame
 
 Value = TypeVar("Value")
 
 #: The most reports that one process is sent.
 _FAN_IN = 8
-_SMALLEST_TASK = 1 << 15
 _MOST_TRIES = 4
 
 
@@ -28,28 +29,51 @@ _MOST_TRIES = 4
 class Parcels:
     """Values spread over the executors. Nothing runs until `collect` or `total` is called."""
 
+    cluster: Cluster
     frame: "DataFrame"
     #: At most this many partitions, if that is known.
     n_partitions: int | None = None
 
     @classmethod
-    def of(cls, frame: "DataFrame", work: Work, n_partitions: int | None = None) -> "Parcels":
+    def of(cls, cluster: Cluster, frame: "DataFrame", work: Work) -> "Parcels":
         """Return what `work` makes of the Arrow batches of each partition."""
-        with without_pandas_warning():
-            return cls(frame.mapInArrow(as_task(work), SCHEMA), n_partitions)
+        from pyspark.sql.types import BinaryType, IntegerType, StructType
+
+        schema = StructType().add("key", IntegerType()).add("payload", BinaryType())
+        with without_pyspark_warnings():
+            return cls(cluster, frame.mapInArrow(as_task(work), schema))
 
     def map(self, work: Work) -> "Parcels":
         """Return what `work` makes of the values of each partition."""
-        return self.of(self.frame, lambda rows, job: work(unpack(rows), job), self.n_partitions)
+        mapped = self.of(self.cluster, self.frame, lambda rows, job: work(unpack(rows), job))
+        return replace(self, frame=mapped.frame)
 
-    def shuffle(self, n_partitions: int, by: str = "key") -> "Parcels":
-        """Send each parcel to the partition that its key names."""
-        keyed = self.frame.selectExpr("*", f"int(pmod({by}, {n_partitions})) AS target")
-        return Parcels(keyed.repartitionById(n_partitions, "target").drop("target"), n_partitions)
+    def map_keys(self, n_keys: int, work: Work) -> "Parcels":
+        """Return what `work` makes of the values of each key, from 0 up, in a task of its own."""
+        places = ", ".join(map(str, numbers_for_partitions(n_keys)))
+        placed = self.frame.selectExpr("*", f"array({places})[pmod(key, {n_keys})] AS place")
+        shuffled = placed.repartition(n_keys, "place").drop("place")
+        return replace(self.of(self.cluster, shuffled, partial(by_key, work)), n_partitions=n_keys)
+
+    def as_rows(self, schema: str) -> "DataFrame":
+        """Return the rows of parcels that are Polars frames, for Spark itself to work on."""
+
+        def rows_of(batches: Iterator[Any]) -> Iterator[Any]:
+            import pyarrow as pa
+
+            for table in (frame.to_arrow() for frame in unpack(batches)):
+                plain = [
+                    (f.name, pa.string() if "string" in str(f.type) else f.type)
+                    for f in table.schema
+                ]
+                yield from table.cast(pa.schema(plain)).to_batches()
+
+        with without_pyspark_warnings():
+            return self.frame.mapInArrow(rows_of, schema)
 
     def coalesce(self, n_partitions: int) -> "Parcels":
         """Join partitions where they lie."""
-        return Parcels(self.frame.coalesce(n_partitions), n_partitions)
+        return Parcels(self.cluster, self.frame.coalesce(n_partitions), n_partitions)
 
     def keep(self, stack: ExitStack) -> "Parcels":
         """Have the executors cache the parcels until `stack` closes."""
@@ -58,13 +82,15 @@ class Parcels:
 
     def cargo(self) -> "Parcels":
         """Return the parcels that are not reports."""
-        return Parcels(self.frame.where(f"key != {REPORT}"), self.n_partitions)
+        return replace(self, frame=self.frame.where(f"key != {REPORT}"))
 
-    def collect(self, job: Job, stage: str) -> list[Any]:
-        """Bring every value to the driver."""
-        table = act(self.frame.sparkSession, self._fetch, job, stage)
+    def collect(self, stage: str) -> list[Any]:
+        """Bring every value to the driver, in the order of the partitions."""
+        return self._open(self._fetch(stage))
+
+    def _open(self, rows: list[Any]) -> list[Any]:
         try:
-            return list(unpack(table.to_batches()))
+            return [open_parcel(key, payload) for key, payload in rows]
         except ImportError as error:
             raise BasketryError(
                 f"An executor's Python {error}.",
@@ -72,57 +98,59 @@ class Parcels:
                 "and point PYSPARK_PYTHON at that Python.",
             ) from None
 
-    def _fetch(self) -> Any:
+    def total(self, add: Callable[[Value, Value], Value], stage: str) -> Value | None:
+        """Add up the reports, of which each partition makes one at most. None if there are none."""
+
+        def add_some(values: Iterator[Value], _: Job) -> Iterator[Parcel]:
+            yield REPORT, reduce(add, values)
+
+        reports = replace(self, frame=self.frame.where("key < 0"))
+        rows, n_reports = None, self.n_partitions
+        if n_reports is None:
+            # Only a job shows how many there are. If they are few, the same job brings them.
+            first = f"if(spark_partition_id() < {_FAN_IN}, payload, NULL) AS payload"
+            rows = replace(reports, frame=reports.frame.selectExpr("key", first))._fetch(stage)
+            n_reports = len(rows)
+        if rows is None or any(payload is None for _, payload in rows):
+            while n_reports > _FAN_IN:
+                n_reports = math.ceil(n_reports / _FAN_IN)
+                key = f"if(key = {REPORT}, spark_partition_id() % {n_reports}, key) AS key"
+                dealt = replace(reports, frame=reports.frame.selectExpr(key, "payload"))
+                reports = dealt.map_keys(n_reports, add_some)
+            rows = reports._fetch(stage)
+        values = self._open(rows)
+        return self.cluster.job.run(lambda: reduce(add, values), stage) if values else None
+
+    def _fetch(self, stage: str) -> list[Any]:
         """Run the job, and run it again if Spark gave it up after losing an executor.
 
         A parcel that is made anew holds the same rows, but perhaps in another order. Spark sees
         other bytes, and will not join the tasks that had finished with the rest. Here it is safe.
         """
+        frame = self.frame
         for _ in range(_MOST_TRIES - 1):
             try:
-                return self.frame.select("*").toArrow()
+                return list(self.cluster.act(frame.collect, stage))
             except Exception as error:
                 if "indeterminate" not in str(error):
                     raise
-        return self.frame.select("*").toArrow()
-
-    def total(self, add: Callable[[Value, Value], Value], job: Job, stage: str) -> Value | None:
-        """Add up the reports, of which each partition makes one at most. None if there are none."""
-
-        def add_some(values: Iterator[Value], _: Job) -> Iterator[Parcel]:
-            if (first := next(values, None)) is not None:
-                yield REPORT, reduce(add, values, first)
-
-        reports = Parcels(self.frame.where("key < 0"))
-        n_reports = self.n_partitions or act(
-            self.frame.sparkSession, reports.frame.count, job, stage
-        )
-        while n_reports > _FAN_IN:
-            n_reports = math.ceil(n_reports / _FAN_IN)
-            reports = reports.shuffle(n_reports, "spark_partition_id()").map(add_some)
-        values = reports.collect(job, stage)
-        return job.run(lambda: reduce(add, values), stage) if values else None
-
-    def count_tasks(self, size: float, most_each: int) -> int:
-        """Return enough tasks to use every core, and to give none over `most_each` of `size`."""
-        cores = self.frame.sparkSession.sparkContext.defaultParallelism
-        return max(min(cores, 2 + int(size) // _SMALLEST_TASK), math.ceil(size / most_each))
+            frame = self.frame.select("key", "payload")
+        return list(self.cluster.act(frame.collect, stage))
 
 
-def act(session: "SparkSession", action: Callable[[], Value], job: Job, stage: str) -> Value:
-    """Run a Spark action in the caller's job group, and cancel it if the caller gives up."""
-    from pyspark import inheritable_thread_target
+@cache
+def numbers_for_partitions(n_partitions: int) -> list[int]:
+    """Return, for each partition, a number that Spark's `repartition` sends there.
 
-    tag = f"basketry-{uuid.uuid4()}"
+    Spark places a row by its 32-bit Murmur3 hash, with seed 42. The keys themselves would collide,
+    and leave about a third of the tasks idle. Only the balance depends on this, and no result.
+    """
 
-    def tagged() -> Value:
-        session.sparkContext.addJobTag(tag)
-        with without_pandas_warning():
-            return action()
+    def rotated(words: np.ndarray, bits: int) -> np.ndarray:
+        return np.asarray(words << bits | words >> 32 - bits)
 
-    try:
-        outcome: Value = job.run(inheritable_thread_target(session)(tagged), stage)
-    except BaseException:
-        session.sparkContext.cancelJobsWithTag(tag)
-        raise
-    return outcome
+    words = rotated(np.arange(64 * n_partitions, dtype=np.uint32) * 0xCC9E2D51, 15) * 0x1B873593
+    words = (rotated(words ^ 42, 13) * 5 + 0xE6546B64) ^ 4
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        words = (words ^ words >> shift) * factor
+    return list(np.unique(words.view(np.int32) % n_partitions, return_index=True)[1].tolist())

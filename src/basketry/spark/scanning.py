@@ -1,8 +1,10 @@
-"""The first pass over the input: its rows become blocks of codes, by the local reader's rules."""
+"""The passes over the rows of the input, which the local reader's steps filter and take apart."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from itertools import groupby, pairwise
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,174 +12,235 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.kernels.arrays import Longs, Sets
-from basketry.options.reading import ReadOptions
-from basketry.reading.filtering import filter_rows
-from basketry.reading.layouts.plan import Plan
-from basketry.reading.sources.frame import FrameSource
-from basketry.reading.sources.head import Head
-from basketry.reading.sources.scan import Origin, Pool, Scan, TableSource
-from basketry.reading.sources.streams import part_of_bytes
-from basketry.reading.sources.text import TextSource
+from basketry.kernels.arrays import Ids, Longs, Sets
+from basketry.messages import Message
+from basketry.reading.amounts import LINES_COMPARED, price_and_quantity
+from basketry.reading.cleaning import merge_spellings
+from basketry.reading.columns import Column
+from basketry.reading.dates import holds_dates
+from basketry.reading.filtering import filter_rows, without_headers
+from basketry.reading.recipe import Recipe
+from basketry.reading.sources.scan import Scan
 from basketry.reading.values import as_labels
-from basketry.spark.worker import REPORT, Parcel
+from basketry.reading.witnesses import find_witnesses, with_witnesses
+from basketry.spark.blocks import Packed
+from basketry.spark.sources import Lines, Rows
+from basketry.spark.worker import Parcel, with_report
 
-_BLOCK_BYTES = 1 << 25
-
-
-class Block(NamedTuple):
-    """Rows whose entries are places in `names`. Rows with equal `keys` are one basket."""
-
-    rows: Sets
-    names: pl.Series
-    keys: pl.DataFrame | None
+#: In a table of kinds of line: the item, then "detail 0" and so on, and the number of lines.
+ITEM, N_LINES = "item", "n_lines"
 
 
-class Names(NamedTuple):
-    """The distinct names of some blocks as text, with the `count` of entries for each."""
+class Conventions(NamedTuple):
+    """What must be known of a whole column of text before any part of it is read."""
 
-    table: pl.DataFrame
-    are_integers: bool
+    witnesses: dict[str, pl.Series]
+    #: For the columns of a condition, each `name` with its number of lines.
+    names: dict[str, pl.DataFrame]
+
+    def plus(self, other: "Conventions") -> "Conventions":
+        """Return those of both parts."""
+        return Conventions(
+            {n: _join_witnesses(each, other.witnesses[n]) for n, each in self.witnesses.items()},
+            {n: _add_lines(each, other.names[n]) for n, each in self.names.items()},
+        )
+
+    def spellings(self) -> dict[str, dict[str, str]]:
+        """Return, for each column, the spellings that are merged into another."""
+        found = {}
+        for column, table in self.names.items():
+            merged = merge_spellings(table["name"], table[N_LINES].to_numpy(), keep_case=False)
+            pairs = pl.DataFrame({"from": table["name"], "to": merged})
+            found[column] = dict(pairs.filter(pl.col("from") != pl.col("to")).rows())
+        return found
+
+
+class Entered(NamedTuple):
+    """The rows of a block that count. A run of lines of one basket is one row."""
+
+    #: Each entry is a row of `kinds`: a distinct item, with what its line says of that item.
+    rows: Packed
+    kinds: pl.DataFrame
+    #: The cells that say which basket each row is in, and describe that basket.
+    cells: pl.DataFrame
+    #: The price, the quantity and the revenue of each entry, where those are read.
+    money: dict[str, Column]
+
+
+class Scanned(NamedTuple):
+    """What the driver learns of the rows."""
+
+    kinds: pl.DataFrame
+    dropped: Counter[str]
+    n_meeting: Longs
+    n_returns: int
     n_cells: int
+    notes: tuple[str, ...]
+    time_witnesses: pl.Series | None
+    #: The distinct prices and quantities of the first items, by which totals are told from prices.
+    priced: pl.DataFrame | None
 
-    def plus(self, other: "Names") -> "Names":
-        """Return the names of both."""
-        table = pl.concat([self.table, other.table]).group_by("name").sum()
-        return Names(table, self.are_integers and other.are_integers, self.n_cells + other.n_cells)
-
-
-class Top(NamedTuple):
-    """How the text files start: their head, and the lines that stand above the data."""
-
-    head: Head
-    lines: list[bytes]
-
-    def grid(self, name: str, text: bytes, options: ReadOptions) -> TextSource:
-        """Open lines of data from anywhere in the files."""
-        return TextSource(
-            Origin(name), [part_of_bytes(name, text)], options, ExitStack(), self.head
+    def plus(self, other: "Scanned") -> "Scanned":
+        """Return what is known of both parts."""
+        times, priced = self.time_witnesses, self.priced
+        if times is not None and other.time_witnesses is not None:
+            times = _join_witnesses(times, other.time_witnesses)
+        if priced is not None and other.priced is not None:
+            priced = _first_priced(_add_lines(priced, other.priced))
+        return Scanned(
+            _add_lines(self.kinds, other.kinds),
+            self.dropped + other.dropped,
+            self.n_meeting + other.n_meeting,
+            self.n_returns + other.n_returns,
+            self.n_cells + other.n_cells,
+            self.notes,
+            times,
+            priced,
         )
 
 
-class Reader(NamedTuple):
-    """How to read any part of one input."""
-
-    origin: Origin
-    plan: Plan
-    options: ReadOptions
-    top: Top | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        """The columns to read, apart from those that are pooled."""
-        names = (*self.plan.columns, *self.plan.basket, self.plan.quantity)
-        return list(dict.fromkeys(filter(None, names)))
-
-    @property
-    def wanted(self) -> list[str]:
-        """All the columns to read."""
-        return list(dict.fromkeys([*self.columns, *(self.plan.pool or Pool(())).columns]))
-
-    def scan(self, batches: Iterator[Any], job: Job) -> Iterator[Parcel]:
-        """Yield the blocks of a partition, then a report of their names."""
-        seen: Names | None = None
-        for grid in self._text_grids(batches, self.top) if self.top else self._grids(batches):
-            try:
-                block, names = self._read(grid, job)
-            except BasketryError as error:
-                hint = "Spark reads in parts, and rows are counted from the start of one."
-                raise BasketryError(str(error), hint) from None
-            seen = seen.plus(names) if seen else names
-            yield 0, block
-        if seen:
-            yield REPORT, seen
-
-    def _grids(self, batches: Iterator[Any]) -> Iterator[TableSource]:
-        for table in _tables(batches):
-            yield FrameSource(self.origin, pl.DataFrame(table.rename_columns(self.wanted)))
-
-    def _text_grids(self, batches: Iterator[Any], top: Top) -> Iterator[TableSource]:
-        for _, runs in groupby(_split_runs(batches), lambda run: run["split"][0].as_py()):
-            for turn, table in enumerate(_tables(runs)):
-                lines = table["line"]
-                if turn == 0 and table["is_top"][0].as_py():
-                    self._check_top(lines[: len(top.lines)].to_pylist(), top)
-                    lines = lines[len(top.lines) :]
-                yield top.grid(self.origin.name, _join(lines), self.options)
-
-    def _check_top(self, lines: list[bytes], top: Top) -> None:
-        """Refuse a file that is laid out otherwise than the one that was sampled."""
-        last = slice(len(top.lines) - 1 if top.head.sample.has_header else 0, None)
-        if top.lines and lines[last] != top.lines[last]:
-            found, wanted = (
-                b" ".join(each).decode(errors="replace") for each in (lines, top.lines)
-            )
-            raise BasketryError(
-                f"On Spark, text files that are read together must start alike, "
-                f"got {found[:80]!r} and {wanted[:80]!r}.",
-                "Load them as DataFrames and join those with unionByName.",
-            )
-
-    def _read(self, grid: TableSource, job: Job) -> tuple[Block, Names]:
-        raw = grid.scan(self.columns, self.plan.pool, job)
-        scan = filter_rows(raw, self.plan, [], self.options, self.origin.is_text)
-        entries = self.plan.entries(scan)
-        items = as_labels(entries.items)
-        counts = items.counts()
-        used = items.values.set(pl.Series(counts == 0), None)
-        names = pl.DataFrame({"name": used.cast(pl.String), "count": counts})
-        offsets = np.arange(scan.n_rows + 1) if entries.offsets is None else entries.offsets
-        keys = None
-        if self.plan.basket:
-            keys, firsts = _key_runs(raw, scan, self.plan.basket)
-            offsets = np.append(offsets[firsts], offsets[-1])
-        block = Block(Sets(offsets, items.codes), names["name"], keys)
-        are_integers = used.dtype.is_integer() or used.null_count() == len(used)
-        table = names.drop_nulls().group_by("name").sum()
-        return block, Names(table, are_integers, len(items.codes) + len(offsets))
+def scan_batches(
+    opener: Rows | Lines, recipe: Recipe, batches: Iterator[Any], job: Job
+) -> Iterator[Scan]:
+    """Yield the columns of each block of a partition."""
+    for source in opener.open(batches):
+        with _counted_in_parts():
+            scan = source.scan(recipe.scanned, recipe.plan.pool, job)
+        yield without_headers(scan) if recipe.origin.is_text else scan
 
 
-def _key_runs(raw: Scan, scan: Scan, names: tuple[str, ...]) -> tuple[pl.DataFrame, Longs]:
-    """Return the key of each run of rows that are in one basket, and the row where it starts."""
-    is_first = np.arange(scan.n_rows) == 0
-    for name in names:
-        is_first[1:] |= scan.columns[name].codes[1:] != scan.columns[name].codes[:-1]
-    firsts, keys = np.flatnonzero(is_first), list[pl.Series]()
-    for name in names:
-        cells = scan.columns[name].keep(is_first).cells()
-        # Whether floats are labelled as integers depends on the block, and a key's type must not.
-        cells = cells if raw.columns[name].values.dtype.is_integer() else cells.cast(pl.String)
-        keys.append(cells.rename(f"key {len(keys)}"))
-    return pl.DataFrame(keys), firsts
+def columns_with_conventions(recipe: Recipe) -> list[str]:
+    """Return the columns whose text is read as numbers, or tested by a condition."""
+    options = recipe.options
+    numbers = [recipe.plan.quantity, options.weight, options.revenue, recipe.per_line.get("price")]
+    tested = [name for condition in recipe.conditions for name in condition.columns]
+    return list(dict.fromkeys(filter(None, [*numbers, *tested])))
 
 
-def _tables(batches: Iterable[Any]) -> Iterator[Any]:
-    """Gather Arrow batches into tables of about a block's size."""
-    import pyarrow as pa
+def survey(recipe: Recipe, texts: list[str], scans: Iterator[Scan]) -> Iterator[Parcel]:
+    """Yield the scans as they are, then report the conventions of the columns `texts`."""
+    folds = recipe.origin.is_text and not recipe.options.keep_case
+    # The names of baskets and customers are too many for the driver, and keep their spelling.
+    ids = {*recipe.plan.basket, recipe.plan.id, *recipe.visits.columns.get("customer", ())}
+    tested = {name for each in recipe.conditions for name in each.columns if folds} - ids
 
-    held, size = [], 0
-    for batch in batches:
-        held.append(batch)
-        size += batch.nbytes
-        if size >= _BLOCK_BYTES:
-            yield pa.Table.from_batches(held)
-            held, size = [], 0
-    if held:
-        yield pa.Table.from_batches(held)
+    def of_scan(scan: Scan) -> Conventions:
+        witnesses = {name: find_witnesses(scan.columns[name].values) for name in texts}
+        return Conventions(witnesses, {name: _worded(scan.columns[name]) for name in tested})
 
-
-def _split_runs(batches: Iterator[Any]) -> Iterator[Any]:
-    """Cut batches of lines wherever another split of the files starts."""
-    for batch in filter(len, batches):
-        splits = batch["split"].to_numpy()
-        for start, end in pairwise([0, *np.flatnonzero(np.diff(splits)) + 1, len(splits)]):
-            yield batch.slice(start, end - start)
+    return with_report(((scan, of_scan(scan)) for scan in scans), Conventions.plus)
 
 
-def _join(lines: Any) -> bytes:
-    """Return Arrow's binary lines as the text that they were."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
+def enter(
+    recipe: Recipe, witnesses: Mapping[str, pl.Series], scans: Iterator[Scan]
+) -> Iterator[Parcel]:
+    """Yield the rows of each scan that count, then report them."""
+    return with_report((_enter(recipe, witnesses, scan) for scan in scans), Scanned.plus)
 
-    whole = pa.ListArray.from_arrays([0, len(lines)], lines.cast(pa.binary()).combine_chunks())
-    return bytes(pc.binary_join(whole, b"\n")[0].as_py())
+
+def basket_columns(recipe: Recipe) -> list[str]:
+    """Return the columns that say which basket a row is in, or describe it."""
+    plan, visits = recipe.plan, sorted(recipe.visits.names)
+    names = [*plan.basket, plan.id, *plan.scopes, *visits, recipe.options.weight, *recipe.context]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _enter(
+    recipe: Recipe, witnesses: Mapping[str, pl.Series], raw: Scan
+) -> tuple[Entered, Scanned]:
+    plan, options = recipe.plan, recipe.options
+    told = {name: with_witnesses(raw.columns[name], each) for name, each in witnesses.items()}
+    with _counted_in_parts():
+        scan = replace(raw, columns=raw.columns | told)
+        is_text = recipe.origin.is_text
+        scan = filter_rows(scan, plan, recipe.conditions, options, is_text, is_whole=False)
+        entries = plan.entries(scan)
+    items = as_labels(entries.items)
+    codes, kinds = _find_kinds(items, [as_labels(scan.columns[n]) for n in recipe.item_details])
+
+    carried = {name: scan.columns[name] for name in basket_columns(recipe)}
+    offsets = entries.offsets
+    if offsets is None:
+        is_first = np.arange(scan.n_rows) == 0
+        for column in carried.values():
+            is_first[1:] |= column.codes[1:] != column.codes[:-1]
+        offsets = np.append(np.flatnonzero(is_first), scan.n_rows)
+        carried = {name: column.keep(is_first) for name, column in carried.items()}
+    cells = pl.DataFrame({name: column.cells() for name, column in carried.items()})
+
+    paid = (plan.quantity, options.revenue, recipe.per_line.get("price"))
+    has_money = options.revenue or options.price or options.catalog is not None
+    money = {name: scan.columns[name] for name in paid if name and has_money}
+    times = recipe.visits.columns.get("time")
+    report = Scanned(
+        kinds=_add_lines(kinds.filter(pl.col(N_LINES) > 0)),
+        dropped=Counter(scan.dropped),
+        n_meeting=np.array(scan.n_meeting),
+        n_returns=entries.n_returns,
+        n_cells=len(codes) + len(offsets),
+        notes=entries.notes,
+        time_witnesses=_time_witnesses(scan.columns[times[0]]) if times else None,
+        priced=_count_priced(items, *price_and_quantity(scan, plan, options)),
+    )
+    return Entered(Packed.of(Sets(offsets, codes)), kinds.drop(N_LINES), cells, money), report
+
+
+def _find_kinds(items: Column, details: list[Column]) -> tuple[Ids, pl.DataFrame]:
+    """Return a code for each entry, and for each code its item, its details and its lines."""
+    if not details:
+        return items.codes, pl.DataFrame({ITEM: items.values, N_LINES: items.counts()})
+    columns = {ITEM: items} | {f"detail {place}": each for place, each in enumerate(details)}
+    lines = pl.DataFrame({name: column.codes for name, column in columns.items()})
+    kinds = lines.group_by(*columns).agg(pl.len().cast(pl.Int64).alias(N_LINES))
+    numbered = lines.join(
+        kinds.with_row_index(), on=list(columns), how="left", maintain_order="left"
+    )
+    values = {name: column.values.gather(kinds[name]) for name, column in columns.items()}
+    return numbered["index"].cast(pl.UInt32).to_numpy(), kinds.with_columns(**values)
+
+
+def _time_witnesses(column: Column) -> pl.Series:
+    if column.values.dtype.is_temporal():
+        return column.values.clear()
+    return find_witnesses((column.pruned() if column.values.dtype.is_numeric() else column).values)
+
+
+def _count_priced(items: Column, price: Column | None, units: Column | None) -> pl.DataFrame | None:
+    if not (price and units):
+        return None
+    cells = {ITEM: items.cells().cast(pl.String), "price": price.cells(), "units": units.cells()}
+    return _first_priced(
+        _add_lines(pl.DataFrame(cells).with_columns(pl.lit(1, pl.Int64).alias(N_LINES)))
+    )
+
+
+def _first_priced(priced: pl.DataFrame) -> pl.DataFrame:
+    return priced.sort(pl.exclude(N_LINES)).head(LINES_COMPARED)
+
+
+def _worded(column: Column) -> pl.DataFrame:
+    """Return the values that could be spelled in several ways, with their lines."""
+    table = pl.DataFrame({"name": column.values, N_LINES: column.counts()})
+    is_worded = pl.col("name").str.contains(r"[\p{L}\xa0\u202f]") & (not holds_dates(column.values))
+    return _add_lines(table.filter(is_worded))
+
+
+def _add_lines(*tables: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(tables, how="vertical_relaxed").group_by(pl.exclude(N_LINES)).sum()
+
+
+def _join_witnesses(first: pl.Series, second: pl.Series) -> pl.Series:
+    both = pl.concat([first.to_frame(), second.to_frame()], how="vertical_relaxed")
+    return find_witnesses(both.to_series())
+
+
+@contextmanager
+def _counted_in_parts() -> Iterator[None]:
+    """Add to an error that names a row that its number is not the one in the whole input."""
+    try:
+        yield
+    except BasketryError as error:
+        if not re.search(r"\b(row|line) \d", error.fact):
+            raise
+        remark = " Spark reads in parts, and counts from the start of one."
+        raise BasketryError(Message(error.fact, remark), error.hint) from None

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from copy import copy
+from datetime import date
 from functools import partial
 from operator import add
 from typing import Any, NamedTuple
@@ -11,72 +13,78 @@ import numpy as np
 from basketry.evidence.census import Census
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets
+from basketry.kernels.linked_pairs import Pairs, Sieve
+from basketry.kernels.revenue import Revenue
 from basketry.kernels.tree import COUNT
 from basketry.mining.backend import Backend
 from basketry.mining.counting import count_tree
-from basketry.mining.database import Database
+from basketry.mining.guard import MEMORY_ONLY
+from basketry.mining.revenue import add_revenue, sum_revenue
 from basketry.mining.search import STAGE, Search
 from basketry.mining.search.condensed import join_closed
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import graft
 from basketry.model.provenance import Provenance
-from basketry.reading.building import rank_items
 from basketry.spark import walks
+from basketry.spark.arranging import Visited
+from basketry.spark.blocks import BasketCounts, Block
 from basketry.spark.census import SparkCensus
-from basketry.spark.gathering import BasketCounts
+from basketry.spark.gathering import Part
 from basketry.spark.parcels import Parcels
-from basketry.spark.rows import Packed
 from basketry.spark.shards import SHARD_ENTRIES, Sharding, deal_roots
-from basketry.spark.worker import REPORT, Parcel
+from basketry.spark.worker import Parcel, with_report
 
 _COUNTING = "Counting"
 
 
-class View(NamedTuple):
-    """How an executor opens a stored block."""
+class Stored(NamedTuple):
+    """The cached baskets, or those of them that hold one item."""
 
+    #: Blocks, or parts whose blocks needed no more work.
+    parcels: Parcels
     n_items: int
-    #: The id for each stored id, unless they are the same.
-    id_of: Ids | None = None
-    #: The item that a row must hold, if any.
     holding: int | None = None
 
-    def open(self, block: Packed, job: Job) -> Sets:
-        """Return the baskets of `block` that are in view."""
-        rows = block.rows()
-        if self.holding is not None:
-            stored = self.holding if self.id_of is None else np.argmax(self.id_of == self.holding)
-            entries = np.flatnonzero(rows.item_ids == stored)
-            rows = rows.take(np.searchsorted(rows.offsets, entries, "right") - 1)
-        if self.id_of is None:
-            return rows
-        return rank_items(rows, self.id_of, self.n_items, None, job, is_ranked=True).rows
+    def map(self, work: Callable[[Iterator[Block], Job], Iterator[Parcel]]) -> Parcels:
+        """Return what `work` makes of the blocks of each partition."""
+        holding = self.holding
+        return self.parcels.map(lambda values, job: work(_blocks(values, holding), job))
+
+    def add_up(
+        self, count: Callable[[Block, Job], Any], plus: Callable[[Any, Any], Any], stage: str
+    ) -> Any:
+        """Return the sum of what `count` gives for each block."""
+
+        def count_blocks(blocks: Iterator[Block], job: Job) -> Iterator[Parcel]:
+            return with_report(((None, count(block, job)) for block in blocks), plus)
+
+        return self.map(count_blocks).total(plus, stage)
 
 
 class SparkBackend(Backend):
     """Cached blocks of baskets. What is sent to an executor must not refer to this object."""
 
     def __init__(
-        self, blocks: Parcels, view: View, tally: BasketCounts, provenance: Provenance
+        self,
+        stored: Stored,
+        counts: BasketCounts,
+        visited: Visited,
+        provenance: Provenance,
+        has_revenue: bool,
     ) -> None:
-        self.provenance = provenance
-        self._blocks, self._view, self.tally = blocks, view, tally
-        self.item_counts, self.n_baskets = tally.item_counts, int(tally.sizes.sum())
+        self.stored, self.counts, self.visited = stored, counts, visited
+        self.provenance, self.has_revenue = provenance, has_revenue
+        self.item_counts = counts.item_counts
 
-    def add_up(
-        self, count: Callable[[Sets, Job], Any], job: Job, plus: Callable[[Any, Any], Any] = add
-    ) -> Any:
-        """Return the sum of what `count` gives for each block."""
-        view = self._view
+    @property
+    def n_baskets(self) -> int:
+        """The number of baskets to be searched."""
+        return int(self.counts.sizes.sum())
 
-        def count_blocks(blocks: Iterator[Packed], job: Job) -> Iterator[Parcel]:
-            total = None
-            for block in blocks:
-                counted = count(view.open(block, job), job)
-                total = counted if total is None else plus(total, counted)
-            return iter([] if total is None else [(REPORT, total)])
-
-        return self._blocks.map(count_blocks).total(plus, job, _COUNTING)
+    @property
+    def period(self) -> tuple[date, date] | None:
+        """The first and the last day of the sales, if they have dates."""
+        return self.visited.period
 
     def frequent(self, search: Search) -> Ints:
         """Walk each shard with the algorithm that `search` names."""
@@ -95,34 +103,53 @@ class SparkBackend(Backend):
         search = search._replace(min_count=threshold.min_count)
         with ExitStack() as stack:
             found = self._walk(partial(walks.commonest, budget=budget), search).keep(stack)
-            if below_roots := found.total(walks.Commonest.plus, search.job, STAGE):
+            if below_roots := found.total(walks.Commonest.plus, STAGE):
                 threshold.raise_to(below_roots.min_count)
                 threshold.see(below_roots.counts)
             pruned = found.cargo().map(partial(walks.prune, min_count=threshold.min_count))
-            parts = _by_root(pruned.collect(search.job, STAGE))
+            parts = _by_root(pruned.collect(STAGE))
         return graft(parts, n_baskets=self.n_baskets), threshold.min_count
 
     def holding_each(self, item_ids: Ids, job: Job) -> Iterator[Backend]:
-        """BasketCounts the baskets of one item at a time."""
-        n_items = self._view.n_items
+        """Count the baskets of one item at a time."""
+        n_items = self.stored.n_items
         for item_id in item_ids.tolist():
-            view = self._view._replace(holding=item_id)
-            unseen = SparkBackend(self._blocks, view, self.tally, self.provenance)
-            tally = unseen.add_up(
-                lambda rows, _: BasketCounts.of(rows, n_items), job, BasketCounts.plus
+            part = copy(self)
+            part.stored = self.stored._replace(holding=item_id)
+            part.counts = part.stored.add_up(
+                lambda block, _: BasketCounts.of(block, n_items), BasketCounts.plus, _COUNTING
             )
-            yield SparkBackend(self._blocks, view, tally, self.provenance)
+            part.item_counts = part.counts.item_counts
+            yield part
 
     def count_tree(self, nodes: Ints, job: Job) -> None:
         """Count the tree in each block."""
-        n_items = self._view.n_items
+        n_items = self.stored.n_items
 
-        def count(rows: Sets, job: Job) -> Ints:
+        def count(block: Block, job: Job) -> Ints:
             counted = nodes.copy()
-            count_tree(Database.from_rows(rows, None, n_items), counted, job)
+            count_tree(block.database(n_items), counted, job)
             return counted[:, COUNT].copy()
 
-        nodes[:, COUNT] = self.add_up(count, job)
+        nodes[:, COUNT] = self.stored.add_up(count, add, _COUNTING)
+
+    def sum_revenue(self, wholes: Sets, paid: Sets, job: Job) -> Revenue:
+        """Add up in each block."""
+        n_items = self.stored.n_items
+
+        def add_block(block: Block, job: Job) -> Revenue:
+            assert block.amounts is not None
+            return sum_revenue(block.database(n_items), block.amounts, wholes, paid, job)
+
+        revenue: Revenue = self.stored.add_up(add_block, add_revenue, "Adding up revenue")
+        return revenue
+
+    def find_pairs(self, sieve: Sieve, rarer: range, job: Job) -> Pairs:
+        """Do what `Census.find_pairs` does. Item ids fall with the count, so each is its root."""
+        search = Search(max(1, int(self.item_counts[rarer.stop - 1])), 2, MEMORY_ONLY, job)
+        walk = partial(walks.linked_pairs, sieve=sieve, rarer=rarer)
+        found = _by_root(self._walk(walk, search).collect(STAGE))
+        return Pairs(*map(np.concatenate, zip(*found, strict=True)))
 
     def census(self, job: Job) -> Census:
         """Count on the executors."""
@@ -134,32 +161,45 @@ class SparkBackend(Backend):
         """Return what the shards find, which comes to the driver only once the guard allows it."""
         with ExitStack() as stack:
             found = self._walk(walk, search, is_whole=is_whole).keep(stack)
-            if (sizes := found.total(add, search.job, STAGE)) is not None:
+            if (sizes := found.total(add, STAGE)) is not None:
                 search.guard.check(int(sizes[0]), "itemsets", n_bytes=3 * int(sizes[1]))
-            return _by_root(found.cargo().collect(search.job, STAGE))
+            return _by_root(found.cargo().collect(STAGE))
 
     def _walk(self, walk: walks.ShardWalk, search: Search, *, is_whole: bool = False) -> Parcels:
         loads = self._loads(search.min_count, is_whole=is_whole)
-        runs = deal_roots(loads, self._blocks.count_tasks(loads.sum(), SHARD_ENTRIES))
+        n_shards = self.stored.parcels.cluster.count_tasks(loads.sum(), SHARD_ENTRIES)
+        runs, bounds = deal_roots(loads, n_shards), search._replace(job=Job(1))
         sharding = Sharding(runs, self.item_counts, self.n_baskets, search.min_count, is_whole)
-        view, bounds = self._view, search._replace(job=Job(1))
 
-        def cut(blocks: Iterator[Packed], job: Job) -> Iterator[Parcel]:
-            return sharding.cut(view.open(block, job) for block in blocks)
+        def walk_shard(parcels: Iterator[Any], job: Job) -> Iterator[Parcel]:
+            shard, database = sharding.receive(parcels)
+            yield from walk(database, bounds._replace(job=job), sharding.runs[shard])
 
-        def walk_shard(parcels: Iterator[tuple[int, Packed]], job: Job) -> Iterator[Parcel]:
-            if received := sharding.receive(parcels):
-                shard, database = received
-                yield from walk(database, bounds._replace(job=job), sharding.runs[shard])
-
-        return self._blocks.map(cut).shuffle(max(1, len(runs))).map(walk_shard)
+        cuts = self.stored.map(lambda blocks, _: sharding.cut(blocks))
+        return cuts.map_keys(max(1, len(runs)), walk_shard)
 
     def _loads(self, min_count: int, *, is_whole: bool) -> np.ndarray:
         """Estimate the entries that each root reads: those of commoner items in its baskets."""
         counts: Longs = self.item_counts
         is_frequent = counts >= min_count
         shares = np.cumsum(counts[is_frequent]) / max(1, counts.sum())
-        return np.asarray(self.tally.reach[is_frequent] * (shares[-1:] if is_whole else shares))
+        return np.asarray(self.counts.reach[is_frequent] * (shares[-1:] if is_whole else shares))
+
+
+def _blocks(values: Iterator[Block | Part], holding: int | None) -> Iterator[Block]:
+    """Yield the blocks that have any baskets. All that is kept of a part is its rows and money."""
+    for value in values:
+        block = (
+            Block(value.block.packed, amounts=value.block.amounts)
+            if isinstance(value, Part)
+            else value
+        )
+        if holding is not None:
+            rows = block.packed.rows()
+            entries = np.flatnonzero(rows.item_ids == holding)
+            block = block.take(np.searchsorted(rows.offsets, entries, "right") - 1)
+        if len(block.packed.sizes):
+            yield block
 
 
 def _by_root(parts: list[tuple[int, Any]]) -> list[Any]:

@@ -17,7 +17,7 @@ from basketry.kernels.shards import Cuts, list_cuts
 from basketry.mining.database import Database
 from basketry.mining.guard import check_memory
 from basketry.model.baskets import MAX_ENTRIES
-from basketry.spark.rows import Packed, concatenate, merge_equal
+from basketry.spark.blocks import Block, Packed, concatenate, merge_equal
 from basketry.spark.worker import Parcel
 
 #: A shard is planned to get this many entries at most, before equal rows are merged.
@@ -60,12 +60,13 @@ class Sharding(NamedTuple):
     #: Whether a shard needs the rarer items too, as it does to tell if a set is closed.
     is_whole: bool
 
-    def cut(self, blocks: Iterable[Sets]) -> Iterator[Parcel]:
+    def cut(self, blocks: Iterable[Block]) -> Iterator[Parcel]:
         """Yield, for each block of baskets, what each shard needs of it."""
         shard_of, n_shards = self._shard_of(), len(self.runs)
         is_frequent = shard_of != _NO_SHARD
         for turn, block in enumerate(blocks):
-            rows = block if is_frequent.all() else block.keep(is_frequent[block.item_ids])
+            rows, weights = block.packed.rows(), block.weights
+            rows = rows if is_frequent.all() else rows.keep(is_frequent[rows.item_ids])
 
             def walk(places: Longs, out: Cuts, rows: Sets = rows) -> Longs:
                 list_cuts(rows, shard_of, self.is_whole, np.full(n_shards, -1), places, out)
@@ -77,14 +78,18 @@ class Sharding(NamedTuple):
                 # A shard with no rows must still be woken, to list its roots.
                 if start < end or turn == 0:
                     own = Cuts(cuts.starts[start:end], cuts.ends[start:end])
-                    yield shard, (shard, merge_equal(rows.item_ids, own))
+                    if weights is None:
+                        yield shard, (shard, merge_equal(rows.item_ids, own))
+                    else:
+                        theirs = weights[np.searchsorted(rows.offsets, own.starts, "right") - 1]
+                        yield shard, (shard, merge_equal(rows.item_ids, own, theirs))
 
-    def receive(self, parcels: Iterator[tuple[int, Packed]]) -> tuple[int, Database] | None:
-        """Return the shard that these parcels are for, and its rows. None if there are none.
+    def receive(self, parcels: Iterator[tuple[int, Packed]]) -> tuple[int, Database]:
+        """Return the shard that these parcels are for, and its rows.
 
         Equal rows are merged whenever the rows held have doubled.
         """
-        pieces, n_entries, room, shard = [], 0, _MERGE_FROM, None
+        pieces, n_entries, room, shard = [], 0, _MERGE_FROM, _NO_SHARD
         for shard, piece in parcels:  # noqa: B007
             pieces.append(piece)
             n_entries += len(piece.item_ids) + len(piece.sizes)
@@ -96,8 +101,6 @@ class Sharding(NamedTuple):
                 )
                 pieces, n_entries = [merged], len(merged.item_ids) + len(merged.sizes)
                 room = max(room, 2 * n_entries)
-        if shard is None:
-            return None
         _check_room(n_entries)
         return shard, Database(*concatenate(pieces), self.item_counts, self.n_baskets)
 

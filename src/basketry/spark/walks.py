@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from basketry.evidence.index import BasketIndex
+from basketry.evidence.margins import LocalMargins
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ints
 from basketry.kernels.fp_tree import fpgrowth
 from basketry.kernels.frequent import eclat
+from basketry.kernels.linked_pairs import Sieve
 from basketry.kernels.tree import COUNT, N_CHILDREN
 from basketry.mining.database import Database
 from basketry.mining.search import Search
@@ -67,6 +70,17 @@ def commonest(
     yield from _by_run(runs, parts)
     counts = np.concatenate([part.nodes[part.n_roots :, COUNT] for part in parts])
     yield REPORT, Commonest(counts[counts >= threshold.min_count], threshold.min_count, budget)
+
+
+def linked_pairs(
+    database: Database, search: Search, runs: list[range], *, sieve: Sieve, rarer: range
+) -> Iterator[Parcel]:
+    """Yield the pairs that pass the sieve, whose rarer item is one of the roots and in `rarer`."""
+    margins = LocalMargins(database.rows, database.item_counts, search.job, database.weights)
+    index = BasketIndex(margins, rarer)
+    for run in runs:
+        if own := range(max(run.start, rarer.start), min(run.stop, rarer.stop)):
+            yield 0, (run.start, index.find_pairs(sieve, own))
 
 
 def prune(found: Iterator[tuple[int, Branches]], _: Job, *, min_count: int) -> Iterator[Parcel]:

@@ -3,20 +3,24 @@
 Executors exchange *parcels*: rows of a key and a pickled value, such as a block of baskets.
 """
 
+import gc
 import hashlib
 import pickle
+import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 
 #: A key from 0 up says where a shuffle takes the parcel. These two are for the driver.
 REPORT, FAILURE = -1, -2
-SCHEMA = "key int, payload binary"
+_SHORT_TASK_SECONDS = 0.5
 
+Report = TypeVar("Report")
 Parcel = tuple[int, Any]
 Work = Callable[[Iterator[Any], Job], Iterable[Parcel]]
 
@@ -45,14 +49,26 @@ def as_task(work: Work) -> Callable[[Iterator[Any]], Iterator[Any]]:
 
         context = TaskContext.get()
         threads = max(1, int(context.cpus())) if context else 1
+        # Polars would start a thread for each core of the machine, in each task's process.
+        is_unset = "POLARS_MAX_THREADS" not in os.environ
         os.environ.setdefault("POLARS_MAX_THREADS", str(threads))
         try:
-            from basketry.spark.worker import serve
+            import polars as pl
+
+            from basketry.spark.worker import serve, shorten_next_collection
+
+            pl.thread_pool_size()
         except ImportError as error:
             yield batch(FAILURE, ImportError(f"cannot import basketry ({error})"))
             return
+        finally:
+            if is_unset:
+                del os.environ["POLARS_MAX_THREADS"]
+        start = time.process_time()
         for key, value in serve(packed, digest, batches, threads):
             yield batch(key, value)
+        if time.process_time() - start < _SHORT_TASK_SECONDS:
+            shorten_next_collection()
 
     return task
 
@@ -63,22 +79,81 @@ def serve(packed: bytes, digest: str, batches: Iterator[Any], threads: int) -> I
         yield FAILURE, ImportError("has another version of basketry than the driver")
         return
     try:
-        yield from pickle.loads(packed)(batches, Job(threads))
+        with closing(Job(threads)) as job:
+            yield from pickle.loads(packed)(batches, job)
     except (BasketryError, ImportError) as error:
         yield FAILURE, error
-        # Spark keeps a Python process for the next task only if it has read all its input.
-        for _ in batches:
-            pass
+    # Spark keeps a Python process for the next task only if it has read all its input.
+    for _ in batches:
+        pass
+
+
+def shorten_next_collection() -> None:
+    """Have the full garbage collection that PySpark runs after a task pass over the old objects.
+
+    With Numba and Polars loaded it takes longer than most tasks. The objects are put back as soon
+    as it is over, so the next task finds the collector as it was.
+    """
+
+    def put_back(phase: str, info: dict[str, int]) -> None:
+        if phase == "stop" and info["generation"] == 2:
+            gc.unfreeze()
+            gc.callbacks.remove(put_back)
+
+    if not gc.get_freeze_count() and not gc.callbacks:
+        gc.collect(1)
+        gc.freeze()
+        gc.callbacks.append(put_back)
+
+
+def open_parcel(key: int, payload: Any) -> Any:
+    """Return the value of a parcel, or raise the error that it carries."""
+    value = pickle.loads(payload)
+    if key == FAILURE:
+        raise value
+    return value
 
 
 def unpack(batches: Iterable[Any]) -> Iterator[Any]:
-    """Yield the value of each parcel, or raise the error that it carries."""
+    """Yield the value of each parcel."""
+    return (value for _, value in _parcels(batches))
+
+
+def by_key(work: Work, batches: Iterator[Any], job: Job) -> Iterator[Parcel]:
+    """Run `work` on the values of each key. A partition should have one, whose values stream."""
+    parcels, others = _parcels(batches), dict[int, list[Any]]()
+
+    def values_of(first_key: int, first: Any) -> Iterator[Any]:
+        yield first
+        for key, value in parcels:
+            if key == first_key:
+                yield value
+            else:
+                others.setdefault(key, []).append(value)
+
+    if first := next(parcels, None):
+        yield from work(values_of(*first), job)
+    for values in others.values():
+        yield from work(iter(values), job)
+
+
+def with_report(
+    outcomes: Iterable[tuple[Any, Report]], add: Callable[[Report, Report], Report]
+) -> Iterator[Parcel]:
+    """Yield the first of each pair, unless it is None, and then one report: the seconds' sum."""
+    total = None
+    for cargo, report in outcomes:
+        total = report if total is None else add(total, report)
+        if cargo is not None:
+            yield 0, cargo
+    if total is not None:
+        yield REPORT, total
+
+
+def _parcels(batches: Iterable[Any]) -> Iterator[Parcel]:
     for batch in batches:
         for key, payload in zip(batch["key"].to_pylist(), batch["payload"], strict=True):
-            value = pickle.loads(payload.as_buffer())
-            if key == FAILURE:
-                raise value
-            yield value
+            yield key, open_parcel(key, payload.as_buffer())
 
 
 @cache

@@ -18,7 +18,9 @@ class Cluster(Options):
     topic: ClassVar[str] = "Running"
 
     spark: str | None = option(
-        "Mine Parquet or CSV on Spark: `local[4]`, `yarn` or a URL.", default=None, metavar="MASTER"
+        "Mine Parquet or CSV on Spark: `local[4]`, `yarn`, `spark://...` or `sc://...`.",
+        default=None,
+        metavar="MASTER",
     )
 
 
@@ -36,9 +38,11 @@ def itemsets(
     _mine("mine_itemsets", files, search, output, reading, cluster)
 
 
-def pairs(files: Files, search: PairOptions, output: Output, reading: ReadOptions) -> None:
+def pairs(
+    files: Files, search: PairOptions, output: Output, reading: ReadOptions, cluster: Cluster
+) -> None:
     """List pairs of items, bought together or apart."""
-    _mine("mine_pairs", files, search, output, reading, Cluster())
+    _mine("mine_pairs", files, search, output, reading, cluster)
 
 
 def sequences(files: Files, search: SequenceOptions, output: Output, reading: ReadOptions) -> None:

@@ -18,6 +18,7 @@ from basketry.wording.money import describe_period, describe_values
 
 # Each batch costs a pass over the baskets, and memory for its itemsets and their counts by band.
 _BATCH = 1 << 19
+_SURE_DIGITS = 12
 
 
 def with_value(
@@ -74,6 +75,7 @@ def find_value(
 ) -> Value:
     """Value each `excess` at what the baskets with that whole paid, on average, for `paid`."""
     total, largest, n_known = backend.sum_revenue(wholes, paid, job)
+    total, largest = _settled(total), _settled(largest)
     revenue = np.where((n_known > 0) | (counts == 0), total, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         per_basket = revenue / counts
@@ -85,10 +87,19 @@ def find_value(
     return Value(excess_value, revenue, largest_share, (n_known > 0) & (n_known < counts))
 
 
+def _settled(sums: Floats) -> Floats:
+    """Round off the digits that depend on the order of adding, which would break ties at random.
+
+    >>> _settled(np.array([0.1 + 0.2, 0.3])).tolist()
+    [0.3, 0.3]
+    """
+    return pl.Series(sums).round_sig_figs(_SURE_DIGITS).to_numpy()
+
+
 def _usual_amounts(sets: Sets, backend: Backend, job: Job) -> Floats:
     """Return what a basket pays for an item on average, added over the items of each set."""
     item_ids, positions = np.unique(sets.item_ids, return_inverse=True)
     singles = Sets(np.arange(len(item_ids) + 1), item_ids)
     total, _, n_known = backend.sum_revenue(singles, singles, job)
-    means = np.divide(total, n_known, out=np.full(len(total), np.nan), where=n_known > 0)
+    means = np.divide(_settled(total), n_known, out=np.full(len(total), np.nan), where=n_known > 0)
     return np.add.reduceat(means[positions], sets.offsets[:-1])

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -44,10 +44,16 @@ def open_files(
             "standard input", getattr(sys.stdin, "buffer", sys.stdin), options, stack
         )
     paths = tuple(dict.fromkeys(path for name in names for path in _expand(Path(name))))
+    parts = [part_of_file(path, stack) for path in paths]
+    return _open_parts(origin_of(names, paths), parts, options, stack)
+
+
+def origin_of(names: list[str | os.PathLike[str]], paths: tuple[Path, ...]) -> Origin:
+    """Name the files that `names` gave or matched."""
     name = paths[0].name if len(paths) == 1 else f"{len(paths)} files from {paths[0].name} on"
     if len(names) == 1 and Path(names[0]).is_dir():
         name = f"the folder {Path(names[0]).resolve().name}"
-    return _open_parts(Origin(name, paths), [part_of_file(p, stack) for p in paths], options, stack)
+    return Origin(name, paths)
 
 
 def open_stream(name: str, stream: Any, options: ReadOptions, stack: ExitStack) -> TableSource:
@@ -61,6 +67,17 @@ def open_stream(name: str, stream: Any, options: ReadOptions, stack: ExitStack) 
 def format_of(paths: Iterable[Path]) -> str:
     """Return the one format that the names of these files show."""
     return _one_format(_FORMATS.get(_suffix(path.name), "text") for path in paths)
+
+
+def is_delimited(name: str, start: bytes) -> bool:
+    """Say whether a text that starts so is neither JSON nor in a toolkit's format."""
+    return not (_JSON_OBJECTS.match(start) or toolkit_of(_suffix(name), start))
+
+
+def partition_columns(paths: Sequence[Path]) -> tuple[str, ...]:
+    """Return the columns that folders named like `store=7` give to several files."""
+    folders = paths[0].parts[:-1] if len(paths) > 1 else ()
+    return tuple(name.partition("=")[0] for name in folders if "=" in name)
 
 
 def refuse_option(option: str, options: ReadOptions, purpose: str, name: str) -> None:
@@ -114,11 +131,7 @@ def _open_columnar(
     """Open Parquet or Arrow files. A folder named like `store=7` gives its rows that column."""
     scan = pl.scan_parquet if kind == "parquet" else pl.scan_ipc
     paths = [part.path for part in parts if part.path]
-    partitions = (
-        [name.partition("=")[0] for name in origin.paths[0].parts[:-1] if "=" in name]
-        if paths[1:]
-        else []
-    )
+    partitions = partition_columns(paths)
     with blame(origin.name, OSError):
         if partitions and len(paths) == len(parts):
             frame = scan(paths, glob=False, hive_partitioning=True)
@@ -127,7 +140,7 @@ def _open_columnar(
             frame = concat_frames([scan(source, glob=False) for source in sources])
         # pandas saves the row numbers of a filtered frame under such a name.
         frame = frame.drop(pl.selectors.matches(r"^__index_level_\d+__$"))
-    return FrameSource(origin._replace(partitions=tuple(partitions)), frame, item=options.item)
+    return FrameSource(origin._replace(partitions=partitions), frame, item=options.item)
 
 
 def _suffix(name: str) -> str:

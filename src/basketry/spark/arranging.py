@@ -1,0 +1,169 @@
+"""The gathered baskets get their final ids, and each customer's are brought to one block."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.evidence.margins import GroupKind
+from basketry.jobs import Job
+from basketry.kernels.arrays import Ids, Ints, Sets
+from basketry.mining.guard import check_memory
+from basketry.model.baskets import UNKNOWN, period_of
+from basketry.reading.building import move_amounts, rank_items
+from basketry.reading.columns import encode
+from basketry.reading.grouping import as_integers, dense_ranks
+from basketry.reading.visits import Visits, could_be_placeholders
+from basketry.spark.blocks import Block, Packed, join_blocks, parts_for
+from basketry.spark.gathering import Part
+from basketry.spark.parcels import Parcels
+from basketry.spark.worker import REPORT, Parcel, with_report
+
+STAGE = "Arranging baskets"
+_BYTES_PER_ENTRY = 32
+
+
+class Visited(NamedTuple):
+    """What the driver learns of who bought, when and where."""
+
+    has_customers: bool = False
+    n_anonymous: int = 0
+    #: The baskets of each week and of each store, by its code.
+    groups: Counter[tuple[GroupKind, int]] = Counter()  # noqa: RUF012
+    period: tuple[date, date] | None = None
+
+    @classmethod
+    def of(cls, block: Block, n_items: int, job: Job) -> "Visited":
+        """Count a block of whole customers."""
+        census, groups = block.census(n_items, job), Counter[tuple[GroupKind, int]]()
+        kind: GroupKind
+        for kind in ("week", "store"):
+            codes, counts = (each.tolist() for each in census.count_codes(kind))
+            groups.update({(kind, code): n for code, n in zip(codes, counts, strict=True)})
+        n_anonymous = 0 if block.customers is None else int((block.customers == UNKNOWN).sum())
+        return cls(census.has_customers, n_anonymous, groups, period_of(block.times))
+
+    def plus(self, other: "Visited") -> "Visited":
+        """Return what is known of both blocks."""
+        days = [*(self.period or ()), *(other.period or ())]
+        return Visited(
+            self.has_customers or other.has_customers,
+            self.n_anonymous + other.n_anonymous,
+            self.groups + other.groups,
+            (min(days), max(days)) if days else None,
+        )
+
+
+class Arranger(NamedTuple):
+    """Turns parts into the blocks that are searched."""
+
+    #: The final id for each id in the parts.
+    id_of: Ids
+    #: Those of customer, time and store that are used.
+    roles: frozenset[str]
+    #: The label of every store, in the order of their codes; and the ids that mean no customer.
+    stores: pl.Series
+    placeholders: pl.Series
+
+    @property
+    def keeps_ids(self) -> bool:
+        """Whether the ids in the parts are the final ones."""
+        return bool((self.id_of == np.arange(len(self.id_of))).all())
+
+    def arrange(self, parts: Parcels, n_parts: int) -> Parcels:
+        """Return the blocks, with a report of their visits."""
+        if "customer" in self.roles:
+            return parts.map(partial(self._deal, n_parts=n_parts)).map_keys(n_parts, self._join)
+        return parts.map(lambda parts, job: self._report((self._open(p, job) for p in parts), job))
+
+    def _open(self, part: Part, job: Job) -> Block:
+        block = part.block
+        if not self.keeps_ids:
+            old = block.packed.rows()
+            rows = rank_items(old, self.id_of, len(self.id_of), None, job, is_ranked=True).rows
+            block = block._replace(packed=Packed.of(rows, block.weights))
+            if block.amounts is not None:
+                entries = Sets(old.offsets, self.id_of[old.item_ids])
+                block = block._replace(amounts=move_amounts(block.amounts, entries, rows))
+        stores = None
+        if "store" in self.roles:
+            own = part.labels["store"].cast(pl.String)
+            codes = own.replace_strict(self.stores, range(len(self.stores)), return_dtype=pl.Int32)
+            stores = np.append(codes.to_numpy(), UNKNOWN).astype(np.int32)[block.stores]
+        times = block.times if "time" in self.roles else None
+        return block._replace(customers=None, times=times, stores=stores)
+
+    def _deal(self, parts: Iterator[Part], job: Job, *, n_parts: int) -> Iterator[Parcel]:
+        """Send each customer's baskets to one part. Those of no customer stay together."""
+        from pyspark import TaskContext
+
+        for part in parts:
+            ids = part.labels["customer"]
+            ids = ids.set(ids.cast(pl.String).is_in(self.placeholders.implode()), None)
+            ids = ids.extend_constant(None, 1)
+            homes = parts_for([ids], n_parts)
+            homes[ids.is_null().to_numpy()] = TaskContext.get().partitionId() % n_parts
+            assert part.block.customers is not None
+            places = part.block.customers % len(ids)
+            for home, positions, block in self._open(part, job).split(homes[places]):
+                yield home, (block, ids.gather(places[positions]).to_frame("id"))
+
+    def _join(self, pieces: Iterator[tuple[Block, pl.DataFrame]], job: Job) -> Iterator[Parcel]:
+        blocks, ids = zip(*pieces, strict=True)
+        n_entries = sum(len(block.packed.item_ids) for block in blocks)
+        check_memory(_BYTES_PER_ENTRY * n_entries, "baskets of one task's customers")
+        column = encode(pl.concat(ids, how="vertical_relaxed").to_series())
+        codes: Ints = dense_ranks(column.values)[0].clip(UNKNOWN).astype(np.int32)[column.codes]
+        return self._report(iter([join_blocks(blocks)._replace(customers=codes)]), job)
+
+    def _report(self, blocks: Iterator[Block], job: Job) -> Iterator[Parcel]:
+        filled = (block for block in blocks if len(block.packed.sizes))
+        n_items = len(self.id_of)
+        return with_report(
+            ((each, Visited.of(each, n_items, job)) for each in filled), Visited.plus
+        )
+
+
+def in_order(labels: pl.Series) -> pl.Series:
+    """Sort labels that have travelled as text, as numbers if they all are."""
+    return as_integers(labels).sort().cast(pl.String)
+
+
+def find_placeholders(parts: Parcels, n_parts: int, visits: Visits) -> pl.Series:
+    """Return the ids that mean no customer. Only a few dozen ids reach the driver."""
+    found = parts.map(partial(_deal_counts, n_parts=n_parts)).map_keys(n_parts, _count_customers)
+    if (total := found.total(_add_customers, STAGE)) is None:
+        return pl.Series(dtype=pl.String)
+    table, n_baskets = total
+    ids, counts = table["id"], table["count"].to_numpy()
+    flags = visits.find_placeholders(ids, counts, n_baskets - int(counts.sum()))
+    return ids.filter(flags).cast(pl.String)
+
+
+def _deal_counts(parts: Iterator[Part], _: Job, *, n_parts: int) -> Iterator[Parcel]:
+    for part in parts:
+        ids = part.labels["customer"]
+        homes = parts_for([ids], n_parts)
+        table = pl.DataFrame({"id": ids, "count": part.customer_counts, "home": homes})
+        for (home,), some in table.partition_by("home", as_dict=True, include_key=False).items():
+            yield home, some
+
+
+def _count_customers(tables: Iterator[pl.DataFrame], _: Job) -> Iterator[Parcel]:
+    table = pl.concat(tables, how="vertical_relaxed").group_by("id").sum()
+    yield REPORT, (_telling(table), int(table["count"].sum()))
+
+
+def _add_customers(
+    first: tuple[pl.DataFrame, int], second: tuple[pl.DataFrame, int]
+) -> tuple[pl.DataFrame, int]:
+    return _telling(pl.concat([first[0], second[0]], how="vertical_relaxed")), first[1] + second[1]
+
+
+def _telling(table: pl.DataFrame) -> pl.DataFrame:
+    table = table.sort("id")
+    return table.filter(could_be_placeholders(table["id"], table["count"].to_numpy()))
