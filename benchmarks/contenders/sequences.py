@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 import basketry as bk
@@ -25,14 +26,16 @@ def effspm(data: Data, min_count: int) -> Trial:
     from effspm import HTMiner
 
     baskets, path = read(data), Path(tempfile.mkdtemp(), "sequences.txt")
-    visits = (
-        pl.DataFrame({"customer": baskets.customers, "day": baskets.times.dt.date()})
-        .gather(pl.int_range(len(baskets), eager=True).repeat_by(baskets.rows.sizes).explode())
-        .with_columns(item=pl.Series(baskets.rows.item_ids) + 1)
-        .filter(pl.col("customer") >= 0)
-        .group_by("customer", "day")
-        .agg(text="-" + pl.col("item").unique().sort().cast(pl.String).str.join(" "))
-    )
+    rows = np.repeat(np.arange(len(baskets)), baskets.rows.sizes)
+    entries = pl.DataFrame({"customer": baskets.customers, "day": baskets.times.dt.date()})[rows]
+    entries = entries.with_columns(item=baskets.rows.item_ids).filter(pl.col("customer") >= 0)
+    # HTMiner numbers the frequent items anew and reports those numbers, so they must come first.
+    buyers = entries.group_by("item").agg(pl.col("customer").n_unique())
+    item_ids = buyers.sort("customer", "item", descending=True)["item"]
+    numbers = pl.col("item").unique().replace_strict(item_ids, np.arange(len(item_ids)) + 1)
+    text = "-" + numbers.sort().cast(pl.String).str.join(" ")
+    visits = entries.group_by("customer", "day").agg(text=text)
+    labels = baskets.labels.names.gather(item_ids).to_list()
     lines = visits.group_by("customer").agg(pl.col("text").sort_by("day").str.join(" "))["text"]
     path.write_text("\n".join(lines) + "\n")
 
@@ -41,7 +44,7 @@ def effspm(data: Data, min_count: int) -> Trial:
         for item in pattern:
             if item < 0:
                 sequence.append([])
-            sequence[-1].append(baskets.items[abs(item) - 1])
+            sequence[-1].append(labels[abs(item) - 1])
         return sequence
 
     return Trial(
