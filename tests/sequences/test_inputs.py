@@ -9,6 +9,7 @@ import pytest
 
 import basketry as bk
 from basketry.errors import BasketryError
+from basketry.kernels.jit import KERNELS
 from tests.sequences.oracle import frequent_sequences
 from tests.sequences.samples import as_steps, counts_of
 
@@ -142,3 +143,12 @@ def test_the_commands_print_and_write(tmp_path, cli):
     assert cli("later", path, "-o", out).status == 0
     assert openpyxl.load_workbook(out)["Follow-ups"].max_row == 3
     assert "--customer COLUMN" in cli("later", path, "--customer", "none").err
+
+
+def test_no_kernel_is_compiled_for_two_signatures():
+    for source in (LINES, bk.read(LINES, basket="order"), LISTS, [[[]]]):
+        bk.mine_sequences(source, max_gap=1)
+        bk.mine_sequences(source, min_count=9)
+        bk.mine_later(source, min_count=1)
+    ours = [kernel for kernel in KERNELS if ".sequences." in kernel.__module__]
+    assert [len(kernel.signatures) for kernel in ours] == [1] * 5
