@@ -1,16 +1,20 @@
 """Compiling every kernel ahead of its first use, by running each feature on a little data."""
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 import basketry as bk
 from basketry.errors import BasketryError
 from basketry.kernels import cache
-from basketry.kernels.arrays import Sets
+from basketry.kernels.arrays import Sets, offsets_of
 from basketry.kernels.shards import Cuts, list_cuts, merge_cuts
+from basketry.model.baskets import Baskets
+from basketry.model.labels import Labels
 from basketry.options.running import RunOptions
 
 _ITEM, _OTHER = "tortilla chips", "salsa"
@@ -31,6 +35,32 @@ def compile_kernels(options: RunOptions) -> Path:
     if cache.failures:
         raise OSError(f"Not every kernel could be kept ({cache.failures[0]}).")
     return folder
+
+
+def compile_after_the_search() -> None:
+    """Compile the kernels that judge and rank rules, but none that reads or searches."""
+    plain = _make_up_baskets()
+    rows = np.arange(len(plain), dtype=np.int32)
+    visits = replace(
+        plain,
+        customers=rows // 4,
+        stores=rows % 2,
+        times=pl.Series(rows).cast(pl.Date).cast(pl.Datetime),
+        amounts=np.ones(plain.n_entries),
+    )
+    for baskets in (plain, visits):
+        bk.mine_rules(baskets, min_count=5, algorithm="brute", threads=1)
+
+
+def _make_up_baskets() -> Baskets:
+    """Return baskets of a few items, the last two of which go together."""
+    is_held = np.random.default_rng(0).random((1_000, 5)) < [0.7, 0.6, 0.5, 0.3, 0.2]
+    is_held[:, -2] |= is_held[:, -1]
+    return Baskets(
+        rows=Sets(offsets_of(is_held.sum(axis=1)), is_held.nonzero()[1].astype(np.uint32)),
+        labels=Labels(pl.int_range(is_held.shape[1], eager=True)),
+        item_counts=is_held.sum(axis=0),
+    )
 
 
 def _read_each_layout(folder: Path, running: dict[str, Any]) -> None:

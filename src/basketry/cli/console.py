@@ -9,6 +9,7 @@ from textwrap import TextWrapper
 
 import typer
 
+from basketry.cli import assistant
 from basketry.cli.streams import as_printed
 from basketry.messages import Dialect, worded
 from basketry.options.urls import without_password
@@ -25,6 +26,7 @@ class _State:
     has_announced_compiling: bool = False
     bar: Progress | None = None
     bar_scope: ExitStack = field(default_factory=ExitStack)
+    assistant_scope: ExitStack = field(default_factory=ExitStack)
 
 
 _state = _State()
@@ -35,11 +37,12 @@ width = terminal_width
 
 @contextmanager
 def session(arguments: Sequence[str]) -> Iterator[None]:
-    """Start afresh for a command line, and leave no bar behind it."""
+    """Start afresh for a command line, and leave no bar or process behind it."""
     global _state
     _state = _State(arguments)
     try:
-        yield
+        with _state.assistant_scope:
+            yield
     finally:
         wipe_bar()
 
@@ -113,7 +116,10 @@ def progress(stage: str, done: float | None) -> None:
 
     if stage == COMPILING and not _state.has_announced_compiling:
         _state.has_announced_compiling = True
-        note(f"{COMPILING}{' (once for each feature)' if writable_folder() else ''}...")
+        is_kept = writable_folder() is not None
+        note(f"{COMPILING}{' (once for each feature)' if is_kept else ''}...")
+        if is_kept:
+            assistant.start(_state.assistant_scope)
     if sys.stderr.isatty():
         _state.bar = _state.bar or _state.bar_scope.enter_context(progress_bar())
         _state.bar("Compiling" if stage == COMPILING else stage, done)
