@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 
 from benchmarks.plan import Answer, Trial
 
-_PACKAGES = ("numba", "polars", "pyfim", "mlxtend", "rusket", "efficient-apriori")
+_PACKAGES = ("numba", "polars", "pyfim", "mlxtend", "rusket", "efficient-apriori", "effspm")
 # AVX2 has no popcount of its own: it looks up each half byte and sums the bytes.
 _VECTOR_POPCOUNTS = {"AVX-512": r"vpopcntq", "AVX2": r"vpsadbw.*[yz]mm", "NEON": r"\bcnt\b.*16b"}
 
