@@ -21,6 +21,13 @@ for now, then in zip(state(), before):
     assert now == then, (now, then)
 (java,) = (each for each in psutil.Process().children() if each.name() == "java")
 print(*java.cmdline())
+
+# A context without a session is the user's too, and goes on running.
+import pyspark
+context = pyspark.SparkContext("local[1]")
+with bks.session.open_session(None):
+    pass
+assert context.emptyRDD().getNumPartitions() == 0
 """
 
 

@@ -120,6 +120,12 @@ def test_a_bad_cell_is_named_without_a_java_stack(spark):
         bks.mine_rules(frame, basket="order", item="item")
 
 
+def test_text_in_another_encoding_is_not_advised_an_option_that_spark_lacks(spark, tmp_path):
+    (path := tmp_path / "sales.csv").write_text("order,item\n1,café\n1,thé\n", "cp1252")
+    with pytest.raises(bk.BasketryError, match="Spark reads only UTF-8"):
+        bks.mine_rules(path)
+
+
 def test_no_baskets_is_an_error(spark):
     frame = to_spark(spark, pl.DataFrame({"order": [1], "item": ["bag"]}))
     with pytest.raises(bk.BasketryError, match="no rows"):

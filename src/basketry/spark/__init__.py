@@ -96,7 +96,14 @@ def _loaded(data: Any, options: _OnSpark, purpose: Purpose) -> Iterator[tuple[Ba
     # Only the driver reads the catalogue. The executors need to know just that there is one.
     request = Request(reading.but(catalog=None if catalog is None else "catalogue"), purpose)
     with ExitStack() as stack, start_job(options.threads, options.progress) as job:
-        yield load(open_input(data, options.master, request, stack, job), catalog, stack), job
+        try:
+            backend = load(open_input(data, options.master, request, stack, job), catalog, stack)
+        except BasketryError as error:
+            if not any("encoding" in remedy for remedy in error.remedies):
+                raise
+            hint = "Spark reads only UTF-8. Save the file so, or mine on one machine."
+            raise BasketryError(error.fact, hint) from None
+        yield backend, job
 
 
 def _check(options: _OnSpark) -> ReadOptions:

@@ -1,6 +1,5 @@
 """The gathered baskets get their final ids, and each customer's are brought to one block."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
@@ -9,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.evidence.margins import GroupKind
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ids, Ints, Sets
+from basketry.kernels.arrays import Ids, Ints, Longs, Sets
 from basketry.mining.guard import check_memory
 from basketry.model.baskets import UNKNOWN, period_of
 from basketry.reading.building import move_amounts, rank_items
@@ -26,26 +24,27 @@ from basketry.spark.worker import REPORT, Parcel, with_report
 STAGE = "Arranging baskets"
 _BYTES_PER_ENTRY = 32
 
+Codes = tuple[Longs, Longs]
+_NO_CODES: Codes = np.empty(0, np.int64), np.empty(0, np.int64)
+
 
 class Visited(NamedTuple):
     """What the driver learns of who bought, when and where."""
 
     has_customers: bool = False
     n_anonymous: int = 0
-    #: The baskets of each week and of each store, by its code.
-    groups: Counter[tuple[GroupKind, int]] = Counter()  # noqa: RUF012
+    #: The rising codes of the weeks and of the stores, and the baskets of each.
+    weeks: Codes = _NO_CODES
+    stores: Codes = _NO_CODES
     period: tuple[date, date] | None = None
 
     @classmethod
     def of(cls, block: Block, n_items: int, job: Job) -> "Visited":
         """Count a block of whole customers."""
-        census, groups = block.census(n_items, job), Counter[tuple[GroupKind, int]]()
-        kind: GroupKind
-        for kind in ("week", "store"):
-            codes, counts = (each.tolist() for each in census.count_codes(kind))
-            groups.update({(kind, code): n for code, n in zip(codes, counts, strict=True)})
+        census = block.census(n_items, job)
+        weeks, stores = census.count_codes("week"), census.count_codes("store")
         n_anonymous = 0 if block.customers is None else int((block.customers == UNKNOWN).sum())
-        return cls(census.has_customers, n_anonymous, groups, period_of(block.times))
+        return cls(census.has_customers, n_anonymous, weeks, stores, period_of(block.times))
 
     def plus(self, other: "Visited") -> "Visited":
         """Return what is known of both blocks."""
@@ -53,7 +52,8 @@ class Visited(NamedTuple):
         return Visited(
             self.has_customers or other.has_customers,
             self.n_anonymous + other.n_anonymous,
-            self.groups + other.groups,
+            _add_codes(self.weeks, other.weeks),
+            _add_codes(self.stores, other.stores),
             (min(days), max(days)) if days else None,
         )
 
@@ -142,6 +142,11 @@ def find_placeholders(parts: Parcels, n_parts: int, visits: Visits) -> pl.Series
     ids, counts = table["id"], table["count"].to_numpy()
     flags = visits.find_placeholders(ids, counts, n_baskets - int(counts.sum()))
     return ids.filter(flags).cast(pl.String)
+
+
+def _add_codes(first: Codes, second: Codes) -> Codes:
+    codes, places = np.unique(np.append(first[0], second[0]), return_inverse=True)
+    return codes, np.bincount(places, np.append(first[1], second[1])).astype(np.int64)
 
 
 def _deal_counts(parts: Iterator[Part], _: Job, *, n_parts: int) -> Iterator[Parcel]:

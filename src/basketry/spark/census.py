@@ -43,9 +43,8 @@ class SparkCensus:
 
     def count_codes(self, kind: GroupKind) -> tuple[Longs, Longs]:
         """Return the weeks or stores, as rising codes, and the baskets of each."""
-        groups = self._backend.visited.groups
-        codes = sorted(code for each, code in groups if each == kind)
-        return np.array(codes, np.int64), np.array([groups[kind, c] for c in codes], np.int64)
+        visited = self._backend.visited
+        return visited.weeks if kind == "week" else visited.stores
 
     def count_items(self, band_of_size: Ints) -> Longs:
         """Return the baskets that hold each item, by band."""

@@ -5,7 +5,7 @@ import pickle
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -16,6 +16,7 @@ from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.messages import COLUMN, Message, mention, use
 from basketry.options.reading import ReadOptions
+from basketry.options.urls import scrub_passwords, without_password
 from basketry.reading.assembly import settle
 from basketry.reading.column_names import with_names
 from basketry.reading.recipe import Recipe
@@ -98,7 +99,8 @@ def open_input(
         if not is_from_spark(error):
             raise
         hint = f"Set {_NANOSECONDS}, and pass a DataFrame that casts that column to a timestamp."
-        fact = f"Spark cannot read {addresses[0]}: {first_cause(error)}"
+        cause = reduce(scrub_passwords, addresses, first_cause(error))
+        fact = f"Spark cannot read {without_password(addresses[0])}: {cause}"
         raise BasketryError(fact, hint if "NANOS" in fact else "") from None
 
 
@@ -132,7 +134,7 @@ def _open_files(
     paths = tuple(Path(unquote(file.path)) for file in files)
     if not paths:
         raise BasketryError(
-            f"Spark finds no data in {addresses[0]}.",
+            f"Spark finds no data in {without_password(addresses[0])}.",
             "It passes over empty files, and those whose names start with _ or a dot.",
         )
     own = tuple(p for p, file in zip(paths, files, strict=True) if file.scheme == "file")
@@ -150,7 +152,8 @@ def _open_files(
         # Spark refuses nanoseconds, which pandas writes, unless it may give them as numbers.
         stack.enter_context(_setting(cluster, _NANOSECONDS, "true"))
     frame = cluster.act(lambda: session.read.parquet(*addresses), _STAGE)
-    frame = frame.drop(*(n for n in frame.columns if re.fullmatch(r"__index_level_\d+__", n)), "")
+    if row_numbers := [n for n in frame.columns if re.fullmatch(r"__index_level_\d+__", n)]:
+        frame = frame.drop(*row_numbers)
     origin = origin._replace(partitions=partition_columns(paths))
     return _open_frame(cluster, frame, origin, request, moments)._replace(paths=own)
 

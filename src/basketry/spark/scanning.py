@@ -147,7 +147,7 @@ def basket_columns(recipe: Recipe) -> list[str]:
 
 def _enter(
     recipe: Recipe, witnesses: Mapping[str, pl.Series], raw: Scan
-) -> tuple[Entered, Scanned]:
+) -> tuple[Entered | None, Scanned]:
     plan, options = recipe.plan, recipe.options
     told = {name: with_witnesses(raw.columns[name], each) for name, each in witnesses.items()}
     with _counted_in_parts():
@@ -182,7 +182,8 @@ def _enter(
         time_witnesses=_time_witnesses(scan.columns[times[0]]) if times else None,
         priced=_count_priced(items, *price_and_quantity(scan, plan, options)),
     )
-    return Entered(Packed.of(Sets(offsets, codes)), kinds.drop(N_LINES), cells, money), report
+    entered = Entered(Packed.of(Sets(offsets, codes)), kinds.drop(N_LINES), cells, money)
+    return entered if scan.n_rows else None, report
 
 
 def _find_kinds(items: Column, details: list[Column]) -> tuple[Ids, pl.DataFrame]:

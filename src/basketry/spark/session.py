@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -101,12 +102,16 @@ def open_session(master: str | None, **settings: str) -> Iterator["SparkSession"
             )
         yield running
         return
-    on_interrupt = signal.getsignal(signal.SIGINT)
+    on_interrupt, asked_at = signal.getsignal(signal.SIGINT), int(1000 * time.time())
     with without_pyspark_warnings():
         if is_remote:
             session = _connect(master or os.environ["SPARK_REMOTE"])
         else:
             session = _start(master, settings)
+    if not is_connect(session) and int(session.conf.get("spark.app.startTime")) < asked_at:
+        # The user's program had started Spark without a session, and it is theirs to stop.
+        yield session
+        return
     try:
         yield session
     finally:
