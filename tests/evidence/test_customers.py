@@ -14,6 +14,7 @@ from basketry.evidence.chance import Chance
 from basketry.jobs import Job
 from basketry.kernels.arrays import Sets
 from basketry.kernels.customers import RuleQuery
+from basketry.kernels.jit import KERNELS
 from basketry.mining.census import LocalCensus, census_of
 from basketry.options.mining import BELIEVED
 from tests.evidence.samples import book_of, loyalty_lines
@@ -96,6 +97,13 @@ def test_findings_are_kept_when_nine_baskets_in_ten_have_one_stand_in_for_a_cust
     lines = lines.with_columns(customer=pl.when(is_known).then("customer").otherwise(pl.lit(name)))
     found = verdicts_of(bk.mine_pairs(lines))
     assert found["i00", "i01"] == found["i11", "i12"] == "confirmed"
+
+
+def test_no_kernel_of_these_tests_is_compiled_for_two_signatures(lines):
+    baskets = bk.read(lines)
+    bk.recount(bk.mine_rules(baskets, max_size=3), baskets)
+    bk.explain(baskets, ["i02", "i03"], "i04")
+    assert [kernel.__name__ for kernel in KERNELS if len(kernel.signatures) > 1] == []
 
 
 def blocks_and_whole(baskets, n_blocks=3):

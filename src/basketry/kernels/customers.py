@@ -157,7 +157,7 @@ def _sum_rule(
             count, expected = 0, 0.0
         n_misses += n_alike * (is_last & (expected > 0))
         expected = 0.0 if is_last else expected
-    _settle(scratch.products, 1, log_wealth)
+    _settle(scratch.products, 1.0, log_wealth)
     for k in range(STAKES.size):
         log_wealth[k] += n_misses * _LOG_LOSSES[k]
     out.expected[rule] = total
@@ -168,17 +168,17 @@ def _bet(ratio: float, n_alike: int, width: float, products: Floats, log_wealth:
     """Multiply in a customer's factors. `width` bounds the products and their inverses."""
     width *= max(ratio, 1 / ratio)
     if width > _WIDEST_PRODUCT or n_alike > 1:
-        _settle(products, 1, log_wealth)
+        _settle(products, 1.0, log_wealth)
         width = max(ratio, 1 / ratio)
     for k in range(STAKES.size):
         products[k] *= 1 + STAKES[k] * (ratio - 1)
     if n_alike > 1:
-        _settle(products, n_alike, log_wealth)
+        _settle(products, float(n_alike), log_wealth)
     return width
 
 
 @kernel
-def _settle(products: Floats, power: int, log_wealth: Floats) -> None:
+def _settle(products: Floats, power: float, log_wealth: Floats) -> None:
     for k in range(products.size):
         log_wealth[k] += power * math.log(products[k])
         products[k] = 1.0
