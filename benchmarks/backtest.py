@@ -26,6 +26,7 @@ from basketry.kernels.arrays import Sets
 from basketry.options.recommending import BacktestOptions
 from benchmarks.contenders import ease
 
+DATA = Path(os.environ.get("BASKETRY_DATA", "."))
 FILES = {
     "Groceries": ("files/groceries.csv", {}),
     "Store data": ("files/store_data.csv", {}),
@@ -35,11 +36,16 @@ FILES = {
     "BMS2": ("fimi/BMS2.*", {}),
     "Complete Journey": ("files/journey.parquet", {}),
 }
-#: These played no part in the design of the score.
+#: Of these, only T10I4D100K played a part in the design of the score.
 OTHERS = {
     "Member and date": ("files/member_and_date.csv", {"basket": ["Member_number", "Date"]}),
     "Bike shop": ("files/bike_shop.tsv", {}),
     "T10I4D100K": ("fimi/T10I4D100K.*", {}),
+    "Journey by product type": (
+        "files/journey.parquet",
+        {"catalog": DATA / "files/journey_products.parquet", "level": "product_type"},
+    ),
+    "Mushroom": ("fimi/mushroom.*", {}),
     "Cosmetics": ("files/cosmetics.csv.gz", {}),
     "True or false": ("files/true_false.csv", {}),
 }
@@ -55,7 +61,7 @@ class Trial(NamedTuple):
 
 
 def read(pattern: str, options: dict) -> bk.Baskets:
-    return bk.read(next(Path(os.environ["BASKETRY_DATA"]).glob(pattern)), **options)
+    return bk.read(next(DATA.glob(pattern)), **options)
 
 
 def hold_out(baskets: bk.Baskets, split: str | None, random: np.random.Generator) -> Trial:
@@ -83,9 +89,8 @@ def our_hit_rate(trial: Trial, **options: object) -> float:
     labels = trial.learned.labels
     recommender = bk.Recommender(trial.learned, evidence=False, **options)
     offers = recommender.for_baskets(labels.lists(trial.shown).to_list(), TOP).table
-    offered = labels.index.match(offers["item"].unique(maintain_order=True))
-    item_ids = offers["item"].replace_strict(offers["item"].unique(maintain_order=True), offered)
-    return (item_ids.to_numpy() == trial.hidden[offers["basket"].to_numpy() - 1]).sum() / N_CASES
+    item_ids = labels.ids_of(offers["item"])
+    return (item_ids == trial.hidden[offers["basket"].to_numpy() - 1]).sum() / N_CASES
 
 
 def print_row(*cells: str) -> None:
@@ -157,7 +162,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--split", choices=["random"], help="even where there are dates")
     parser.add_argument("--ease-items", type=int, default=4000, help="the commonest that it fits")
-    parser.add_argument("--others", action="store_true", help="files outside the design")
+    parser.add_argument("--others", action="store_true", help="further files")
     parser.add_argument("--speed", action="store_true")
     arguments = parser.parse_args()
     if arguments.speed:

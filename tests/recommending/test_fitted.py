@@ -40,6 +40,12 @@ def test_two_weak_rules_beat_one_stronger_rule():
     assert bk.recommend(sales, ["brie"], top=1).table["item"].item() == "beer"
 
 
+def test_two_items_say_what_neither_says_alone():
+    trios = [["a", "b", "x"], ["a", "c", "y"], ["d", "b", "y"], ["d", "c", "x"]]
+    offers = bk.recommend(trios * 50, baskets=[trio[:2] for trio in trios], top=1).table
+    assert offers["item"].to_list() == ["x", "y", "y", "x"]
+
+
 def test_every_offer_shows_a_true_rule_with_the_verdict_that_mining_gives(shop, carts, recommender):
     mined = bk.mine_rules(shop, min_count=2, max_size=2).table
     figures = ["count", "confidence", "baseline", "lift", "verdict"]
@@ -71,7 +77,11 @@ def test_scores_and_ranks_follow_the_formula(recommender, shop, carts):
         held = [shop.items.index(item) for item in cart]
         sums, is_fired = np.zeros((n_items, 8)), np.isin(links.sources, held)
         np.add.at(sums, links.targets.item_ids[is_fired], links.strengths[is_fired])
-        features = np.hstack([np.log1p(sums.clip(0)), links.traits])
+        boosts, (offsets, targets) = np.zeros((n_items, 1)), links.targets
+        for link in np.flatnonzero(is_fired & np.isin(targets, held)):
+            boosted = targets[offsets[links.sources[link]] + links.boosts.places[link].astype(int)]
+            np.add.at(boosts[:, 0], boosted, (10 * links.boosts.gains[link]) ** 3)
+        features = np.hstack([np.log1p(sums.clip(0)), np.log1p(boosts), links.traits])
         odds = np.exp(features @ (index.weights[0] + index.weights[1] * np.log(len(held))))
         odds[held] = 0
         table = recommender.for_basket(cart, top=n_items).table

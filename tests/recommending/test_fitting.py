@@ -67,6 +67,30 @@ def test_in_a_wide_shop_each_item_keeps_its_strongest_links():
         assert kept == pytest.approx(sorted(keys.values(), reverse=True)[:MAX_LINKS], rel=1e-3)
 
 
+def test_a_link_sets_off_the_rules_that_gain_most_by_it():
+    baskets = bk.read(random_baskets(3, 800, 15, 6))
+    sales = [set(basket) for basket in baskets.labels.lists(baskets.rows) if len(basket) > 1]
+    found = links.LinkFinder(baskets, 2, Job()).find(copies_of(baskets))
+    (offsets, targets), items = found.targets, baskets.items
+
+    def count(*item_ids):
+        return sum({items[item_id] for item_id in item_ids} <= basket for basket in sales)
+
+    for link in range(0, len(targets), 7):
+        x, z = found.sources[link], targets[link]
+        gains = {
+            y: count(x, z, y) / (count(x, z) + 4) - count(x, y) / (count(x) + 4)
+            for y in targets[offsets[x] : offsets[x + 1]]
+            if y != z and count(x, z, y) >= 3
+        }
+        places, kept = (each[link][found.boosts.gains[link] > 1e-6] for each in found.boosts)
+        best = sorted((gain for gain in gains.values() if gain > 1e-6), reverse=True)[:4]
+        assert kept == pytest.approx(best, abs=1e-6)
+        assert [gains[targets[offsets[x] + int(p)]] for p in places] == pytest.approx(
+            best, abs=1e-6
+        )
+
+
 def test_where_every_item_is_linked_the_coefficients_are_those_of_ease():
     baskets = random_baskets(1, 3000, 12, 4)
     sales = [basket for basket in baskets if len(basket) > 1]
@@ -105,4 +129,4 @@ def test_the_fit_depends_neither_on_the_order_of_the_rows_nor_on_the_threads():
     first, first_weights = fitting.fit_score(bk.read(sales), 2, Job(1))
     second, second_weights = fitting.fit_score(bk.read(sales[::-1]), 2, Job(3))
     assert np.array_equal(first_weights, second_weights)
-    assert all(map(np.array_equal, [*first.targets, *first[1:]], [*second.targets, *second[1:]]))
+    np.testing.assert_equal(first, second)

@@ -163,15 +163,11 @@ def _by_index(index: OfferIndex, top: int, job: Job) -> Method:
 
 def _by_pages(source: Any, options: BacktestOptions, job: Job) -> Method:
     pages = product_pages(source, ScoreOptions.sharing(options, score=None), options.top, job)
-    names, n_items = pages.provenance.labels.names, pages.n_items
-    for_ids, item_ids = (
-        pages.table[side].cast(names.dtype).replace_strict(names, np.arange(n_items)).to_numpy()
-        for side in ("for_item", "item")
-    )
+    labels = pages.provenance.labels
+    n_items = len(labels)
+    for_ids, item_ids = (labels.ids_of(pages.table[side]) for side in ("for_item", "item"))
     # One more list, an empty one, for a product that is new.
-    lists = Sets(
-        offsets_of(np.bincount(for_ids, minlength=n_items + 1)), item_ids.astype(np.uint32)
-    )
+    lists = Sets(offsets_of(np.bincount(for_ids, minlength=n_items + 1)), item_ids)
 
     def offer(baskets: Sets) -> Sets:
         list_of = np.full(baskets.n_sets, n_items)

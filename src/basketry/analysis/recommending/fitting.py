@@ -12,7 +12,7 @@ from basketry.kernels.arrays import Floats, Longs, Sets
 from basketry.kernels.recommending.links import MAX_LINKS
 from basketry.kernels.recommending.scoring import (
     N_FEATURES,
-    N_STRENGTHS,
+    N_SUMS,
     Limits,
     Links,
     ScoreSpace,
@@ -29,7 +29,7 @@ _CASES_PER_TASK = 512
 
 #: With no held-out basket, an item is scored by the strength of its links and by its sales.
 _PRIOR = np.zeros((2, N_FEATURES))
-_PRIOR[0, 1], _PRIOR[0, N_STRENGTHS] = 0.4, 0.3
+_PRIOR[0, 1], _PRIOR[0, N_SUMS] = 0.4, 0.3
 _PRIOR_PRECISION = 3.0
 _MOST_STEPS, _SHORTEST_STEP = 25, 1 / 64
 #: A step that gains less log-likelihood than this is the last.
@@ -68,7 +68,7 @@ def score_space(n_items: int, baskets: Sets, n_listed: int) -> ScoreSpace:
         slots=np.zeros(n_items, np.int32),
         is_group_held=np.zeros(n_items, np.bool_),
         met=np.empty(n_met, np.uint32),
-        sums=np.empty((n_met, N_STRENGTHS), np.float32),
+        sums=np.empty((n_met, N_SUMS), np.float32),
         has_reason=np.empty(n_met, np.bool_),
         shortlist=Shortlist.of_length(n_listed),
         features=np.empty((n_listed, N_FEATURES), np.float32),

@@ -6,6 +6,13 @@ import numpy as np
 
 from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Ids, Longs, Sets, offsets_of
+from basketry.kernels.recommending.boosts import (
+    MAX_BOOSTS,
+    BoostChoice,
+    Boosts,
+    BoostSpace,
+    find_boosts,
+)
 from basketry.kernels.recommending.links import (
     MAX_LINKS,
     WEIGHT_BITS,
@@ -22,7 +29,7 @@ from basketry.kernels.recommending.links import (
 )
 from basketry.kernels.recommending.scoring import N_STRENGTHS, Links
 from basketry.kernels.recommending.shortlist import Shortlist, Singles
-from basketry.model.baskets import Baskets
+from basketry.model.baskets import MAX_BASKETS, Baskets
 from basketry.model.provenance import Provenance
 
 STAGE = "Fitting the score"
@@ -36,17 +43,19 @@ _PRIOR_BASKETS = 4
 _WEAK_CONFIDENCE, _WEAK_COEFFICIENT = 0.01, 0.03
 #: Brings a coefficient and a share of sales to the scale of a squared confidence.
 _SHORTLIST_FACTOR = 300
+_LEAST_BOOST_COUNT = 3
 _FINEST_WEIGHT = 4096
 _TASK_ENTRIES = 1 << 15
 
 
 class CountedLinks(NamedTuple):
-    """The links of each item. The last three fields are those of `Links`."""
+    """The links of each item. The last four fields are those of `Links`."""
 
     targets: Sets
     #: The baskets that hold both items of each link.
     counts: Longs
     strengths: Singles
+    boosts: Boosts
     traits: Singles
     head_starts: Singles
 
@@ -63,7 +72,14 @@ class CountedLinks(NamedTuple):
         )
         best_sellers = np.argsort(-self.head_starts, kind="stable").astype(np.uint32)
         return Links(
-            offsets, targets, self.strengths, is_reason, self.traits, self.head_starts, best_sellers
+            offsets,
+            targets,
+            self.strengths,
+            self.boosts,
+            is_reason,
+            self.traits,
+            self.head_starts,
+            best_sellers,
         )
 
 
@@ -71,7 +87,7 @@ class LinkFinder:
     """Finds links in some baskets, or in any part of them."""
 
     def __init__(self, baskets: Baskets, min_count: int, job: Job) -> None:
-        self._baskets, self._min_count, self._job = baskets, min_count, job
+        self._baskets, self._min_count, self._job = baskets, min(min_count, MAX_BASKETS), job
         rows, self._sizes = baskets.rows, baskets.rows.sizes
         self._n_items = len(baskets.labels)
         offsets = offsets_of(np.bincount(rows.item_ids, minlength=self._n_items))
@@ -111,8 +127,9 @@ class LinkFinder:
         shares = (item_counts / n_baskets).astype(np.float32).take(targets)
         wholes = ((item_weights + _PRIOR_BASKETS) * unit).astype(np.float32).take(sources)
         weights = (tallies & WEIGHT_MASK).astype(np.float32)
+        confidences = counts.astype(np.float32) / trials
         strengths = _strengths(
-            confidence=counts.astype(np.float32) / trials,
+            confidence=confidences,
             weighted=weights / wholes,
             mean_weight=(weights / counts / unit).astype(np.float32),
             baseline=shares + np.reciprocal(trials),
@@ -120,10 +137,12 @@ class LinkFinder:
         )
         linked = np.bincount(sources, weights / wholes, self._n_items) / _WEAK_CONFIDENCE
         traits = np.stack([*self._sales_traits(copies), np.log1p(linked)], axis=1, dtype=np.float32)
+        links = Sets(offsets_of(np.bincount(sources, minlength=self._n_items)), targets)
         return CountedLinks(
-            targets=Sets(offsets_of(np.bincount(sources, minlength=self._n_items)), targets),
+            targets=links,
             counts=counts,
             strengths=strengths,
+            boosts=self._boosts(sales, links, confidences),
             traits=traits,
             head_starts=np.exp(traits[:, 0]) * np.float32(3 * _SHORTLIST_FACTOR),
         )
@@ -143,11 +162,13 @@ class LinkFinder:
         found = Found(np.zeros(shape, np.uint32), np.zeros(shape, np.int64), self._pair_weights)
         # Without a discount, the links of every item would be the same best-sellers.
         discounts = ((item_weights + _PRIOR_BASKETS) ** -0.25).astype(np.float32)
-        choice = LinkChoice(min(self._min_count, WEIGHT_MASK >> 1) << WEIGHT_BITS, discounts)
+        choice = LinkChoice(self._min_count << WEIGHT_BITS, discounts)
 
         def search_some(sources: Ids) -> None:
             totals, met = np.zeros(self._n_items, np.int64), np.empty(self._n_items + 1, np.uint32)
-            space = LinkSpace(totals, met, Shortlist.of_length(MAX_LINKS))
+            space = LinkSpace(
+                totals, met, np.empty(self._n_items, np.float32), Shortlist.of_length(MAX_LINKS)
+            )
             find_links(sales, sources, choice, space, found)
 
         self._job.map(search_some, self._tasks, STAGE)
@@ -175,6 +196,23 @@ class LinkFinder:
             (each[:, :-1] / left[:, None]).take(places) * left.take(targets)
             for each, left in zip(solved, unexplained, strict=True)
         ]
+
+    def _boosts(self, sales: Sales, links: Sets, confidences: Singles) -> Boosts:
+        shape = (len(confidences), MAX_BOOSTS)
+        boosts = Boosts(np.zeros(shape, np.uint8), np.zeros(shape, np.float32))
+        choice = BoostChoice(confidences, max(self._min_count, _LEAST_BOOST_COUNT), _PRIOR_BASKETS)
+
+        def find_some(sources: Ids) -> None:
+            space = BoostSpace(
+                places=np.zeros(self._n_items, np.uint8),
+                present=np.empty(MAX_LINKS + 1, np.uint32),
+                counts=np.empty((MAX_LINKS + 1, MAX_LINKS + 1), np.int64),
+                best=Shortlist.of_length(MAX_BOOSTS),
+            )
+            find_boosts(sales, links, sources, choice, space, boosts)
+
+        self._job.map(find_some, self._tasks, STAGE)
+        return boosts
 
     def _sales_traits(self, copies: Longs) -> tuple[Floats, Floats]:
         """Return the log of each item's share of the missing items, and of its baskets' size."""

@@ -11,6 +11,7 @@ from basketry.analysis.recommending.fitted import FittedIndex
 from basketry.analysis.recommending.index import OfferIndex
 from basketry.analysis.recommending.links import CountedLinks
 from basketry.kernels.arrays import Sets, offsets_of
+from basketry.kernels.recommending.boosts import MAX_BOOSTS, Boosts
 from basketry.kernels.recommending.links import MAX_LINKS
 from basketry.kernels.recommending.scoring import N_FEATURES, N_STRENGTHS, N_TRAITS
 from basketry.model import saved, sealed
@@ -22,7 +23,9 @@ from basketry.options.recommending import FITTED
 
 _HOLDS = "recommender"
 _NUMBERS = [f"number_{place}" for place in range(N_STRENGTHS)]
-_OWN_COLUMNS = ("source_id", "target_id", "count", *_NUMBERS)
+_BOOSTED = [f"boosted_{place}" for place in range(MAX_BOOSTS)]
+_GAINS = [f"gain_{place}" for place in range(MAX_BOOSTS)]
+_OWN_COLUMNS = ("source_id", "target_id", "count", *_NUMBERS, *_BOOSTED, *_GAINS)
 
 
 def pack_index(index: OfferIndex) -> bytearray:
@@ -38,7 +41,12 @@ def pack_index(index: OfferIndex) -> bytearray:
         links, weights = index.links, index.weights.tolist()
         ids = {"source_id": links.sources, "target_id": links.targets.item_ids}
         of_links = pl.DataFrame(ids | {"count": links.counts}).hstack(
-            [*pl.from_numpy(links.strengths, _NUMBERS, orient="row"), *index.verdicts]
+            [
+                *pl.from_numpy(links.strengths, _NUMBERS, orient="row"),
+                *pl.from_numpy(links.boosts.places, _BOOSTED, orient="row"),
+                *pl.from_numpy(links.boosts.gains, _GAINS, orient="row"),
+                *index.verdicts,
+            ]
         )
         numbers = np.column_stack([links.traits, links.head_starts])
         of_items = pl.from_numpy(numbers, _NUMBERS[: N_TRAITS + 1], orient="row")
@@ -88,10 +96,14 @@ def _fitted_index(
     sizes = np.bincount(sources, minlength=n_items)
     if np.any(sizes > MAX_LINKS):
         raise ValueError("an item has too many links")
+    boosted = array(of_links, _BOOSTED, np.uint8, -1, MAX_BOOSTS)
+    if np.any(boosted >= np.repeat(sizes, sizes)[:, None]):
+        raise ValueError("a boost has an unknown link")
     links = CountedLinks(
         targets=Sets(offsets_of(sizes), targets),
         counts=array(of_links, ["count"], np.int64, -1),
         strengths=array(of_links, _NUMBERS, np.float32, -1, N_STRENGTHS),
+        boosts=Boosts(boosted, array(of_links, _GAINS, np.float32, -1, MAX_BOOSTS)),
         traits=array(of_items, _NUMBERS[:N_TRAITS], np.float32, n_items, N_TRAITS),
         head_starts=array(of_items, [_NUMBERS[N_TRAITS]], np.float32, n_items),
     )

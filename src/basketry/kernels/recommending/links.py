@@ -17,6 +17,8 @@ MAX_LINKS = 32
 WEIGHT_BITS = 32
 WEIGHT_MASK = (1 << WEIGHT_BITS) - 1
 _SWEEPS = 4
+#: In place of a number of items, where there were too many to list.
+_UNLISTED = -1
 
 
 class Sales(NamedTuple):
@@ -52,6 +54,8 @@ class LinkSpace(NamedTuple):
     totals: Longs
     #: Room for every item, and one more.
     met: Ids
+    #: Room for every item.
+    keys: Singles
     best: Shortlist
 
 
@@ -93,21 +97,69 @@ def find_links(
         n_met = _tally_partners(sales, source, space)
         start = _triangle(source)
         if start < found.pair_weights.size:
-            for other in range(source):
-                found.pair_weights[start + other] = totals[other] & WEIGHT_MASK
+            pair_weights = found.pair_weights[start : start + source]
+            for other in range(pair_weights.size):
+                pair_weights[other] = _weight_of(totals[other])
         totals[source] = 0
-        n_kept, to_beat = 0, np.float32(0)
-        for target in space.met[:n_met]:
-            key = np.float32(totals[target] & WEIGHT_MASK) * choice.discounts[target]
-            if key >= to_beat and totals[target] >= choice.least_tally:
-                n_kept = consider(best, n_kept, target, key)
-                if n_kept == MAX_LINKS:
-                    to_beat = best.keys[MAX_LINKS - 1]
+        if n_met == _UNLISTED:
+            n_met = _list_contenders(choice, space)
+            n_kept = _keep_strongest(space.met[:n_met], choice, space, found.tallies[source])
+            for other in range(totals.size):
+                totals[other] = 0
+        else:
+            n_kept = _keep_strongest(space.met[:n_met], choice, space, found.tallies[source])
+            for target in space.met[:n_met]:
+                totals[target] = 0
         for place in range(n_kept):
             found.targets[source, place] = best.item_ids[place]
-            found.tallies[source, place] = totals[best.item_ids[place]]
-        for target in space.met[:n_met]:
-            totals[target] = 0
+
+
+@step
+def _weight_of(tally: int) -> np.float32:
+    return np.float32(np.uint32(tally & WEIGHT_MASK))
+
+
+@step
+def _key(choice: LinkChoice, tally: int, discount: np.float32) -> np.float32:
+    return _weight_of(tally) * discount if tally >= choice.least_tally else np.float32(0)
+
+
+@step
+def _keep_strongest(targets: Ids, choice: LinkChoice, space: LinkSpace, out: Longs) -> int:
+    """Shortlist the strongest of `targets`, write their tallies, and return how many there are."""
+    n_kept = 0
+    for target in targets:
+        key = _key(choice, space.totals[target], choice.discounts[target])
+        if key > 0:
+            n_kept = consider(space.best, n_kept, target, key)
+    for place in range(n_kept):
+        out[place] = space.totals[space.best.item_ids[place]]
+    return n_kept
+
+
+@step
+def _list_contenders(choice: LinkChoice, space: LinkSpace) -> int:
+    """List in `met` a few items among which the strongest must be, and return their number.
+
+    The items are dealt into MAX_LINKS lanes. None that is below the best of every lane can be kept.
+    """
+    keys, lanes = space.keys, space.best.keys
+    for item_id in range(space.totals.size):
+        keys[item_id] = _key(choice, space.totals[item_id], choice.discounts[item_id])
+    for lane in range(MAX_LINKS):
+        lanes[lane] = 0
+    for start in range(0, keys.size, MAX_LINKS):
+        block = keys[start : start + MAX_LINKS]
+        for lane in range(block.size):
+            lanes[lane] = block[lane] if block[lane] > lanes[lane] else lanes[lane]
+    floor, n_listed = lanes[0], 0
+    for lane in range(MAX_LINKS):
+        floor = min(floor, lanes[lane])
+    for item_id in range(keys.size):
+        if keys[item_id] >= floor:
+            space.met[n_listed] = item_id
+            n_listed += 1
+    return n_listed
 
 
 @step
@@ -131,11 +183,7 @@ def _tally_partners(sales: Sales, source: int, space: LinkSpace) -> int:
             # From here on it costs less to go through the whole catalogue than to keep the list.
             for item_id in basket:
                 totals[item_id] += tally
-    if n_visits < totals.size:
-        return n_met
-    for other in range(totals.size):
-        space.met[other] = other
-    return totals.size
+    return n_met if n_visits < totals.size else _UNLISTED
 
 
 @step

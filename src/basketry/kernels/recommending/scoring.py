@@ -6,11 +6,16 @@ import numpy as np
 
 from basketry.kernels.arrays import Flags, Floats, Ids, Ints, Longs, Sets
 from basketry.kernels.jit import kernel, step
+from basketry.kernels.recommending.boosts import MAX_BOOSTS, Boosts
 from basketry.kernels.recommending.shortlist import Shortlist, Singles, consider
 
 #: The numbers that describe a link, and those that describe an item alone.
 N_STRENGTHS, N_TRAITS = 8, 3
-N_FEATURES = N_STRENGTHS + N_TRAITS
+#: An item's sums are those of the strengths, then that of the boosts.
+N_SUMS = N_STRENGTHS + 1
+N_FEATURES = N_SUMS + N_TRAITS
+#: A gain in confidence below which a boost says little.
+_WEAK_GAIN = 0.1
 _HELD = -1
 
 
@@ -21,6 +26,7 @@ class Links(NamedTuple):
     targets: Ids
     #: N_STRENGTHS for each link, in units that make 1 a weak link. The first shortlists items.
     strengths: Singles
+    boosts: Boosts
     #: Whether each link has a lift above 1, so that it can be shown as a reason.
     is_reason: Flags
     #: N_TRAITS for each item.
@@ -46,7 +52,7 @@ class ScoreSpace(NamedTuple):
     slots: Ints
     #: A flag for each code of `Limits.groups`, all false between baskets.
     is_group_held: Flags
-    #: For each item that a link leads to: its id, the sums of strengths and a flag for a reason.
+    #: For each item that a link leads to: its id, N_SUMS and a flag for a reason.
     met: Ids
     sums: Singles
     has_reason: Flags
@@ -126,10 +132,10 @@ def _shortlist(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> 
     for place in range(n_listed):
         item_id = listed.item_ids[place]
         slot = space.slots[item_id] - 1
-        for kind in range(N_STRENGTHS):
+        for kind in range(N_SUMS):
             space.features[place, kind] = _damp(space.sums[slot, kind]) if slot >= 0 else 0
         for kind in range(N_TRAITS):
-            space.features[place, N_STRENGTHS + kind] = links.traits[item_id, kind]
+            space.features[place, N_SUMS + kind] = links.traits[item_id, kind]
     return n_listed, n_met
 
 
@@ -140,11 +146,12 @@ def _add_links(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> 
     for source in basket:
         space.slots[source], space.is_group_held[limits.groups[source]] = _HELD, True
     for source in basket:
-        for link in range(links.offsets[source], links.offsets[source + 1]):
+        first, end = np.uint64(links.offsets[source]), np.uint64(links.offsets[source + 1])
+        for link in range(first, end):
             target = links.targets[link]
             if not space.slots[target]:
                 space.met[n_met], space.has_reason[n_met] = target, False
-                for kind in range(N_STRENGTHS):
+                for kind in range(N_SUMS):
                     space.sums[n_met, kind] = 0
                 n_met += 1
                 space.slots[target] = n_met
@@ -153,7 +160,32 @@ def _add_links(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> 
                 space.has_reason[slot] |= links.is_reason[link]
                 for kind in range(N_STRENGTHS):
                     space.sums[slot, kind] += links.strengths[link, kind]
+        for link in range(first, end):
+            if space.slots[links.targets[link]] == _HELD:
+                for boost in range(MAX_BOOSTS):
+                    slot = space.slots[links.targets[first + links.boosts.places[link, boost]]] - 1
+                    if slot >= 0:
+                        space.sums[slot, N_STRENGTHS] += _boost_strength(links, link, boost)
     return n_met
+
+
+@step
+def _boost_strength(links: Links, link: int, boost: int) -> float:
+    """Cube the gain, so that a sum counts little but the largest."""
+    gain = float(links.boosts.gains[link, boost]) / _WEAK_GAIN
+    return gain * gain * gain
+
+
+@step
+def _boosts_of(links: Links, source: int, boosted: int, space: ScoreSpace) -> float:
+    """Return the sum of the boosts that the basket gives to one link."""
+    first, total = links.offsets[source], 0.0
+    for link in range(first, links.offsets[source + 1]):
+        if space.slots[links.targets[link]] == _HELD:
+            for boost in range(MAX_BOOSTS):
+                if first + links.boosts.places[link, boost] == boosted:
+                    total += _boost_strength(links, link, boost)
+    return total
 
 
 @step
@@ -176,13 +208,13 @@ def _number_offer(links: Links, basket: Ids, item_id: np.uint32, space: ScoreSpa
     if slot < 0 or not space.has_reason[slot]:
         return int(main)
     rates = space.features[0]
-    for kind in range(N_STRENGTHS):
+    for kind in range(N_SUMS):
         total = space.sums[slot, kind]
         rates[kind] = space.weights[kind] * _damp(total) / total if total > 0 else 0
     for source in basket:
         for link in range(links.offsets[source], links.offsets[source + 1]):
             if links.targets[link] == item_id and links.is_reason[link]:
-                part = 0.0
+                part = rates[N_STRENGTHS] * _boosts_of(links, source, link, space)
                 for kind in range(N_STRENGTHS):
                     part += rates[kind] * links.strengths[link, kind]
                 if part > most:

@@ -26,14 +26,16 @@ class Shortlist(NamedTuple):
 @step
 def consider(best: Shortlist, n_kept: int, item_id: np.uint32, key: np.float32) -> int:
     """Put the item among the `n_kept` if it earns a place, and return how many there are now."""
-    place = n_kept
-    while place and (
-        best.keys[place - 1] < key
-        or (best.keys[place - 1] == key and best.item_ids[place - 1] > item_id)
-    ):
-        if place < best.keys.size:
-            best.keys[place], best.item_ids[place] = best.keys[place - 1], best.item_ids[place - 1]
-        place -= 1
-    if place < best.keys.size:
-        best.keys[place], best.item_ids[place] = key, item_id
-    return min(n_kept + 1, best.keys.size)
+    keys, item_ids, one = best.keys, best.item_ids, np.uint64(1)
+    if n_kept == keys.size:
+        if key < keys[-1] or (key == keys[-1] and item_id > item_ids[-1]):
+            return n_kept
+        n_kept -= 1
+    place = np.uint64(n_kept)
+    while place and keys[place - one] <= key:
+        if keys[place - one] == key and item_ids[place - one] < item_id:
+            break
+        keys[place], item_ids[place] = keys[place - one], item_ids[place - one]
+        place -= one
+    keys[place], item_ids[place] = key, item_id
+    return n_kept + 1
