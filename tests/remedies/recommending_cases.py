@@ -26,6 +26,7 @@ CASES = [
     Case("recommend rules.parquet --have tea --score fitted", _UNJUDGED),
     Case("recommend rules.parquet --have tea --score adjusted_lift", _UNJUDGED),
     Case("recommend model.parquet --have tea --score lift", _MODEL),
+    Case("recommend model.parquet --have tea --exclude jam", _MODEL),
 ]
 
 NEVER_PRINTED = [

@@ -11,6 +11,7 @@ from basketry.messages import Message, mention, omit
 from basketry.options.declaring import Options, option
 from basketry.options.reading import ReadOptions
 from basketry.options.recommending import RecommendOptions, ScoreOptions
+from basketry.options.running import RunOptions
 from basketry.present.destination import check_destination
 
 
@@ -37,6 +38,8 @@ def recommend(
     inputs = [*paths_of(files, reading), *asked]
     output.check(inputs)
     asked += others if is_saved(first) else []
+    if is_saved(first) and not asked:
+        _refuse_reading(reading)
     offering = offering.but(baskets=asked or None)
     only_saves = saving.save and not (offering.have or asked or output.output)
     if saving.save:
@@ -56,6 +59,12 @@ def recommend(
     if not only_saves:
         options["baskets"] = read_files(asked, reading) if asked else None
         output.deliver(bk.recommend(source, **options))
+
+
+def _refuse_reading(reading: ReadOptions) -> None:
+    if given := sorted(reading.given().keys() - RunOptions.declared().keys()):
+        fact = Message("No baskets are read here, so ", mention(*given), " does not apply.")
+        raise BasketryError(fact, "Leave out ", omit(*given), ", or give the sales.")
 
 
 def _refuse_other_tasks(offering: RecommendOptions) -> None:
