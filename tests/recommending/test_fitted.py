@@ -100,6 +100,10 @@ def test_one_basket_many_baskets_and_many_threads_agree(shop, carts, recommender
     assert bk.recommend(shop, carts[0]) == bk.recommend(recommender, carts[0]) == answers[0]
 
 
+def test_a_basket_of_unknown_items_gets_the_best_sellers(shop, recommender):
+    assert set(recommender.for_basket(["moon rock"], top=2).table["item"]) == set(shop.items[:2])
+
+
 def test_options_limit_the_offers(shop, carts):
     assert set(bk.recommend(shop, baskets=carts, fallback=False).table["source"]) == {"rule"}
     assert bk.recommend(shop, baskets=carts, min_count=40).table["count"].min() >= 40

@@ -38,15 +38,16 @@ def takes(
         first = next(iter(own.parameters.values()))
         parameters = sorted(map(_as_parameter, declared.values()), key=lambda each: each.kind)
         dialect = _CallDialect(declared)
+        name = function.__qualname__.removesuffix(".__init__")
 
         @wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Output:
             if not arguments and first.name not in keywords:
-                raise TypeError(f"{function.__name__}() is missing its argument {first.name!r}")
+                raise TypeError(f"{name}() is missing its argument {first.name!r}")
             data, *others = arguments or [keywords.pop(first.name)]
             try:
                 if unknown := keywords.keys() - declared.keys():
-                    raise _unknown_option(function.__name__, min(unknown), declared)
+                    raise _unknown_option(name, min(unknown), declared)
                 return function(data, options_class(*others, **keywords))
             except BasketryError as error:
                 error.address(dialect)

@@ -18,7 +18,7 @@ from basketry.analysis.recommending.pair_rules import (
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Ids, Sets
-from basketry.kernels.recommending.scoring import score_baskets
+from basketry.kernels.recommending.scoring import ScoreSpace, score_baskets
 from basketry.mining.census import census_of
 from basketry.model.baskets import Baskets
 from basketry.model.provenance import Provenance
@@ -48,6 +48,7 @@ class FittedIndex(OfferIndex):
         self.verdicts = pl.DataFrame()
         item_ids = np.arange(len(self.labels), dtype=np.uint32)
         self.offered = np.append(links.targets.item_ids, item_ids)
+        self._idle_spaces: list[ScoreSpace] = []
         self._scored = links.for_scoring(provenance)
         self._limits = no_limits(len(item_ids))._replace(needs_reason=not fallback)
         if settings.consequent:
@@ -95,6 +96,11 @@ class FittedIndex(OfferIndex):
 
     def _search(self, baskets: Sets, places: int) -> Ranking:
         ranking = Ranking.blank(baskets.n_sets, places)
-        space = score_space(len(self.labels), baskets, max(SHORTLIST, places))
+        try:
+            used = self._idle_spaces.pop()
+        except IndexError:
+            used = None
+        space = score_space(len(self.labels), baskets, max(SHORTLIST, places), used)
         score_baskets(self._scored, self._limits, self.weights, baskets, space, (*ranking,))
+        self._idle_spaces.append(space)
         return ranking

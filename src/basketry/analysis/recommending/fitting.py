@@ -61,12 +61,17 @@ def no_limits(n_items: int) -> Limits:
     return Limits(np.ones(n_items, np.bool_), np.arange(n_items, dtype=np.uint32), False)
 
 
-def score_space(n_items: int, baskets: Sets, n_listed: int) -> ScoreSpace:
-    """Return the memory that one thread needs to score `baskets`."""
+def score_space(
+    n_items: int, baskets: Sets, n_listed: int, used: ScoreSpace | None = None
+) -> ScoreSpace:
+    """Return the memory that one thread needs to score `baskets`.
+
+    The parts that are as long as the catalogue are taken from a `used` space, if there is one.
+    """
     n_met = min(n_items, MAX_LINKS * int(baskets.sizes.max(initial=0)))
     return ScoreSpace(
-        slots=np.zeros(n_items, np.int32),
-        is_group_held=np.zeros(n_items, np.bool_),
+        slots=used.slots if used else np.zeros(n_items, np.int32),
+        is_group_held=used.is_group_held if used else np.zeros(n_items, np.bool_),
         met=np.empty(n_met, np.uint32),
         sums=np.empty((n_met, N_SUMS), np.float32),
         has_reason=np.empty(n_met, np.bool_),

@@ -62,9 +62,9 @@ class Recommender:
         self._index, self._notes, self.labels = index, notes, index.labels
         self._offers = index.describe_offers().rechunk()
         names = self.labels.names.cast(pl.String)
-        self._id_of = dict(zip(names, range(len(names)), strict=True))
+        self._id_of = dict(zip(names.to_list(), range(len(names)), strict=True))
         if self.labels.codes is not None:
-            codes = zip(self.labels.codes.cast(pl.String), range(len(names)), strict=True)
+            codes = zip(self.labels.codes.cast(pl.String).to_list(), range(len(names)), strict=True)
             self._id_of = dict(codes) | self._id_of
 
     @property

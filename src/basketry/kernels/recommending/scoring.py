@@ -29,7 +29,7 @@ class Links(NamedTuple):
     boosts: Boosts
     #: Whether each link has a lift above 1, so that it can be shown as a reason.
     is_reason: Flags
-    #: N_TRAITS for each item.
+    #: N_TRAITS for each item. The first is the log of its share of the sales.
     traits: Singles
     #: What an item's sales add to its claim to be shortlisted, and the items in that order.
     head_starts: Singles
@@ -96,9 +96,12 @@ def score_baskets(
     for row in range(len(offers)):
         basket = baskets.item_ids[baskets.offsets[row] : baskets.offsets[row + 1]]
         n_listed, n_met = _shortlist(links, limits, basket, space)
-        log_size = np.log(max(1, basket.size))
         for feature in range(N_FEATURES):
-            applied[feature] = weights[0, feature] + weights[1, feature] * log_size
+            if basket.size:
+                applied[feature] = weights[0, feature] + weights[1, feature] * np.log(basket.size)
+            else:
+                # No weight was fitted to an empty basket. It gets the best-sellers.
+                applied[feature] = feature == N_SUMS
         for place in range(n_listed):
             score = 0.0
             for feature in range(N_FEATURES):
