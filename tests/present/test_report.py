@@ -124,13 +124,44 @@ def test_the_page_holds_no_path_and_no_customer(cli, tmp_path):
     assert not any(secret in text for secret in ("private-folder", tmp_path.name, "@example.org"))
 
 
+def test_the_demo_shows_all_that_was_planted(cli, tmp_path):
+    shop, path = bk.datasets.shop(**bk.datasets.EVERYTHING), tmp_path / "demo.html"
+    assert cli("demo", "-o", path).status == 0
+    text = words(path)
+    headings = [
+        "customers",
+        "in value",
+        "Just a few customers",
+        "Just the season",
+        "Just the store",
+    ]
+    assert all(part in text for part in [*headings, "Worth the most", "likely Probably real"])
+    assert all(f"{first} ⇒ {second}" in text for first, second in shop.follow_ups)
+    assert "espresso pods gives way to house pods" in text
+    items = embedded(path)["items"]
+    theme_of = dict(zip(items["name"], items["theme"], strict=True))
+    for members in shop.themes.values():
+        assert {*members} == {name for name in theme_of if theme_of[name] == theme_of[members[0]]}
+
+
+def test_saved_rules_give_the_same_page_as_fresh_ones(shop_baskets, shop_rules, tmp_path):
+    bk.write(shop_rules, tmp_path / "rules.parquet")
+    fresh, saved = (
+        bk.report(shop_baskets, tmp_path / f"{n}.html", rules=rules)
+        for n, rules in enumerate([shop_rules, tmp_path / "rules.parquet"])
+    )
+    assert embedded(fresh) == embedded(saved)
+    assert held_rules(bk.report(tmp_path / "rules.parquet", fresh)) == held_rules(saved)
+
+
 def test_a_table_is_spoken_of_in_rows(tmp_path):
     table = bk.read(bk.datasets.attribute_table(500, n_columns=4), layout="table")
     path = bk.report(table, tmp_path / "r.html")
     data = embedded(path)
-    said = words(path).partition("The verdicts")[0] + str(
-        [*data["words"].pop("lists").values(), *data["words"].values(), data["sentences"]]
-    )
+    script, lists = data["words"], data["words"]["lists"]
+    used = [text for field, text in script["item_facts"] if field in data["items"]]
+    used += [lists["sells_it"], lists["it_sells"], lists["apart"], script["no_cause"]]
+    said = " ".join([words(path).partition("The verdicts")[0], *used, *data["sentences"]])
     said = said.replace("The basket-size test", "").lower()
     assert not [word for word in ("basket", "delist", "bought", "sell", "shelf") if word in said]
 

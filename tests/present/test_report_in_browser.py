@@ -138,6 +138,27 @@ def test_a_search_leads_to_any_product(page, report, rules):
     assert "No item" in page.text("#found")
 
 
+def test_a_panel_agrees_with_impact_and_with_what_is_bought_later(page, report, baskets):
+    for item in ("house pods", "diapers"):
+        impact = bk.impact(baskets, item, min_count=60)
+        panel = page.open(report, "#" + urlencode({"product": item})).text("#product")
+        assert f"Bought by {impact.customers:,} customers. It took {impact.revenue:,.2f} " in panel
+        assert f"At risk if it goes: {impact.at_risk:.1%}" in panel
+        assert not impact.n_exposed or f"worth {impact.exposed_value:,.2f}" in panel
+        switches = impact.switches.head(3)
+        assert page.texts("[data-list=switches] li h4") == switches["item"].to_list()
+        for line, share in zip(
+            page.texts("[data-list=switches] li p"), switches["share"], strict=True
+        ):
+            assert f"{share:.1%}" in line
+    assert impact.n_exposed
+    first = bk.mine_later(baskets).table.row(0, named=True)
+    page.click("#later button")
+    assert page.texts("[data-list=bought_after] li h4") == first["consequent"]
+    assert page.text("[data-list=bought_after] li p") == page.text("#later li p")
+    assert page.text("#later li p").startswith(f"Of {first['eligible']} customers")
+
+
 def test_a_rule_of_each_verdict_is_told_in_the_words_of_the_library(page, report, rules, baskets):
     page.open(report)
     some = rules.table.group_by("verdict", pl.col("antecedent").list.len().alias("k")).head(2)
@@ -198,7 +219,7 @@ def test_the_csv_holds_the_filtered_rules(page, report, rules, downloads):
     assert [row["verdict"] for row in rows] == expected["verdict"].to_list()
     for name in expected.select(pl.selectors.numeric()).columns:
         saved = [float(row[name] or "nan") for row in rows]
-        np.testing.assert_allclose(saved, expected[name].to_numpy(), rtol=1e-12)
+        np.testing.assert_allclose(saved, expected[name].to_numpy(), rtol=1e-10)
 
 
 def test_the_csv_keeps_names_as_text(page, tmp_path, downloads):

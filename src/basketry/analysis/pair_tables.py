@@ -53,15 +53,21 @@ class PairGrid(NamedTuple):
     counts: Floats
     expected: Floats
 
+    def without_impossible(self, names: Sequence[Label]) -> "PairGrid":
+        """Blank the pairs of values of one column of a table, given the name of each item."""
+        columns = np.array([str(name).partition("=")[0] for name in names])
+        is_impossible = (columns[:, None] == columns) & (self.counts == 0)
+        return self._replace(counts=np.where(is_impossible, np.nan, self.counts))
+
     def pairs(self) -> pl.DataFrame:
         """Return `a`, `b` and `count` for each pair that was counted."""
         a, b = np.nonzero(np.triu(~np.isnan(self.counts)))
-        items = pl.Series(self.items, dtype=None if self.items else pl.String)
+        items = pl.Series(self.items, dtype=None if self.items else pl.Int64)
         return pl.DataFrame({"a": items[a], "b": items[b], "count": self.counts[a, b].astype(int)})
 
 
 def count_grid(baskets: Baskets, items: Sequence[Label], job: Job) -> PairGrid:
-    """Count each pair of `items`, but for two values of one column, which no row can hold."""
+    """Count each pair of `items`."""
     counts = np.full((len(items), len(items)), np.nan)
     item_ids = np.array([baskets.labels.names.index_of(item) for item in items], np.uint32)
     a, b = np.triu_indices(len(items), 1)
@@ -69,9 +75,6 @@ def count_grid(baskets: Baskets, items: Sequence[Label], job: Job) -> PairGrid:
         ends = np.sort(np.column_stack([item_ids[a], item_ids[b]])).ravel()
         sets = Sets(np.arange(0, len(ends) + 1, 2), ends)
         counts[a, b] = counts[b, a] = count_sets(baskets, sets, job)[:, 0]
-    if baskets.is_table:
-        columns = np.array([str(item).partition("=")[0] for item in items])
-        counts[(columns[:, None] == columns) & (counts == 0)] = np.nan
     totals = baskets.item_counts[item_ids].astype(np.float64)
     return PairGrid(items, counts, np.outer(totals, totals) / len(baskets))
 

@@ -1,21 +1,15 @@
 """Everything that a report says, worked out before any of it is laid out."""
 
 from dataclasses import dataclass, replace
+from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from basketry.analysis.explain import find_shorter_rules
 from basketry.analysis.findings import choose_findings, pairs_apart
-from basketry.analysis.holdings import (
-    SIDES,
-    HeldRules,
-    count_rules_by_item,
-    hold_items,
-    hold_rules,
-    is_pair,
-    side_ids,
-)
+from basketry.analysis.holdings import SIDES, HeldRules, by_item_id, hold_rules, is_pair
 from basketry.analysis.pair_tables import (
     PairGrid,
     best_confirmed_pairs,
@@ -24,15 +18,20 @@ from basketry.analysis.pair_tables import (
     items_of,
     pairs_in,
 )
+from basketry.analysis.panels import Panels, make_panels
 from basketry.analysis.sampling import representative_rows, rows_with
 from basketry.jobs import Job
 from basketry.kernels.arrays import Longs
 from basketry.mining.backend import LocalBackend
 from basketry.mining.rules.mine import find_rules
+from basketry.mining.sequences.later import find_follow_ups
 from basketry.model.baskets import Baskets
 from basketry.model.findings import Findings
 from basketry.model.results import Pairs, Rules
+from basketry.model.sequences import FollowUps
+from basketry.model.themes import Themes
 from basketry.options.mining import APART, BELIEVED, RuleOptions
+from basketry.options.sequences import LaterOptions
 
 STAGE = "Making the report"
 
@@ -41,8 +40,6 @@ _NETWORK_ITEMS = 40
 _HEATMAP_ITEMS = 24
 #: As in `impact`: up to two items that lead to a third.
 _LINK_SIZE = 3
-#: Each redundant rule whose shorter rule is named has to be counted again.
-_SHORTER_RULES = 50_000
 _MOST_OTHERS = 50_000
 
 
@@ -54,73 +51,99 @@ class Study:
     findings: Findings
     #: None if there were no baskets to search.
     apart: Pairs | None
+    #: The pairs for the network, and for the heat map.
+    network: pl.DataFrame
+    grid: PairGrid
+    #: The rows of the rules that scatter plots mark, rising.
+    marks: Longs
+    period: tuple[date, date] | None
+
+    # In the rest, each item is labelled with its id.
+
     #: The believed short rules behind the network and the panels, whatever the user's filters hid.
     links: Rules
     held: HeldRules
-    #: The held rules, and after them those that only a panel or a chart leads to. It has a flag for
-    #: those that panels list, `is_link`, and the shorter rule behind some of the redundant ones.
+    #: The held rules; then the pairs apart, each both ways; then the other rules that only a panel
+    #: or a chart leads to. `is_link` flags those that panels list, and a redundant rule has its
+    #: shorter rule beside it.
     carried: pl.DataFrame
-    #: A row for each item that has a panel, by rising `item_id`.
-    items: pl.DataFrame
-    #: The positions of the held rules that scatter plots mark.
-    marks: Longs
-    network: pl.DataFrame
-    grid: PairGrid
+    panels: Panels
+    #: Each is None where the data cannot tell.
+    themes: Themes | None
+    follow_ups: FollowUps | None
+
+
+class _Searched(NamedTuple):
+    """What takes another look at the baskets."""
+
+    links: Rules | None = None
+    apart: Pairs | None = None
+    follow_ups: FollowUps | None = None
 
 
 def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     """Draw the findings from `rules`, and from their `baskets` where those are at hand."""
-    if baskets is not None:
-        sides = pl.col(SIDES).cast(pl.List(baskets.labels.dtype))
-        if rules.provenance.labels is not baskets.labels:
-            rules = replace(rules, table=job.run(lambda: rules.table.with_columns(sides), STAGE))
-        rules = replace(rules, provenance=baskets.provenance)
-    apart = searched = None
-    if baskets is not None and rules.settings.evidence:
-        searched = _search_links(rules, baskets, job)
-        apart = pairs_apart(baskets, rules.settings.alpha, job)
-    return job.run(lambda: _assemble(rules, baskets, searched, apart, job), STAGE)
+    # Each step on a table of names takes time in proportion to the catalogue, so ids stand in.
+    numbered = job.run(lambda: by_item_id(rules, baskets), STAGE)
+    if baskets is None:
+        return job.run(lambda: _assemble(rules, numbered, None, _Searched(), job), STAGE)
+    rules = replace(rules, provenance=baskets.provenance)
+    by_id = replace(baskets, labels=numbered.provenance.labels)
+    searched, alpha = _Searched(), rules.settings.alpha
+    if rules.settings.evidence:
+        links = _search_links(numbered, by_id, job)
+        searched = _Searched(links, pairs_apart(baskets, alpha, job), _follow(by_id, alpha, job))
+    return job.run(lambda: _assemble(rules, numbered, by_id, searched, job), STAGE)
 
 
 def _assemble(
-    rules: Rules, baskets: Baskets | None, searched: Rules | None, apart: Pairs | None, job: Job
+    named: Rules, rules: Rules, baskets: Baskets | None, searched: _Searched, job: Job
 ) -> Study:
-    findings, provenance = choose_findings(rules), rules.provenance
-    links = rules.filter(_is_link(rules.table)) if searched is None else searched
+    """Put the study together. `rules` and `baskets` are by item id."""
+    findings, names = choose_findings(named), named.provenance.labels.names
+    links = searched.links
+    if links is None:
+        links = rules.filter(_is_link(rules.table))
+    apart = _apart_as_rules(searched.apart, rules)
     network = best_confirmed_pairs(links, _NETWORK_ITEMS)
-    grid = _choose_grid(baskets or pairs_in(rules), network, apart, job)
+    grid = _choose_grid(rules, baskets, network, apart, job)
+    if named.audit.is_table:
+        grid = grid.without_impossible(names.gather(grid.items).to_list())
+
     marks = representative_rows(rules.table, _MARKS)
-    shown = [*findings.links, *findings.misleading, *findings.examples.values()]
+    shown = [*findings.links, *findings.misleading, *findings.richest, *findings.examples.values()]
     needed = np.array([finding.row for finding in shown], np.int64)
-    held = hold_rules(rules, np.concatenate([needed, marks, _rows_in_grid(rules, grid)]))
-
-    cells = grid.pairs().with_columns(pl.col("a", "b").cast(provenance.labels.dtype))
-    parts = [
-        held.table.with_columns(is_link=searched is None and _is_link(held.table)),
-        *(each.with_columns(is_link=True) for each in _other_links(searched, apart)),
-        Pairs(table=cells, settings=rules.settings, provenance=provenance).as_rules().table,
-    ]
-    as_text = pl.col("^verdict$").cast(pl.String)
-    carried = pl.concat([part.with_columns(as_text) for part in parts], how="diagonal_relaxed")
-    if baskets is not None and "verdict" in held.table:
-        carried = _with_shorter_rules(carried, held.table, baskets, job)
-
-    named = [side_ids(carried[side], provenance.labels).item_ids for side in SIDES]
-    item_ids = hold_items(provenance, named)
-    items = provenance.items[item_ids].with_columns(
-        item_id=item_ids, n_rules=count_rules_by_item(rules)[item_ids]
+    held = hold_rules(rules, np.concatenate([needed, marks, _rows_in_grid(rules.table, grid)]))
+    listed = held.table.with_columns(is_link=searched.links is None and _is_link(held.table))
+    others = [each.head(_MOST_OTHERS).table for each in (apart, searched.links) if each is not None]
+    cells = Pairs(table=grid.pairs(), settings=rules.settings, provenance=rules.provenance)
+    carried = _stack(
+        _with_shorter_rules(listed, baskets, job),
+        *(table.with_columns(is_link=True) for table in others),
+        cells.as_rules().table,
     )
+
+    themes = None
+    if baskets is not None and not baskets.is_table and network.height:
+        from basketry.analysis.themes import find_themes  # Its libraries are slow to load.
+
+        themes = find_themes(baskets, links, job)
     return Study(
-        rules=rules,
+        rules=named,
         findings=findings,
-        apart=apart,
+        apart=searched.apart,
+        network=network.with_columns(**{end: names.gather(network[end]) for end in "ab"}),
+        grid=grid._replace(items=names.gather(grid.items).to_list()),
+        marks=np.sort(marks),
+        period=None if baskets is None else baskets.period,
         links=links,
         held=held,
         carried=carried,
-        items=items,
-        marks=np.sort(held.positions(marks)),
-        network=network,
-        grid=grid,
+        panels=make_panels(
+            named.provenance, rules, links, carried, baskets, themes, searched.follow_ups, job
+        ),
+        themes=themes,
+        follow_ups=searched.follow_ups,
     )
 
 
@@ -137,7 +160,7 @@ def _search_links(rules: Rules, baskets: Baskets, job: Job) -> Rules | None:
     is_targeted = asked.antecedent or asked.consequent
     is_narrowed = is_targeted or asked.min_confidence or asked.min_lift or asked.min_size > 2
     is_cut = any(len(rows_with(rules.table, v)) < rules.funnel.get(v, 0) for v in BELIEVED)
-    if not is_narrowed and not is_cut:
+    if not is_narrowed and not is_cut and not asked.across:
         return None
     max_size = min(asked.max_size or _LINK_SIZE, 1 + (asked.max_antecedent or _LINK_SIZE))
     options = RuleOptions(
@@ -150,50 +173,51 @@ def _search_links(rules: Rules, baskets: Baskets, job: Job) -> Rules | None:
     return find_rules(LocalBackend(baskets), options, job)
 
 
-def _other_links(searched: Rules | None, apart: Pairs | None) -> list[pl.DataFrame]:
-    """Return the pairs apart as rules both ways, and the links that were searched for again."""
-    tables = []
-    if apart is not None:
-        apart = apart.head(_MOST_OTHERS // 2)
-        flags = apart.table.select("^likely_substitutes$")
-        twice = [flag.gather(np.arange(len(flag)).repeat(2)) for flag in flags]
-        tables.append(
-            apart.as_rules(both_ways=True).table.with_columns(*twice, verdict=pl.lit(APART))
-        )
-    return tables if searched is None else [*tables, searched.table.head(_MOST_OTHERS)]
+def _follow(baskets: Baskets, alpha: float, job: Job) -> FollowUps | None:
+    """Find what is confirmed to be bought later, if the baskets have customers and times."""
+    if baskets.customers is None or baskets.times is None or baskets.weights is not None:
+        return None
+    return find_follow_ups(baskets, LaterOptions(verdict="confirmed", alpha=alpha), job)
+
+
+def _apart_as_rules(apart: Pairs | None, numbered: Rules) -> Rules | None:
+    """Return each pair apart as a rule both ways, by item id."""
+    if apart is None:
+        return None
+    ends = {end: apart.provenance.labels.ids_of(apart.table[end]).astype(np.int64) for end in "ab"}
+    pairs = replace(apart, table=apart.table.with_columns(**ends), provenance=numbered.provenance)
+    rules = pairs.as_rules(both_ways=True)
+    flags = pairs.table[np.arange(len(pairs)).repeat(2)].select("^likely_substitutes$")
+    return replace(rules, table=rules.table.with_columns(*flags, verdict=pl.lit(APART)))
 
 
 def _choose_grid(
-    counted: Baskets | pl.DataFrame, network: pl.DataFrame, apart: Pairs | None, job: Job
+    rules: Rules, baskets: Baskets | None, network: pl.DataFrame, apart: Rules | None, job: Job
 ) -> PairGrid:
     """Return the grid of the items in the findings, filled up with the commonest."""
-    avoided = [] if apart is None else items_of(apart.table, _HEATMAP_ITEMS // 4)
-    if isinstance(counted, Baskets):
-        others = counted.labels.names.head(_HEATMAP_ITEMS).to_list()
-    else:
-        others = items_of(counted, _HEATMAP_ITEMS)
-    shown = [*avoided, *items_of(network, _HEATMAP_ITEMS), *others]
+    avoided = [] if apart is None else items_of(pairs_in(apart), _HEATMAP_ITEMS // 4)
+    commonest = range(min(_HEATMAP_ITEMS, rules.n_items))
+    shown = [*avoided, *items_of(network, _HEATMAP_ITEMS), *commonest]
     shown = list(dict.fromkeys(shown))[:_HEATMAP_ITEMS]
-    return (
-        count_grid(counted, shown, job) if isinstance(counted, Baskets) else grid_of(counted, shown)
-    )
+    return grid_of(pairs_in(rules), shown) if baskets is None else count_grid(baskets, shown, job)
 
 
-def _rows_in_grid(rules: Rules, grid: PairGrid) -> Longs:
-    labels, rows = rules.provenance.labels, is_pair(rules.table).arg_true().to_numpy()
-    wanted = labels.ids_of(pl.Series(grid.items, dtype=labels.dtype))
-    left, right = (side_ids(rules.table[side][rows], labels).item_ids for side in SIDES)
-    return rows[np.isin(left, wanted) & np.isin(right, wanted)].astype(np.int64)
+def _rows_in_grid(rules: pl.DataFrame, grid: PairGrid) -> Longs:
+    left, right = (rules[side].list.first().is_in(grid.items) for side in SIDES)
+    return (is_pair(rules) & left & right).arg_true().to_numpy().astype(np.int64)
 
 
-def _with_shorter_rules(
-    carried: pl.DataFrame, held: pl.DataFrame, baskets: Baskets, job: Job
-) -> pl.DataFrame:
-    rows = rows_with(held, "redundant")[:_SHORTER_RULES]
-    found = find_shorter_rules(held[rows], baskets, job)
-    places = np.full(carried.height, np.nan)
-    places[rows] = np.arange(len(rows))
-    shorter = found.select(*SIDES, "confidence").select(pl.all().name.prefix("shorter_"))
-    return carried.hstack(
-        shorter.select(pl.all().gather(pl.Series(places, nan_to_null=True).cast(pl.UInt32)))
-    )
+def _with_shorter_rules(rules: pl.DataFrame, baskets: Baskets | None, job: Job) -> pl.DataFrame:
+    if baskets is None or "verdict" not in rules:
+        return rules
+    is_redundant = rules["verdict"] == "redundant"
+    found = find_shorter_rules(rules.filter(is_redundant), baskets, job)
+    places = pl.when(is_redundant).then(is_redundant.cast(pl.Int64).cum_sum() - 1)
+    shorter = found.select(pl.col(*SIDES, "confidence").gather(places).name.prefix("shorter_"))
+    return rules.hstack(shorter)
+
+
+def _stack(*tables: pl.DataFrame) -> pl.DataFrame:
+    plain = pl.exclude("^.*_category$")
+    parts = (t.select(plain).with_columns(pl.col("^verdict$").cast(pl.String)) for t in tables)
+    return pl.concat(parts, how="diagonal_relaxed")

@@ -17,6 +17,8 @@ class Finding:
     #: The baskets beyond chance, and their value if that is known.
     excess: float
     value: float | None = None
+    #: Whether one order makes up most of that value.
+    is_lopsided: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +29,8 @@ class Findings:
     links: list[Finding]
     #: Rules that invite an action which the evidence does not support.
     misleading: list[Finding]
+    #: The confirmed links of the highest value, where the money paid is known.
+    richest: list[Finding]
     #: The most telling rule of each verdict.
     examples: dict[str, Finding]
 

@@ -116,7 +116,8 @@ def heatmap(
     grid = (
         count_grid(found, chosen, Job()) if isinstance(found, Baskets) else grid_of(found, chosen)
     )
-    return _figure(item_charts.heatmap(grid))
+    is_table = isinstance(found, Baskets) and found.is_table
+    return _figure(item_charts.heatmap(grid.without_impossible(chosen) if is_table else grid))
 
 
 def item_frequency(baskets: BasketsLike, *, top: int = 20) -> go.Figure:

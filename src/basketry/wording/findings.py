@@ -10,6 +10,8 @@ from basketry.wording.verdicts import SEEN
 if TYPE_CHECKING:
     from basketry.model.findings import Finding
 
+#: Names that are longer than this together are not said again under their title.
+_LONG_TITLE = 45
 _RIGHT = "Right {confidence:share} of the time"
 _TOGETHER = "Together in {count:units}, {lift:number} times what chance gives, but "
 
@@ -56,7 +58,10 @@ def title_of(finding: "Finding") -> str:
 
 def tell_link(link: "Finding") -> Told:
     """Say what was seen of a link."""
-    return Told(title_of(link), fill(SEEN, Terms(link.facts.is_table), **vars(link.facts)))
+    title, values = title_of(link), vars(link.facts)
+    if len(title) > _LONG_TITLE:
+        values = values | {"antecedent": ["the left side"], "consequent": ["the right"]}
+    return Told(title, fill(SEEN, Terms(link.facts.is_table), **values))
 
 
 def tell_trap(trap: "Finding") -> Told:

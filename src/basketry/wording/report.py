@@ -7,14 +7,22 @@ import polars as pl
 from basketry.messages import Dialect, worded
 from basketry.options.mining import APART, BELIEVED
 from basketry.wording.audit import describe_audit
+from basketry.wording.cards import SWITCH, again_template, follow_up_template
 from basketry.wording.charts import describe_marks
 from basketry.wording.findings import apart_heading, links_heading
+from basketry.wording.money import describe_period
 from basketry.wording.templates import fill
 from basketry.wording.text import Terms, format_count, name_items
 from basketry.wording.verdicts import PHRASES, SEEN, TWO_BY_TWO
 
 if TYPE_CHECKING:
     from basketry.analysis.study import Study
+
+_SALES = "In {count:units} ({support:share})."
+_AT_RISK = (
+    "At risk if it goes: {at_risk:share} of its baskets, whose buyers take nothing else in its "
+    "category on other trips."
+)
 
 #: Rules that agree on all of these are told in the same sentences.
 SENTENCE_CASES = (
@@ -53,8 +61,11 @@ def describe_verdicts(terms: Terms) -> dict[str, dict[str, str]]:
 def script_words(study: "Study") -> dict[str, Any]:
     """Return what the script says."""
     terms, n_items = study.rules.view.terms, study.rules.n_items
+    period = describe_period(study.period, study.rules.n_baskets)
     is_table, has_verdicts = terms.is_table, "verdict" in study.rules.table
-    left_out = f" It has the {study.items.height:,} commonest of {n_items:,} items, or linked ones."
+    left_out = (
+        f" It has the {study.panels.items.height:,} commonest of {n_items:,} items, or linked ones."
+    )
     return {
         "unit": terms.unit,
         "units": terms.units,
@@ -70,7 +81,7 @@ def script_words(study: "Study") -> dict[str, Any]:
         "no_match": "No rule matches.",
         "no_match_here": "No rule on this page matches.",
         "no_item": "No item on this page has such a name."
-        + (left_out if study.items.height < n_items else ""),
+        + (left_out if study.panels.items.height < n_items else ""),
         "no_such_rule": "This page does not hold that rule.",
         "page": "Page {page:count} of {n_pages:count}",
         "more": "and {rest:count} more",
@@ -81,10 +92,23 @@ def script_words(study: "Study") -> dict[str, Any]:
         "copied": "Copied",
         # Each is said if the item has the field that goes before it.
         "item_facts": [
-            ("count", "In {count:units} ({support:share})."),
+            ("count", _SALES),
+            ("customers", "Bought by {customers:# customer|# customers}."),
+            ("revenue", f"It took {{revenue:money}} {period}."),
             ("code", "Code: {code}."),
             ("category", "Category: {category}."),
+            ("again_share", again_template(study.follow_ups)),
+            ("at_risk", _AT_RISK),
+            ("few_customers", "Those shares rest on few customers, so take them as a rough guide."),
+            (
+                "n_exposed",
+                "A delisting would expose the sales of {n_exposed:# item|# items} that it sells.",
+            ),
+            ("exposed_value", "That is worth {exposed_value:money}."),
         ],
+        "sales": _SALES,
+        "switch": SWITCH,
+        "follow_up": follow_up_template(study.follow_ups),
         "no_links": "No link with it is confirmed or likely."
         if has_verdicts
         else "Its rules have not been tested against chance.",
@@ -94,6 +118,10 @@ def script_words(study: "Study") -> dict[str, Any]:
         "lists": {
             "sells_it": "What points to it" if is_table else "What sells it",
             "it_sells": "What it points to" if is_table else "What it sells",
+            "switches": "Where its buyers would switch",
+            "bought_after": "Tried after it",
+            "bought_before": "Bought before it",
+            "theme": "In the same theme",
             "substitutes": "Likely substitutes",
             "apart": apart_heading(terms),
         },
@@ -122,7 +150,7 @@ def page_words(study: "Study", dialect: Dialect) -> dict[str, Any]:
             f"all {terms.units} that have the right side",
         ],
         "links_key": f"Lift is how many times as often as chance. The plus is the {terms.units} "
-        f"beyond what chance{allowed} would give. {_no_cause(terms)}",
+        f"beyond what chance{allowed} would give. {_describe_value(study)}{_no_cause(terms)}",
         "units": terms.units,
         "misleading": "Rules that look good but mislead",
         "apart": apart_heading(terms),
@@ -139,7 +167,7 @@ def page_words(study: "Study", dialect: Dialect) -> dict[str, Any]:
         "charts_lead": "Choose a mark to open its rule or its item. "
         + describe_marks(len(study.marks), len(rules)),
         "reading": _describe_reading(study, dialect),
-        "figures": _describe_figures(terms, allows_for_size=bool(allowed)),
+        "figures": _describe_figures(terms, study.held.table),
         "tests": "Each rule faces Fisher's exact test, at a level that allows for every rule that "
         f"could have been found (alpha {rules.settings.alpha}). The further tests are "
         "approximations, checked by simulation.",
@@ -175,6 +203,15 @@ def _introduce_links(study: "Study") -> str:
     return f"Too strong to come from {causes}. Choose one for its evidence."
 
 
+def _describe_value(study: "Study") -> str:
+    links = study.findings.links
+    if all(link.value is None for link in links):
+        return ""
+    period = describe_period(study.period, study.rules.n_baskets)
+    lopsided = " (* mostly in one order)" if any(link.is_lopsided for link in links) else ""
+    return f"Value is what was paid in those for the right side{lopsided}, {period}. "
+
+
 def _no_cause(terms: Terms) -> str:
     effect = "causes" if terms.is_table else "the effect of a promotion or a delisting"
     return f"These are associations, not {effect}."
@@ -183,13 +220,15 @@ def _no_cause(terms: Terms) -> str:
 def _describe_left_out(study: "Study") -> str:
     """Say what the page has no room for, or nothing if it holds everything."""
     rules, held, said = study.rules, study.held, []
-    if study.items.height < rules.n_items:
+    if study.panels.items.height < rules.n_items:
         said.append(
-            f"This page has the {study.items.height:,} commonest or linked items, "
-            f"and leaves out {rules.n_items - study.items.height:,}."
+            f"This page has the {study.panels.items.height:,} commonest or linked items, "
+            f"and leaves out {rules.n_items - study.panels.items.height:,}."
         )
     if len(held.rows) < len(rules):
-        whole = [f"every {v} one" for v in BELIEVED if 0 < held.tally(v) == rules.funnel.get(v)]
+        whole = [
+            f"every {v} one" for v in BELIEVED if 0 < held.tally.get(v, 0) == rules.funnel.get(v)
+        ]
         whole.append(f"every one in {rules.view.terms.count(held.whole_from_count)} or more")
         said.append(
             f"This page holds {len(held.rows):,} of {format_count(len(rules), 'rule')}: "
@@ -211,7 +250,7 @@ def _describe_reading(study: "Study", dialect: Dialect) -> list[str]:
     return lines
 
 
-def _describe_figures(terms: Terms, *, allows_for_size: bool) -> dict[str, str]:
+def _describe_figures(terms: Terms, rules: pl.DataFrame) -> dict[str, str]:
     units = terms.units
     meanings = {
         "count": f"For a rule X → Y, the {units} that hold both sides.",
@@ -221,6 +260,12 @@ def _describe_figures(terms: Terms, *, allows_for_size: bool) -> dict[str, str]:
         "expected": "The count that chance would give, if X and Y were unrelated.",
         "lift": "Confidence over baseline, which is also the count over the expected count.",
     }
-    if allows_for_size:
-        meanings["adjusted lift"] = "The lift, allowing for big baskets holding more of everything."
-    return meanings
+    further = {
+        "adjusted_lift": "The lift, allowing for big baskets holding more of everything.",
+        "customers": "How many customers have a basket with both sides, where that was counted.",
+        "revenue": "What was paid for Y in the baskets that hold both sides.",
+        "excess_value": "The part of that revenue which is beyond chance and basket size.",
+        "largest_share": "The part of that revenue which its largest order makes up.",
+    }
+    known = [name for name in further if name in rules and rules[name].count()]
+    return meanings | {name.replace("_", " "): further[name] for name in known}

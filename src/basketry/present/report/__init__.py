@@ -40,7 +40,7 @@ def report(source: BasketsLike | RulesLike, options: ReportOptions) -> Path:
         target = check_destination(options.path, PAGE_SUFFIXES, inputs)
         if rules is None:
             rules = rules_of(baskets or source, options, job)
-        elif baskets:
+        elif baskets and rules.provenance is not baskets.provenance:
             job.run(partial(check_mined_from, rules, baskets), STAGE)
         study = make_study(rules, baskets, job)
         recipe = options.recipe or _python_recipe(rules.settings)

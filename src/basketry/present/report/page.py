@@ -1,7 +1,9 @@
 """A study, laid out as HTML."""
 
+from collections.abc import Iterable
 from importlib.resources import files
 
+import polars as pl
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
@@ -13,6 +15,7 @@ from basketry.present.charts import rules as rule_charts
 from basketry.present.charts.style import BLUE, COLOURS, Chart
 from basketry.present.report.bundle import bundle_script
 from basketry.present.report.payload import make_payload, pack
+from basketry.wording.cards import make_cards
 from basketry.wording.findings import tell_apart, tell_link, tell_trap, title_of
 from basketry.wording.report import describe_verdicts, page_words
 from basketry.wording.templates import FORMATS
@@ -44,6 +47,7 @@ def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
         verdicts=describe_verdicts(terms),
         is_believed=study.findings.best_verdict in BELIEVED,
         apart=[tell_apart(pair, terms) for pair in apart],
+        cards=make_cards(study),
         charts=charts,
         recipe=recipe,
         colours=COLOURS | {APART: BLUE},
@@ -56,16 +60,22 @@ def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
 
 def _draw_charts(study: Study) -> dict[str, Chart]:
     """Return the charts that have something to show, by the name that the page knows each by."""
-    held, commonest = study.held.table.with_row_index("row"), study.items.head(_BARS)
-    marks = rule_charts.with_words(held[study.marks])
-    links = held[study.held.positions(link.row for link in study.findings.links)]
-    bars = commonest["item"].to_list(), commonest["count"].to_list(), study.rules.n_baskets
+
+    def marked(rows: Iterable[int]) -> pl.DataFrame:
+        rows = list(rows)
+        table = study.rules.table[rows].with_columns(row=study.held.positions(rows))
+        return rule_charts.with_words(table)
+
+    marks, commonest = marked(study.marks), study.panels.items.head(_BARS)
+    bars = commonest["label"].to_list(), commonest["count"].to_list(), study.rules.n_baskets
     charts = {
         "network": item_charts.network(study.network),
         "heatmap": item_charts.heatmap(study.grid),
         "items": item_charts.item_frequency(*bars),
         "baseline": rule_charts.confidence_baseline(marks),
-        "observed": rule_charts.observed_expected(rule_charts.with_words(links)),
+        "observed": rule_charts.observed_expected(
+            marked(link.row for link in study.findings.links)
+        ),
         "support": rule_charts.support_confidence(marks),
         "curve": rule_charts.lift_curve(marks) if marks.height else None,
     }

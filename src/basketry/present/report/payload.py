@@ -6,15 +6,16 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import polars as pl
 from isal import igzip
 
-from basketry.analysis.holdings import SIDES, side_ids
+from basketry.analysis.holdings import entries_of, tally_verdicts
 from basketry.analysis.study import Study
+from basketry.kernels.arrays import offsets_of
+from basketry.model.categories import UNCATEGORISED
 from basketry.model.explanation import RuleFacts, ShorterRule
 from basketry.model.labels import list_column
-from basketry.options.mining import APART
+from basketry.options.mining import APART, LARGEST_SHARE
 from basketry.present.charts.style import Chart
 from basketry.present.lines import FORMULA
 from basketry.wording.columns import ESTIMATE, MONEY, SHARE
@@ -25,6 +26,10 @@ from basketry.wording.verdicts import rule_templates
 #: The script works these out from the counts.
 _DERIVED = ("expected", "support", "confidence", "baseline", "lift")
 _NOT_SHOWN = ("antecedent_count", "consequent_count")
+#: These are shown only once a rule is opened.
+_DETAILS = ("revenue", LARGEST_SHARE)
+#: Further digits would take much room, and change no figure that is shown.
+_DIGITS = 11
 _FORMAT_NAMES = {SHARE: "share", ESTIMATE: "estimate", MONEY: "money"}
 _SIDE_NAMES = {
     "antecedent": "left",
@@ -49,10 +54,11 @@ def make_payload(study: Study, charts: Mapping[str, Chart]) -> str:
     """Return everything that the script shows."""
     rules, held = study.rules, study.held
     sentences, cases = _sentences(study)
-    names = study.items["item"].cast(pl.String)
+    names = study.panels.items["label"].cast(pl.String)
     odd = names.str.contains(_MAY_NEED_ESCAPES).arg_true()
+    totals = tally_verdicts(rules.table)
     verdicts = {
-        verdict: words | {"held": held.tally(verdict), "total": _tally(study, verdict)}
+        verdict: words | {"held": held.tally.get(verdict, 0), "total": totals.get(verdict, 0)}
         for verdict, words in describe_verdicts(rules.view.terms).items()
     }
     figures = _figures(study)
@@ -67,11 +73,10 @@ def make_payload(study: Study, charts: Mapping[str, Chart]) -> str:
         "words": script_words(study),
         "sentences": sentences,
         "blurs": BLURS,
+        "uncategorised": UNCATEGORISED,
         "escaped": {position: escape_controls(names[position]) for position in odd},
         "csv": {
-            "columns": [
-                n for n, t in rules.table.schema.items() if n in SIDES or not t.is_nested()
-            ],
+            "columns": rules.table.columns,
             "needsQuotes": "|".join((BLURS, FORMULA, _NOT_TEXT)),
         },
         "charts": {
@@ -80,12 +85,12 @@ def make_payload(study: Study, charts: Mapping[str, Chart]) -> str:
         },
     }
     tables = {
-        "items": study.items.drop("item", "item_id").with_columns(
+        "items": study.panels.items.drop("label").with_columns(
             pl.col("^(code|category)$").cast(pl.String), name=names
         ),
         "rules": _rule_columns(study).with_columns(sentences=cases),
-        "switches": pl.DataFrame(),
-        "followUps": pl.DataFrame(),
+        "switches": study.panels.switches,
+        "followUps": study.panels.follow_ups,
     }
     members = {name: json.dumps(value, allow_nan=False) for name, value in small.items()}
     members |= {name: _by_column(table) for name, table in tables.items()}
@@ -93,18 +98,14 @@ def make_payload(study: Study, charts: Mapping[str, Chart]) -> str:
     return pack(f"{{{text}}}".encode())
 
 
-def _tally(study: Study, verdict: str) -> int:
-    table = study.rules.table
-    return int((table["verdict"].cast(pl.String) == verdict).sum()) if "verdict" in table else 0
-
-
-def _figures(study: Study) -> list[dict[str, str]]:
+def _figures(study: Study) -> list[dict[str, object]]:
     """Describe the columns of numbers that the table shows."""
     formats = study.rules.view.formats
     return [
         {
             "name": column.name,
             "heading": column.name.replace("_", " "),
+            "isDetail": column.name in _DETAILS,
             "format": _FORMAT_NAMES.get(
                 formats.get(column.name),  # type: ignore[arg-type]
                 "count" if column.dtype.is_integer() else "number",
@@ -118,13 +119,12 @@ def _figures(study: Study) -> list[dict[str, str]]:
 
 def _rule_columns(study: Study) -> pl.DataFrame:
     """Return the rules with each side as positions among the page's items."""
-    carried, labels = study.carried, study.rules.provenance.labels
-    position = np.zeros(len(labels), np.uint32)
-    position[study.items["item_id"].to_numpy()] = np.arange(study.items.height)
+    carried = study.carried
 
     def as_positions(side: str) -> pl.Series:
-        offsets, item_ids = side_ids(carried[side], labels)
-        return list_column(offsets, position[item_ids]).alias(_SIDE_NAMES[side])
+        offsets = offsets_of(carried[side].list.len().fill_null(0).to_numpy())
+        positions = study.panels.positions(entries_of(carried[side]))
+        return list_column(offsets, positions).alias(_SIDE_NAMES[side])
 
     sides = [as_positions(side) for side in _SIDE_NAMES if side in carried]
     plain = [c for c in carried if not c.dtype.is_nested() and c.name not in _DERIVED]
@@ -155,7 +155,7 @@ _ANY_SHORTER_RULE = ShorterRule(
 
 def _by_column(table: pl.DataFrame) -> str:
     """Write a table as an object of columns. JSON has no infinity, so the largest float is that."""
-    if not table.width:
-        return "{}"
-    finite = pl.col(pl.Float64).clip(-sys.float_info.max, sys.float_info.max)
+    finite = (
+        pl.col(pl.Float64).round_sig_figs(_DIGITS).clip(-sys.float_info.max, sys.float_info.max)
+    )
     return table.with_columns(finite).select(pl.all().implode()).write_ndjson()

@@ -13,16 +13,24 @@ export const words = data.words;
 /** JSON has no infinity, so the largest number stands for it. */
 const withInfinity = (value) => (value === Number.MAX_VALUE || value === -Number.MAX_VALUE ? 2 * value : value);
 
-/** Return an object for each row of a table that is stored by column. */
-function rowsOf(columns, Row = Object) {
-  const names = Object.keys(columns);
-  return (columns[names[0]] ?? []).map((_, position) => {
+/** Return an object for each row of a table that is stored by column, or for those that `pass`. */
+function rowsOf(columns, Row = Object, pass = () => true) {
+  const [names, rows] = [Object.keys(columns), []];
+  for (let position = 0; position < columns[names[0]].length; position++) {
+    if (!pass(position)) continue;
     const row = new Row();
     row.position = position;
     for (const name of names) row[name] = withInfinity(columns[name][position]);
-    return row;
-  });
+    rows.push(row);
+  }
+  return rows;
 }
+
+/** Return the rows of `switches` or `followUps` that have an item in one of their two columns. */
+export const rowsWith = (table, column, item) =>
+  rowsOf(data[table], Object, (position) => data[table][column][position] === item.position);
+
+const categoryOf = (item) => ({ name: item.category ?? data.uncategorised });
 
 class Item {
   get shown() { return data.escaped[this.position] ?? this.name; }
@@ -33,6 +41,8 @@ class Item {
 class Rule {
   get antecedent() { return this.left.map((position) => items[position]); }
   get consequent() { return this.right.map((position) => items[position]); }
+  get antecedent_category() { return this.antecedent.map(categoryOf); }
+  get consequent_category() { return this.consequent.map(categoryOf); }
   get expected() { return (this.antecedent_count * this.consequent_count) / data.nBaskets; }
   get support() { return this.count / data.nBaskets; }
   get confidence() { return this.count / this.antecedent_count; }
@@ -46,8 +56,6 @@ export const items = rowsOf(data.items, Item);
 /** Those that the search found come first. The rest are there for a panel or a chart. */
 export const rules = rowsOf(data.rules, Rule);
 export const listedRules = rules.slice(0, data.nListed);
-export const switches = rowsOf(data.switches);
-export const followUps = rowsOf(data.followUps);
 
 export const itemNamed = (name) => items[data.items.name.indexOf(name)];
 

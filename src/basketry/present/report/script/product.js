@@ -1,6 +1,6 @@
 // The items that a search finds, and the panel of one of them.
 import { addressOf, cleared, visit } from "./address.js";
-import { data, followUps, items, rules, switches, words } from "./data.js";
+import { data, items, rowsWith, rules, words } from "./data.js";
 import { byId, element, itemButton, replaceChildren, ruleButton, verdictTag } from "./dom.js";
 import { sharingButtons } from "./sharing.js";
 import { fill, listItems } from "./text.js";
@@ -26,18 +26,20 @@ function linkLine(side) {
 }
 
 /** Return each list that an item's panel may have: its name in `words`, its rows, and their lines. */
-function listsOf({ position }) {
-  const isOnly = (side) => side.length === 1 && side[0] === position;
+function listsOf(item) {
+  const isOnly = (side) => side.length === 1 && side[0] === item.position;
   const from = links.filter((rule) => isOnly(rule.left));
+  const isAlike = (other) => other.theme && other.theme === item.theme && other !== item;
   const otherLine = (template, side) => (row) => line(itemButton(items[row[side]]), fill(template, row));
   return [
-    ["switches", switches.filter((row) => row.item === position), otherLine(words.switch, "other")],
+    ["switches", rowsWith("switches", "item", item), otherLine(words.switch, "other")],
     ["sells_it", links.filter((rule) => isOnly(rule.right) && rule.verdict !== "apart"), linkLine("antecedent")],
     ["it_sells", from.filter((rule) => rule.verdict !== "apart"), linkLine("consequent")],
     ["substitutes", from.filter((rule) => rule.verdict === "apart" && rule.likely_substitutes), linkLine("consequent")],
     ["apart", from.filter((rule) => rule.verdict === "apart" && !rule.likely_substitutes), linkLine("consequent")],
-    ["bought_after", followUps.filter((row) => row.item === position), otherLine(words.follow_up, "other")],
-    ["bought_before", followUps.filter((row) => row.other === position), otherLine(words.follow_up, "item")],
+    ["bought_after", rowsWith("followUps", "item", item), otherLine(words.follow_up, "other")],
+    ["bought_before", rowsWith("followUps", "other", item), otherLine(words.follow_up, "item")],
+    ["theme", items.filter(isAlike), (other) => line(itemButton(other), fill(words.sales, other))],
   ].filter(([, rows]) => rows.length);
 }
 

@@ -69,6 +69,14 @@ function readTerms(text, side) {
   return [{ fitting, exact: fitting.filter((position) => items[position].name === text.trim()), side }];
 }
 
+/** Split a rule at its arrow. A pasted finding gives its title, or else the sides of its sentence. */
+function sidesOf(text) {
+  const sentence = text.match(FINDING);
+  const title = text.slice(0, sentence?.index);
+  if (!sentence || ARROW.test(title)) return title.split(ARROW);
+  return [sentence.groups.antecedent, true, sentence.groups.consequent];
+}
+
 /**
  * Return the terms of a query. Each has the positions of the items `fitting` its words, those that
  * it names `exact`ly, and the `side` of an arrow that it stood on, if any.
@@ -76,8 +84,7 @@ function readTerms(text, side) {
 export function readQuery(typed) {
   const text = typed.slice(0, MOST_CHARACTERS);
   const whole = named.get(keyOf(tokenize(text)));
-  const { antecedent, consequent } = text.match(FINDING)?.groups ?? {};
-  const [left, isDirected, right] = antecedent ? [antecedent, true, consequent] : text.split(ARROW);
+  const [left, isDirected, right] = sidesOf(text);
   const terms =
     right === undefined || (whole && ARROW.test(items[whole[0]].name))
       ? readTerms(text)

@@ -10,7 +10,7 @@ const MAIN_FIGURES = ["count", "confidence", "lift"];
 
 const columns = [
   { name: "rule", heading: words.rule, cell: (rule) => ruleButton(rule, titleOf(rule)) },
-  ...data.figures.map(({ name, heading, format }) => ({
+  ...data.figures.filter((figure) => !figure.isDetail).map(({ name, heading, format }) => ({
     name,
     heading,
     isFigure: true,
