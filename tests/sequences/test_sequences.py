@@ -122,16 +122,23 @@ def test_too_many_sequences_are_refused_with_advice_that_works(lists):
         assert len(bk.mine_sequences(lists, **{"min_count": 2, "max_results": 5000} | remedy))
 
 
-def test_ctrl_c_ends_the_search_and_its_threads():
-    baskets = bk.read(random_lists(7, 2000, 20, 30, 4))
-    bk.mine_sequences(baskets, max_size=1)
+@pytest.mark.parametrize(
+    ("mine", "shape", "options"),
+    [
+        (bk.mine_sequences, (2000, 20, 30, 4), {"min_count": 100}),
+        (bk.mine_later, (200, 1000, 2000, 1), {"min_count": 1, "within": 1000}),
+    ],
+)
+def test_ctrl_c_ends_the_search_and_its_threads(mine, shape, options):
+    baskets = bk.read(random_lists(7, *shape))
+    mine(random_lists(7, 9, 3, 3, 1))
     before = set(threading.enumerate())
 
     def interrupt(stage, done):
         os.kill(os.getpid(), signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
-        bk.mine_sequences(baskets, min_count=100, progress=interrupt)
+        mine(baskets, progress=interrupt, **options)
     for thread in set(threading.enumerate()) - before:
         thread.join(10)
         assert not thread.is_alive()

@@ -111,7 +111,7 @@ def count_follow_ups(
                 n_touched += int(tally[item_id] == 0)
                 tally[item_id] += 1
         for item_id in touched[:n_touched]:
-            count, tally[item_id] = np.int64(tally[item_id]), 0
+            count, tally[item_id] = int(np.int64(tally[item_id])), 0
             if count < sieve.lowest:
                 continue
             surprise = _surprise(count, sieve.totals[antecedent] * sieve.shares[item_id])

@@ -34,7 +34,7 @@ def copy_row(row: Record, parent: Record, level: Record) -> None:
 def mark_ends(source: Projection, occurrence: Record, extension: Record, ends: Words) -> None:
     """Overwrite `ends` with the visits on which the extended sequence can end."""
     row = source.rows[occurrence.row]
-    allowed = bitset_of(source.words, row, np.int64(extension.kind))
+    allowed = bitset_of(source.words, row, int(np.int64(extension.kind)))
     clear(ends)
     for purchase in source.purchases[occurrence.purchase : row.stop]:
         if purchase.item_id != extension.item_id:

@@ -96,7 +96,7 @@ def _open_level(child: Record, parent: Record, depth: int) -> None:
 def _has_room(
     task: SequenceTask, source: Projection, extension: Record, stack: Stack, level: Record
 ) -> bool:
-    n_words = n_purchases = 0
+    n_words = n_purchases = np.int64(0)
     for occurrence in occurrences_of(source, extension):
         row = source.rows[occurrence.row]
         row = task.top.rows[row.customer] if task.gaps.gathers else row
