@@ -39,18 +39,18 @@ from basketry.reading import as_baskets
 from basketry.reading.vocabulary import visit_rank
 from basketry.wording.verdicts import describe_untested
 
-#: A rule rests on sets whose items add up to the square of its length.
+#: The work to judge a rule grows with the square of its length.
 MAX_ITEMS = 200
 _N_EXAMPLES = 3
 
 
 @takes(ExplainOptions)
 def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
-    """Count one rule, frequent or not, and say what it shows.
+    """Count one rule, frequent or not, and return the evidence for it.
 
     Each side is an item, or several that must all be in a basket. The verdict is the one that
-    `mine_rules` would give at the same `alpha`. With `within`, `.later` has the rule's row of
-    `mine_later` too.
+    `mine_rules` would give at the same `alpha`. If `within` is given, `.later` holds the row that
+    `mine_later` would give for the rule.
 
     >>> baskets = [["tea", "jam"]] * 3 + [["tea"], ["jam"]] + [["map"]] * 5
     >>> rule = explain(baskets, "tea", "jam")
@@ -70,7 +70,7 @@ def explain(baskets: BasketsLike, options: ExplainOptions) -> Explanation:
         if rule.customers is None or len(sides[1]) > 1:
             return rule
         trips = _list_trips(baskets, sides, holding, job)
-        # A link that has another cause is not put down to the people.
+        # A link that already has another explanation is not attributed to customer habits.
         is_explained = rule.verdict in ("season", "store", "basket_size")
         lift = 1 if is_explained else rule.adjusted_lift or rule.lift or 0
         count, expected, together = job.run(lambda: weigh_habits(trips, lift, options.alpha))

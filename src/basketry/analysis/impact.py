@@ -30,10 +30,11 @@ from basketry.wording.money import no_amounts
 
 @takes(ImpactOptions)
 def impact(baskets: BasketsLike, options: ImpactOptions) -> Impact:
-    """Say what an item takes, where its buyers would switch, and which other sales it exposes.
+    """Report an item's sales, where its buyers would switch, and which other sales it exposes.
 
-    The table has the switches, every other item with a lift above 1, the confirmed rules from up
-    to `max_antecedent` items, and the items bought apart.
+    The table lists the items that its buyers would switch to, every item that has a lift above 1
+    with it, the confirmed rules that lead to it from up to `max_antecedent` items, and the items
+    that are bought apart from it.
 
     >>> baskets = [["gin", "tonic"]] * 30 + [["tonic"]] * 10 + [["map"]] * 60
     >>> impact(baskets, "gin").exposed.select("consequent", "excess", "verdict").rows()

@@ -32,10 +32,10 @@ _KEPT = ("count", "confidence", "lift", "customers", "verdict")
 
 @takes(RecountOptions)
 def recount(rules: RulesLike, options: RecountOptions) -> Recount:
-    """Count rules or pairs, or a file of them, on other baskets, and say which held up.
+    """Count rules or pairs, or a file of them, in other baskets, and say which still hold.
 
-    Of the rules that are said to have held, a share `alpha` at most is expected to have no link.
-    Where there are customers, they are the unit of each test.
+    The false discovery rate among the rules marked `held` is at most `alpha`. If the data has
+    customers, every test allows for one customer's baskets being alike.
 
     >>> from basketry import mine_rules
     >>> rules = mine_rules([["gin", "tonic"]] * 30 + [["map"]] * 70, consequent="tonic")
@@ -95,7 +95,7 @@ def _clustering(old: pl.DataFrame, counted: CountedRules, rows: Longs, judge: Ju
     effects[:, rows] = measure_clustering(judge.census, counted.lattice, counted.part(rows).nodes)
     clustering = Clustering(*effects)
     if "customers" in old.columns:
-        # Of the old baskets this much is known: their effect is at least the count for a customer.
+        # The old baskets are not at hand, but their effect is at least the count per customer.
         per_customer = (old["count"] / old["customers"]).to_numpy()
         np.fmax(clustering.odds, per_customer, out=clustering.odds)
     return clustering

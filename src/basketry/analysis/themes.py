@@ -34,9 +34,9 @@ _WEIGHT_STEPS = 100
 
 @takes(ThemeOptions)
 def themes(baskets: BasketsLike, options: ThemeOptions) -> Themes:
-    """Sort the items of the confirmed pairs into groups that are closely linked within.
+    """Cluster the items of the confirmed pairs into themes, such as baking or barbecue.
 
-    The same data gives the same groups, and an item with no confirmed link is in none.
+    The same data always gives the same themes. An item with no confirmed link is in no theme.
 
     >>> sales = [["flour", "yeast", "salt"]] * 40 + [["gin", "tonic"]] * 30 + [["map"]] * 90
     >>> themes(sales).groups.select("theme", "items", "baskets").rows()
@@ -93,7 +93,7 @@ def _confirmed_links(rules: pl.DataFrame, baskets: Baskets) -> pl.DataFrame:
     pairs = rules.filter(*has_one_each, verdict="confirmed")
     left, right, _ = number_sides(pairs, baskets.labels)
     a, b = np.minimum(left.item_ids, right.item_ids), np.maximum(left.item_ids, right.item_ids)
-    # Where sizes rule a pair out its adjusted lift is infinite, so E is taken to be small, not 0.
+    # Basket sizes can predict a count of 0, so a floor keeps the lift finite.
     lift = pl.col("count") / size_expected(pairs).clip(1 / len(baskets))
     weight = (lift.log() * _WEIGHT_STEPS).ceil().clip(1).cast(pl.Int64)
     links = pairs.with_columns(excess(pairs), weight=weight, a=a, b=b)
@@ -106,12 +106,12 @@ def _cluster(links: pl.DataFrame, n_items: int) -> Longs:
     """Give each item a group by the Louvain method, numbered in the order of their item ids."""
     a, b, weights = (links[name].to_numpy() for name in ("a", "b", "weight"))
     theme_of = _components(a, b, n_items)
-    # Modularity gains from a split only if a component's weight, squared, is over twice the whole
-    # weight times that of the links cut. Most components are too light, and need no search.
-    heft = np.bincount(theme_of[a], weights, n_items)
+    # Splitting a component raises modularity only if its weight squared exceeds twice the total
+    # weight times the weight of the links cut. Most components are too light to need a search.
+    component_weights = np.bincount(theme_of[a], weights, n_items)
     weakest = np.full(n_items, np.inf)
     np.minimum.at(weakest, theme_of[a], weights)
-    may_split = (heft**2 > 2 * max(1, weights.sum()) * weakest)[theme_of[a]]
+    may_split = (component_weights**2 > 2 * max(1, weights.sum()) * weakest)[theme_of[a]]
     if may_split.any():
         graph = nx.Graph()
         graph.add_weighted_edges_from(links.filter(may_split).select("a", "b", "weight").rows())

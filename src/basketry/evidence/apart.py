@@ -47,7 +47,7 @@ def are_apart(judge: Judge, lattice: Lattice, pairs: RuleNodes, job: Job) -> tup
         by_size = log_binomial(rarer[rows], rarer[rows] - means, alone[rows])
         log_p[rows] = np.maximum(log_p[rows], by_size)
         rows = rows[by_size <= log_level]
-    # Where baskets come in alike runs, a shortfall is as rare as one that many times smaller.
+    # One customer's baskets are alike, so divide the evidence by the design effect.
     clustering = measure_clustering(judge.census, lattice, take_rules(pairs, rows))
     log_p[rows] /= np.maximum(clustering.link, clustering.no_link)
     return log_p <= log_level, size_expected

@@ -21,7 +21,7 @@ Counted = TypeVar("Counted", bound=Margins)
 
 #: With fewer, a basket's size is mostly the rule's own items, so sizes are not allowed for.
 MIN_ITEMS, MIN_BASKETS = 10, 200
-#: A smaller band or group would explain anything.
+#: A smaller band or group would overfit, and so explain away any link.
 SMALLEST_GROUP = 50
 
 _OWN_BANDS, _BAND_GROWTH = 12, 1.2
@@ -39,7 +39,7 @@ class Chance(Generic[Counted]):
 
     def __init__(self, margins: Counted) -> None:
         self.margins = margins
-        #: If not, there is one band, and `room` is 1.
+        #: Whether basket size is allowed for. If not, there is one band, and `room` is 1.
         self.is_sized = sizes_tell(margins)
         self._groups: dict[GroupKind, tuple[Partition, Floats] | None] = {}
 

@@ -1,4 +1,4 @@
-"""How much less a table of counts shows, because a customer's baskets are alike.
+"""Corrections for clustering: one customer's baskets are alike, so they are weaker evidence.
 
 A *design effect* is the variance of a statistic when customers are the unit, over its variance if
 all baskets were independent. A *jump* is the number of baskets by which one of the heavier
@@ -23,13 +23,13 @@ _RULES_PER_PASS = 1 << 18
 class Clustering(NamedTuple):
     """For each rule, the design effects and jumps of its statistics."""
 
-    #: Of the count less its expectation, as seen; and as it would be for unrelated sides.
+    #: For the count minus its expectation: as observed, and if the sides were unrelated.
     link: Floats
     no_link: Floats
-    #: Of the odds ratio.
+    #: For the odds ratio.
     odds: Floats
     odds_jump: Floats
-    #: Of the share of the baskets that hold each side.
+    #: For the share of the baskets that hold each side.
     antecedent: Floats
     antecedent_jump: Floats
     consequent: Floats
@@ -41,7 +41,7 @@ class Clustering(NamedTuple):
 
 
 def measure_clustering(census: Census, lattice: Lattice, rules: RuleNodes) -> Clustering:
-    """Go through the customers of each rule, if there are any."""
+    """Measure the design effects and jumps of each rule. Without customers they are all 1."""
     n_rules = len(rules.whole)
     out = Clustering(*np.ones((len(Clustering._fields), n_rules)))
     for rows in spans(n_rules, _RULES_PER_PASS) if census.has_customers else ():

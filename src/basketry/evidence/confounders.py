@@ -1,4 +1,4 @@
-"""Whether a rule is more than a few customers, a season or a store."""
+"""Tests of whether a few customers, a season or a store explain a rule."""
 
 import math
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from basketry.kernels.arrays import Bytes, Floats, Longs
 from basketry.kernels.customers import RuleQuery, RuleSums
 from basketry.kernels.verdicts import FEW_CUSTOMERS, SEASON, STORE, UNPROVEN
 
-#: A week or store that accounts for less of a rule's excess is passed over, and one that accounts
-#: for this much or more is its reason. In between, the tests are run again with it allowed for.
+#: Weeks or stores are ignored if they explain less than the small part of a rule's excess, and give
+#: the verdict if they explain the large part. In between, the tests are rerun to allow for them.
 SMALL_PART, LARGE_PART = 0.1, 0.5
 
 _REASONS: dict[GroupKind, int] = {"week": SEASON, "store": STORE}
@@ -25,11 +25,11 @@ _FACTORS_PER_PASS = 1 << 22
 class Confounding(NamedTuple):
     """What customers, weeks and stores say of each rule."""
 
-    #: The largest over these tests and the earlier ones.
+    #: The largest log p of these tests and the earlier ones.
     log_p: Floats
-    #: The verdict if that is too large: the first of them that accounts for the link, or UNPROVEN.
+    #: The verdict if that p is too large: the first confounder to explain the link, or UNPROVEN.
     reasons: Bytes
-    #: How many have a basket with both sides.
+    #: How many customers have a basket with both sides.
     customers: Longs
 
 
@@ -54,7 +54,8 @@ class Confounders:
     ) -> Confounding:
         """Test rules whose earlier tests gave `log_p`.
 
-        A p that is above both its level and the cutoff is only known to be so.
+        Testing can stop once a p exceeds both its level and the cutoff, so such a p is a lower
+        bound.
         """
         found = Confounding(log_p.copy(), np.full(len(log_p), UNPROVEN, np.uint8), rules.counts)
         boosts = shorter.boosts() if shorter else np.ones(len(log_p))

@@ -15,7 +15,7 @@ Together = Literal["same_trip", "same_people"]
 
 #: The fit is good to about this lift within customers, so a smaller one shows nothing.
 _LEAST_LIFT = 1.03
-#: Nor is a link put down to the people unless the lift within customers is surely below this.
+#: The answer is "same_people" only if the lift within customers is shown to be below this.
 _SLIGHT_LIFT = 1.25
 _FITTING_ROUNDS = 12
 _TINY = 1e-9
@@ -58,7 +58,7 @@ def weigh_habits(trips: Trips, lift: float, alpha: float) -> Habits:
     spread, n_trips = chances * (1 - chances), by_customer(tells)
     inside, overall = by_customer(spread * trips.has_antecedent), by_customer(spread)
     variances = inside * (1 - inside / (overall + _TINY)) * n_trips / np.maximum(n_trips - 1, 1)
-    # Half a basket allows for the count being a whole number.
+    # The half basket is a continuity correction.
     reach = -NormalDist().inv_cdf(alpha / 2) * np.sqrt(variances.sum()) + 0.5
     together: Together | None = None
     if count - reach > expected * _LEAST_LIFT:

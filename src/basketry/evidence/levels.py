@@ -1,4 +1,4 @@
-"""How small a p must be, given every rule that could have been found."""
+"""Significance levels, corrected for multiple testing."""
 
 import math
 

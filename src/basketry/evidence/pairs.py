@@ -1,4 +1,4 @@
-"""The verdicts on pairs of items, which alone can be `likely`."""
+"""The tests of pairs of items, which are the only rules that can be `likely`."""
 
 import math
 from statistics import NormalDist
@@ -37,7 +37,7 @@ class PairTests:
         n_items = max(2, len(chance.margins.item_counts))
         self._n_pairs = math.comb(n_items, 2)
         self.log_level = float(layered_levels(n_items, alpha, 1).by_k[1])
-        #: The cutoff if every pair that can count towards it did.
+        #: The highest that the cutoff can be, which is when every eligible pair is a discovery.
         self.log_highest_cutoff = math.log(
             alpha * math.comb(min(n_items, CUTOFF_ITEMS), 2) / self._n_pairs
         )
@@ -49,7 +49,7 @@ class PairTests:
     def test_sizes(self, pairs: Pairs, job: Job) -> Floats:
         """Return three rows: E, log p of the size test, and the larger of that and Fisher's.
 
-        A log p is exact only where a verdict could turn on it.
+        A log p is exact only where a verdict could depend on it.
         """
         sieve = self._sieve(self._log_mildest)
 

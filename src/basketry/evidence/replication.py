@@ -15,7 +15,7 @@ from basketry.model.recount import OUTCOMES
 
 
 class Counts(NamedTuple):
-    """Rules as they were counted in one body of baskets."""
+    """Rules as they were counted in one set of baskets."""
 
     cells: Cells
     #: The count that basket sizes predict, or NaN where that is not known.
@@ -35,7 +35,7 @@ def find_outcomes(
         np.where(are_sized, each.size_expected, MEASURES["expected"].compute(each.cells))
         for each in (before, after)
     )
-    # With one lift in both, each basket that fits the rule falls in them as their expectations do.
+    # If the lift has not changed, the total count splits in proportion to the expected counts.
     total = old.c + new.c
     old_mean = total * old_expected / (old_expected + new_expected)
     log_p_fell = log_binomial(total.astype(np.int64), old_mean, old.c.astype(np.int64))

@@ -1,4 +1,4 @@
-"""Whether a rule is more than big baskets holding more of everything."""
+"""The size test: whether a rule's count exceeds E, the count that basket sizes predict."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _CHUNK = 1 << 15
 
 
 class SizedRules(NamedTuple):
-    """Rules with one consequent item, each with its count and the E that it is held against."""
+    """Rules with one consequent item, each with its count and its expected count E."""
 
     antecedents: Sets
     consequents: Ids
@@ -66,7 +66,7 @@ def size_log_p(rules: SizedRules, shorter: Shorter | None) -> Floats:
     """Return log p of the size test.
 
     A long rule must beat its expectation among all baskets with y, and among those with y and each
-    shorter antecedent, whose own excess is not this rule's to claim.
+    shorter antecedent. That way it gets no credit for the excess of a shorter rule.
     """
     overall = log_binomial(rules.trials, rules.means, rules.counts)
     if shorter is None:

@@ -15,9 +15,9 @@ from basketry.kernels.tree import RuleNodes
 from basketry.measures.cells import Cells
 from basketry.model.comparison import FINDINGS
 
-#: A group shows which way a link goes if chance would put this many baskets in it.
+#: A group is large enough to show a link's direction if its expected count reaches this.
 _TELLING = 5
-#: The standard errors by which a link must stand out within groups, not to have vanished.
+#: A link has not vanished if it is this many standard errors above chance within groups.
 _STILL_THERE = 3
 
 
@@ -148,8 +148,8 @@ def _find_paradoxes(
     means = own_a / sizes * own_b
     leanings = (counts[nodes.whole[rows]] - means) * np.sign(excess)[:, None]
     is_in_no_group = (leanings < 1e-9).all(axis=1) & ((means >= _TELLING).sum(axis=1) >= 2)
-    # Simpson's pattern counts even where the pooled link is too small to be proved, so long as
-    # it is no mere wobble around a lift of 1.
+    # Simpson's pattern counts even if the pooled link is not significant, provided that it is
+    # more than noise around a lift of 1.
     is_pattern = is_in_no_group & (z_pooled >= 1) & (z_pooled - z_within >= 2)
     is_link = (z_pooled >= needed) | is_pattern
     reverses = (z_within <= -needed) | (is_pattern & (z_within <= -z_pooled))

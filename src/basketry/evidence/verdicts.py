@@ -44,7 +44,7 @@ class Judgement(NamedTuple):
     """The verdict on each rule, as a position in VERDICTS."""
 
     codes: Bytes
-    #: The count that basket sizes alone predict, or NaN where the verdict did not need it.
+    #: E, the count that basket sizes alone predict, or NaN where the verdict did not need it.
     size_expected: Floats
     #: The customers with both sides in a basket, or NOT_COUNTED; None if the data has no customers.
     customers: Ints | None = None
@@ -122,7 +122,7 @@ class Judge:
         return judgement
 
     def of_pairs(self, pairs: Pairs, job: Job) -> Judgement:
-        """Judge pairs that are counted already, and are in no lattice."""
+        """Judge pairs that have been counted but are not in a lattice."""
         n_pairs, counts = len(pairs.counts), self.census.item_counts
         # A lattice of the empty set, then each pair, its rarer item and its commoner one.
         sides = pairs.counts, counts[pairs.rarer], counts[pairs.commoner]
@@ -150,7 +150,7 @@ class Judge:
         screened[is_size] = BASKET_SIZE
 
         def log_cutoff(candidates: Floats) -> float:
-            # It takes a pass over the baskets, which is saved if no verdict could turn on it.
+            # The cutoff costs a pass over the baskets, so skip it if no verdict depends on it.
             may_matter = (candidates > tests.log_level) & (candidates <= tests.log_highest_cutoff)
             return tests.log_cutoff(job) if may_matter.any() else -np.inf
 
@@ -190,7 +190,7 @@ class Judge:
     def _weakest_parts(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Bytes:
         singles, offsets = job.run(lambda: parts(lattice, rules), _STAGE)
         codes = self.verdicts(lattice, singles, job).codes
-        # The share of false findings is held down among pairs only.
+        # The false discovery rate is controlled only among pairs.
         codes[codes == LIKELY] = UNPROVEN
         return np.maximum.reduceat(codes, offsets[:-1])
 

@@ -67,7 +67,7 @@ class Levels:
 
     #: Whether each item id is a category that was added to the finest level.
     is_added: Flags
-    #: The pairs of ids that one product stands under, as rising `_keys`.
+    #: The pairs of ids that one product gives, such as milk and dairy, as sorted `_keys`.
     overlaps: Longs
 
     @classmethod

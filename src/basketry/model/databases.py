@@ -1,4 +1,4 @@
-"""What reading from a database and writing to one have in common."""
+"""The steps that the database reader and the database writer share."""
 
 from importlib import import_module
 from typing import Any

@@ -1,4 +1,4 @@
-"""What one item takes, where its buyers would switch, and what goes with it."""
+"""One item's sales, where its buyers would switch, and what goes with it."""
 
 from dataclasses import dataclass
 from datetime import date

@@ -16,7 +16,7 @@ from basketry.model.labels import Labels
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Provenance:
-    """What is known of some baskets without them. A saved result keeps all of it but `paths`."""
+    """What a result remembers of its baskets. A saved result keeps all of it except `paths`."""
 
     n_baskets: int
     #: Every item, commonest first, with the baskets that hold it and its category if known.

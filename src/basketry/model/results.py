@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
-    """A table, with what is needed to read it rightly.
+    """A table, with the settings, the provenance and the notes that are needed to interpret it.
 
     A subclass names the view that puts it into words, and is declared with `eq=False, repr=False`.
     """
@@ -85,8 +85,8 @@ class Result:
     def filter(self, *predicates: pl.Expr | str, **values: Any) -> Self:
         """Return the rows for which every condition holds and each column has its value.
 
-        A condition is a Polars expression, or SQL as in `"lift > 2"`. A column of items has an item
-        as its value if it holds that item, which is named as in any other call.
+        A condition is a Polars expression, or SQL as in `"lift > 2"`. For a column of items,
+        `antecedent="tea"` keeps the rows that hold that item. Names match as in any other call.
         """
         require_polars_threads()
         try:

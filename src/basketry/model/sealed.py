@@ -21,7 +21,7 @@ _GROUP_ROWS = 1 << 17
 # Polars stores every category of an Enum in each group of rows.
 _MOST_CATEGORIES = 10_000
 _LONGEST_FOOTER = 1 << 24
-#: All that a file which is not what it seems can raise while it is taken apart.
+#: The exceptions that parsing a damaged or foreign file can raise.
 DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, KeyError, TypeError)
 HOW_TO_SAVE = "Save rules with `basketry rules FILE -o rules.parquet`, or with `bk.write`."
 

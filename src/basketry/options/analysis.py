@@ -31,13 +31,16 @@ class ExplainOptions(RunOptions, Risk):
     topic: ClassVar[str] = "Rule"
 
     antecedent: Several[Label] = option(
-        "The items on the left, all in one basket.", check=item_name, flags=("--if",), kw_only=False
+        "The items on the left side. A basket must hold all of them.",
+        check=item_name,
+        flags=("--if",),
+        kw_only=False,
     )
     consequent: Several[Label] = option(
-        "The items on the right.", check=item_name, flags=("--then",), kw_only=False
+        "The items on the right side.", check=item_name, flags=("--then",), kw_only=False
     )
     within: int | None = option(
-        "Also tell who goes on to try the right side within so many days of first buying the left.",
+        "Also count who tries the right side within this many days of first buying the left.",
         default=None,
         metavar="DAYS",
     )
@@ -58,7 +61,7 @@ class ImpactOptions(RunOptions, Ranking, Risk, Threshold):
         "The item to ask about.", check=_one_item, metavar="ITEM", repeats=True, kw_only=False
     )
     max_antecedent: int | None = RuleOptions.like("max_antecedent", default=2)
-    top: int | None = option("Keep only the first so many rows of each role.", default=None)
+    top: int | None = option("Keep at most this many rows for each role.", default=None)
 
 
 class Grouping(Options):
@@ -67,13 +70,15 @@ class Grouping(Options):
     topic: ClassVar[str] = "Groups"
 
     by: str = option(
-        "The column to compare by; or a period, such as weekday, of the dates.",
+        "The column whose values form the groups, or a period of the dates, such as `weekday`.",
         check=column_name,
         kw_only=False,
     )
-    period: Period | None = option("For a column of dates, what makes a group.", default=None)
+    period: Period | None = option(
+        "For a column of dates, the period that forms each group.", default=None
+    )
     split: str | date | None = option(
-        "For a column of dates, compare before this day and from it on.",
+        "For a column of dates, compare the baskets before this day with those on or after it.",
         default=None,
         metavar="DATE",
     )
@@ -111,4 +116,6 @@ class CompareOptions(RunOptions, Across, Strength, Sides, Limits, Grouping):
 class RecountOptions(RunOptions, Risk):
     """The options of `recount`."""
 
-    baskets: BasketsLike = option("The baskets to count on.", flags=(), kw_only=False)
+    baskets: BasketsLike = option(
+        "The baskets in which to count the rules.", flags=(), kw_only=False
+    )

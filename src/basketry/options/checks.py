@@ -1,4 +1,4 @@
-"""The checks that many options share. Each returns the value in its one form, or refuses it."""
+"""The checks that many options share. Each returns the value in canonical form, or refuses it."""
 
 from collections.abc import Iterable
 from decimal import Decimal

@@ -26,8 +26,8 @@ from basketry.options.checks import as_tuple, choice, number, whole_number
 Given = TypeVar("Given")
 Kept = TypeVar("Kept")
 Value = TypeVar("Value")
-#: Takes an option's name and a value that is not None. It returns the value in its one form, and
-#: must take that form too.
+#: Takes an option's name and a value that is not None. It returns the value in its canonical
+#: form, and must accept that form too.
 Check = Callable[[str, Any], Any]
 
 
@@ -112,7 +112,7 @@ class Option:
         return NoneType in _members(self.annotation) and self.default not in (None, ())
 
     def checked(self, value: Any) -> Any:
-        """Return `value` in its one form, or refuse it."""
+        """Return `value` in its canonical form, or refuse it."""
         if value is None and self.default is not MISSING:
             return None if self.takes_none else self.default
         if not self.is_several:

@@ -114,13 +114,13 @@ class Threshold(Options):
     topic: ClassVar[str] = "Search"
 
     min_support: float | None = option(
-        "The least share of baskets: 0.01 is 1%. Default: chosen from the data.",
+        "The minimum support, as a share of baskets: 0.01 is 1%. Default: chosen from the data.",
         default=None,
         check=_support,
         metavar="FRACTION",
     )
     min_count: int | None = option(
-        "The least number of baskets, in place of a share.", default=None, check=_count
+        "The minimum number of baskets, in place of a share.", default=None, check=_count
     )
 
     def __post_init__(self) -> None:
@@ -141,8 +141,10 @@ class Threshold(Options):
 class Limits(Threshold):
     """How many results there may be."""
 
-    top: int | None = option("Keep only the first so many rows.", default=None)
-    max_results: int = option("Stop a runaway search past this many results.", default=MAX_RESULTS)
+    top: int | None = option("Keep at most this many rows.", default=None)
+    max_results: int = option(
+        "Stop with an error if the search finds more results than this.", default=MAX_RESULTS
+    )
 
 
 class Sizes(Options):
@@ -150,8 +152,8 @@ class Sizes(Options):
 
     topic: ClassVar[str] = "Search"
 
-    min_size: int = option("The fewest items in a set.", default=1)
-    max_size: int | None = option("The most items in a set.", default=None)
+    min_size: int = option("The minimum number of items in an itemset.", default=1)
+    max_size: int | None = option("The maximum number of items in an itemset.", default=None)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -165,15 +167,17 @@ class SearchOptions(Sizes, RunOptions, Limits):
 
     topic: ClassVar[str] = "Search"
 
-    algorithm: Algorithm = option("How to search. All give the same answer.", default="auto")
+    algorithm: Algorithm = option("The search algorithm. All give the same result.", default="auto")
 
 
 class ItemsetOptions(SearchOptions):
     """The options of `mine_itemsets`."""
 
-    kind: Kind = option("Which frequent sets to keep.", default="all")
+    kind: Kind = option("Which frequent itemsets to keep.", default="all")
     sort: Literal["count", "support", "size"] | None = option(
-        "What comes first. `none` is the order of the search.", default="count", check=_itemset_sort
+        "What to sort by. `none` keeps the order of the search.",
+        default="count",
+        check=_itemset_sort,
     )
 
 
@@ -194,9 +198,9 @@ class Strength(Risk):
     """How good a rule or a pair must be."""
 
     min_confidence: float = option(
-        "The least confidence: 0.5 is 50%.", default=0, check=_confidence, metavar="FRACTION"
+        "The minimum confidence: 0.5 is 50%.", default=0, check=_confidence, metavar="FRACTION"
     )
-    min_lift: float | None = option("The least lift.", default=None, check=_lift)
+    min_lift: float | None = option("The minimum lift.", default=None, check=_lift)
     verdict: Several[Verdict] = option("Keep only the rules with these verdicts.", default=())
 
 
@@ -206,8 +210,8 @@ class Ranking(Options):
     topic: ClassVar[str] = "Evidence"
 
     sort: RuleSort | None = option(
-        "What comes first: the evidence, `adjusted_lift`, `value` (with revenue or prices) or any "
-        "measure. `none` is the order of the search.",
+        "What to sort by: `evidence`, `adjusted_lift`, `value` (which needs revenue or prices) or "
+        "any measure. `none` keeps the order of the search.",
         default="evidence",
         check=_rule_sort,
     )
@@ -262,7 +266,7 @@ class Sides(Options):
         flags=("--then",),
     )
     max_size: int | None = option(
-        "The most items on both sides together.", default=None, check=_rule_size
+        "The maximum number of items on both sides together.", default=None, check=_rule_size
     )
 
 
@@ -271,10 +275,12 @@ class RuleOptions(Scoring, Sides, SearchOptions):
 
     topic: ClassVar[str] = "Rules"
 
-    min_size: int = option("The fewest items on both sides together.", default=2)
-    max_antecedent: int | None = option("The most items on the left.", default=None)
+    min_size: int = option("The minimum number of items on both sides together.", default=2)
+    max_antecedent: int | None = option(
+        "The maximum number of items on the left side.", default=None
+    )
     max_consequent: int | None = option(
-        "The most items on the right. `none` is no limit.", default=1
+        "The maximum number of items on the right side. `none` means no limit.", default=1
     )
 
 
@@ -286,8 +292,8 @@ class PairOptions(Scoring, RunOptions, Limits):
     verdict: Several[Verdict | Literal["apart"]] = Scoring.like("verdict")  # type: ignore[assignment]
     sort: RuleSort | DirectedSort | None = Scoring.like("sort", check=_pair_sort)  # type: ignore[assignment]
     apart: bool = option(
-        "Find the pairs that are together less than chance, even never. "
-        "A threshold then applies to each item alone.",
+        "Find the pairs that occur together less often than chance predicts, or never. "
+        "The minimum support or count then applies to each item, not to the pair.",
         default=False,
     )
 
@@ -309,5 +315,5 @@ class PairOptions(Scoring, RunOptions, Limits):
 
     @property
     def seeks_apart(self) -> bool:
-        """Whether pairs apart were asked for, in either way."""
+        """Whether the pairs bought apart were asked for, by `apart` or by `verdict`."""
         return self.apart or APART in self.verdict

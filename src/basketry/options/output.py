@@ -13,16 +13,16 @@ from basketry.options.running import RunOptions
 class WriteOptions(RunOptions):
     """The options of `write`."""
 
-    path: FilePath = option("The file to write. Its ending picks the format.", kw_only=False)
+    path: FilePath = option("The file to write. Its extension sets the format.", kw_only=False)
     baskets: BasketsLike | None = option(
-        "The baskets that rules came from. A workbook then says what is bought apart too.",
+        "The baskets that the rules came from. A workbook then also lists the pairs bought apart.",
         default=None,
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """How the reader can get the same again, in the terms of whoever asked for the report."""
+    """The commands or Python calls that reproduce a report, as its page shows them."""
 
     #: The command that writes this report, and the one that exports all its rules.
     repeat: str
@@ -37,14 +37,16 @@ class ReportOptions(RuleOptions):
     topic: ClassVar[str] = "Output"
 
     path: FilePath = option(
-        "The page to write.",
+        "The HTML file to write.",
         default="report.html",
         metavar="FILE",
         flags=("--output", "-o"),
         kw_only=False,
     )
     rules: RulesLike | None = option(
-        "The rules of these baskets, if they are mined already.", default=None, flags=()
+        "Rules already mined from these baskets, to show in place of a new search.",
+        default=None,
+        flags=(),
     )
     title: str | None = option("The heading. Default: the name of the file.", default=None)
     recipe: Recipe | None = option(

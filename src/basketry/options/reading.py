@@ -34,7 +34,7 @@ def _column_or_off(name: str, value: Any) -> str | Literal[False]:
 
 
 def _plainly_named(text: str) -> Any:
-    text += " Default: one that is plainly named so. `none` turns it off."
+    text += " Default: a column whose name clearly says so. `none` turns this off."
     return option(text, default=None, check=_column_or_off, metavar="COLUMN")
 
 
@@ -79,16 +79,17 @@ class _FileFormat(Options):
     topic: ClassVar[str] = "File format"
 
     keep_case: bool = option(
-        "Tell the names in a text file or a workbook apart by letter case.", default=False
+        "In a text file or a workbook, treat names that differ in letter case as different.",
+        default=False,
     )
     separator: str | None = option(
-        "What parts the cells of a line: a character, tab or space.",
+        "What separates the cells of a line: one character, `tab` or `space`.",
         default=None,
         check=_separator,
         metavar="CHAR",
     )
     item_separator: str | None = option(
-        "What parts the items in one cell.", default=None, check=_separator, metavar="CHAR"
+        "What separates the items within one cell.", default=None, check=_separator, metavar="CHAR"
     )
     header: bool | None = option("Whether the first line names the columns.", default=None)
     skip_rows: int | None = option(
@@ -98,15 +99,15 @@ class _FileFormat(Options):
         "The encoding of text that is not UTF-8.", default=None, check=_encoding
     )
     query: str | None = option(
-        "What to select from a database. One with a single table needs none.",
+        "The query to run on a database. It is not needed if the database has only one table.",
         default=None,
         metavar="SQL",
     )
     date_order: DateOrder | None = option(
-        "The order of day, month and year, where the dates leave it open.", default=None
+        "The order of day, month and year, if the dates are ambiguous.", default=None
     )
     sheet: str | int | None = option(
-        "A workbook's sheet: its name, its number from 1, or all.", default=None
+        "The sheet of a workbook to read: its name, its number from 1, or `all`.", default=None
     )
 
 
@@ -116,7 +117,8 @@ class _Attributes(Options):
     derive: Converted[
         Expression | Sequence[Expression] | Mapping[str, Expression] | None, Definitions
     ] = option(
-        "Items to add to a table, or context to other layouts, such as `busy: hires >= 300`.",
+        "A column to compute, such as `busy: hires >= 300`. It gives items in a table of "
+        "attributes, and context in any other layout.",
         default=(),
         check=_definitions,
         metavar="NAME:SQL",
@@ -129,7 +131,8 @@ class _Attributes(Options):
         metavar="COLUMNS",
     )
     bins: int | str | Sequence[str] | Mapping[str, int | Sequence[float]] | None = option(
-        "How many ranges numbers are cut into (4), or the cuts, as in `age=30,50`.",
+        "How many ranges to cut each numeric column into, or the cut points, as in `age=30,50`. "
+        "Default: 4 ranges.",
         default=None,
         metavar="BINS",
         repeats=True,
@@ -140,14 +143,16 @@ class _Columns(Options):
     topic: ClassVar[str] = "Reading"
 
     layout: Layout | None = option(
-        "How the baskets are laid out. Default: told from the data.", default=None
+        "How the baskets are laid out. Default: detected from the data.", default=None
     )
     basket: Several[str] = option(
-        "The column, or the columns together, that name the basket.", default=(), check=column_name
+        "The column, or the combination of columns, that identifies the basket.",
+        default=(),
+        check=column_name,
     )
     item: str | None = option("The column that holds the items.", default=None, check=column_name)
     quantity: str | Literal[False] | None = option(
-        "The column of quantities, where 0 or less is no purchase. `none` takes every line.",
+        "The column of quantities. Lines with 0 or less are left out; `none` keeps every line.",
         default=None,
         check=_column_or_off,
         metavar="COLUMN",
@@ -162,15 +167,17 @@ class _Columns(Options):
         "A condition that rows must meet.", default=(), metavar="SQL"
     )
     name: Several[str] = option(
-        "The column, or the columns together, that name the item codes.",
+        "The column, or the combination of columns, that gives each item code a readable name.",
         default=(),
         check=column_name,
     )
-    customer: str | Literal[False] | None = _plainly_named("The column that says who bought.")
+    customer: str | Literal[False] | None = _plainly_named(
+        "The column that identifies the customer."
+    )
     time: str | Literal[False] | None = _plainly_named("The column of dates, or of numbered steps.")
-    store: str | Literal[False] | None = _plainly_named("The column that says in which store.")
+    store: str | Literal[False] | None = _plainly_named("The column that identifies the store.")
     customers: Data | None = option(
-        "A table with a row for each customer, whose columns can be compared by.",
+        "A table with a row for each customer. `compare` can group baskets by its columns.",
         default=None,
         metavar="FILE",
     )
@@ -183,13 +190,15 @@ class _Columns(Options):
         metavar="FILE",
     )
     level: Several[str] = option(
-        "The column of categories to mine in place of the items. Give several, with `item` as "
-        "one if you like, to mine them together.",
+        "The column of categories to mine in place of the items. Give several to mine those "
+        "levels together; `item` stands for the items themselves.",
         default=(),
         check=column_name,
     )
     context: Several[str] = option(
-        "Columns to keep for each basket, to compare by.", default=(), check=column_name
+        "Columns to keep for each basket, so that `compare` can group by them.",
+        default=(),
+        check=column_name,
     )
 
 

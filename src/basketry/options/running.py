@@ -13,7 +13,7 @@ class RunOptions(Options):
 
     threads: int | None = option("How many threads to use. Default: every core.", default=None)
     progress: Progress | bool | None = option(
-        "True for a bar, or a function that is called with the stage and the share done.",
+        "True shows a progress bar. A function is called with the stage and the fraction done.",
         default=None,
         flags=(),
     )

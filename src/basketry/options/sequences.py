@@ -26,10 +26,10 @@ class CustomerLimits(RunOptions, Limits):
 
     min_support: float | None = Threshold.like(
         "min_support",
-        text="The least share of customers: 0.01 is 1%. Default: chosen from the data.",
+        text="The minimum share of customers: 0.01 is 1%. Default: chosen from the data.",
     )
     min_count: int | None = Threshold.like(
-        "min_count", text="The least number of customers, in place of a share."
+        "min_count", text="The minimum number of customers, in place of a share."
     )
 
 
@@ -38,16 +38,18 @@ class SequenceOptions(Sizes, CustomerLimits):
 
     topic: ClassVar[str] = "Search"
 
-    min_size: int = option("The fewest items in a sequence, over all its visits.", default=1)
-    max_size: int | None = option("The most items in a sequence.", default=None)
+    min_size: int = option(
+        "The minimum number of items in a sequence, over all its visits.", default=1
+    )
+    max_size: int | None = option("The maximum number of items in a sequence.", default=None)
     min_gap: int | None = option(
-        "The fewest days, or steps, from each visit of a sequence to the next.",
+        "The minimum number of days, or steps, between consecutive visits of a sequence.",
         default=None,
         check=zero_or_more,
         metavar="DAYS",
     )
     max_gap: int | None = option(
-        "The most days, or steps, from each visit of a sequence to the next.",
+        "The maximum number of days, or steps, between consecutive visits of a sequence.",
         default=None,
         check=zero_or_more,
         metavar="DAYS",
@@ -78,5 +80,5 @@ class LaterOptions(Across, Strength, CustomerLimits):
         "consequent", text="The item tried later must be one of these. `*` matches any text."
     )
     sort: Literal["evidence", "count", "confidence", "lift"] = option(
-        "What comes first.", default="evidence"
+        "What to sort by.", default="evidence"
     )

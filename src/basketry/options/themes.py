@@ -12,4 +12,4 @@ class ThemeOptions(RunOptions, Across, Risk, Threshold):
 
     topic: ClassVar[str] = "Search"
 
-    top: int | None = option("Keep only the first so many themes.", default=None)
+    top: int | None = option("Keep at most this many themes.", default=None)

@@ -1,4 +1,4 @@
-"""Any result, to a file whose name picks the format."""
+"""Writing a result in the format that the file's extension names."""
 
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from basketry.present.lines import write_csv, write_json_lines
 def write(result: Result | Recommender, options: WriteOptions) -> Path:
     """Write the whole of `result` as `.csv`, `.jsonl`, `.parquet` or `.xlsx`, and return the path.
 
-    The file appears complete or not at all, and a file that `result` was read from is refused.
+    The write is atomic, and it never overwrites a file that `result` was read from.
     In a `.sqlite` or `.duckdb` file, only the table that is named for the result is replaced.
     A `Recommender` is written as `.parquet`.
     """

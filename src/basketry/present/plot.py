@@ -1,4 +1,4 @@
-"""Charts for a notebook, as Plotly figures. Where rules are taken, baskets are mined first."""
+"""Charts for a notebook, as Plotly figures. A chart of rules also accepts baskets to mine."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -49,7 +49,7 @@ _MOST_ITEMS = 200
 def confidence_baseline(rules: RulesLike | BasketsLike, *, top: int = _MARKS) -> go.Figure:
     """Plot confidence against baseline. Misleading rules fall below the line where lift is 1.
 
-    Of more than `top` rules, the best are drawn, with some of each verdict.
+    If there are more than `top` rules, the best are drawn, with some of each verdict.
     """
     marks, note = _marks(rules, top)
     return _figure(rule_charts.confidence_baseline(marks), note)
@@ -66,8 +66,8 @@ def lift_curve(
 ) -> go.Figure:
     """Plot the lift that one confidence gives as the baseline varies, with rules marked.
 
-    Up to 20 rules are all marked; of more, those near `confidence`. By default that is the median
-    confidence of the best rules.
+    If there are more than 20 rules, only those near `confidence` are marked. Its default is the
+    median confidence of the best rules.
     """
     if confidence is not None and not (isinstance(confidence, int | float) and 0 < confidence <= 1):
         raise BasketryError(

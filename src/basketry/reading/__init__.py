@@ -21,8 +21,8 @@ from basketry.reading.visits import Purpose
 def read(source: BasketsLike, options: ReadOptions) -> Baskets:
     """Read baskets from a file, several files, a DataFrame, a matrix or a list of lists.
 
-    The layout and the columns are told from the data, and `.audit` says what was picked. Where the
-    data leaves it open, the error lists the choices.
+    The layout and the columns are detected from the data, and `.audit` says what was picked. If the
+    data is ambiguous, the error lists the choices.
 
     >>> read([["tea", "jam"], ["tea"]]).items
     ['tea', 'jam']

@@ -1,4 +1,4 @@
-"""The layout of an input, told from its header and its first rows."""
+"""The layout of an input, detected from its header and its first rows."""
 
 from basketry.errors import AmbiguousInputError
 from basketry.options.reading import ReadOptions

@@ -1,4 +1,4 @@
-"""The first rows of an input, from which its layout is told."""
+"""The first rows of an input, from which its layout is detected."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Sequence

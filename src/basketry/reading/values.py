@@ -37,7 +37,7 @@ def without_missing(values: pl.Series) -> pl.Series:
 def parse_numbers(values: pl.Series) -> pl.Series:
     """Read numbers as people write them. Anything else becomes null.
 
-    A comma is the decimal mark if any value shows that it cannot part thousands.
+    A comma is the decimal mark if any value shows that it cannot be a thousands separator.
 
     >>> parse_numbers(pl.Series(["$1,200.50", "(3)", "tea"])).to_list()
     [1200.5, -3.0, None]

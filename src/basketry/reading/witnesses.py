@@ -12,12 +12,12 @@ from basketry.reading.columns import Column
 from basketry.reading.dates import find_telling_dates, holds_dates
 from basketry.reading.values import find_telling_numbers, without_missing
 
-#: What kind of thing a column holds is told from this many of its first values.
+#: A column's type is detected from this many of its first values.
 _N_TYPICAL = 20
 
 
 def find_witnesses(values: pl.Series) -> pl.Series:
-    """Return some typical values, and then the telling ones.
+    """Return some typical values, followed by those that decide how the column is read.
 
     >>> prices = pl.Series([*map(str, range(1000)), "0,5"])
     >>> witnesses = find_witnesses(prices)

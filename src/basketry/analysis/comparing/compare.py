@@ -30,10 +30,10 @@ from basketry.wording.comparison import describe_absent
 def compare(baskets: BasketsLike, options: CompareOptions) -> Comparison:
     """Count each rule in each group, test for a difference, and flag Simpson's paradox.
 
-    The groups are the values of the column `by`, which `Baskets` must have as context. The rules
-    are mined from all the baskets, unless `rules` gives them. Those with a finding come first, and
-    `top` keeps that many rows after all are compared. Where there are customers, they are the unit
-    of every test.
+    The groups are the values of the column `by`. If you pass `Baskets`, read them with that column
+    as `context`. The rules are mined from all the baskets, unless `rules` gives them. Rules with a
+    finding come first, and `top` applies only after all have been compared. If the data has
+    customers, every test allows for one customer's baskets being alike.
 
     >>> import polars as pl
     >>> summer = [["ice", "hat"]] * 64 + [["ice"], ["hat"]] * 16 + [["tea"]] * 4

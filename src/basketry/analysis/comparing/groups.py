@@ -96,7 +96,7 @@ def _columns_of(baskets: Baskets, grouping: Grouping) -> dict[str, pl.Series]:
 
 
 def _by_date(grouping: Grouping, error: UnknownColumnError) -> Grouping:
-    """Take a `by` that is no column, such as "weekday", for a period of the only dates."""
+    """Read a `by` that names no column, such as "weekday", as a period of the date column."""
     period = grouping.by.lower()
     if error.name != grouping.by or period not in _PERIODS or grouping.period or grouping.split:
         raise error

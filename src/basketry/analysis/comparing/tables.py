@@ -73,10 +73,10 @@ def comparison_table(
 def _clustering_in(
     baskets: Baskets, groups: Groups, job: Job
 ) -> Callable[[CountedRules], Clustering]:
-    """Return what measures the design effects of rules.
+    """Return a function that measures the design effects of rules.
 
-    A link is judged on whole customers. A difference is judged on each one's baskets within a
-    group, since a habit that a customer takes to several groups is no difference between them.
+    To test a link, the unit is the customer. To test a difference, the unit is a customer's baskets
+    within one group, because a habit that shows in several groups does not make them differ.
     """
     whole = within = census_of(baskets, job)
     if baskets.customers is not None and whole.has_customers:

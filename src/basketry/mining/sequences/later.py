@@ -38,11 +38,11 @@ _WORKINGS = ("log_p", "store_expected")
 
 @takes(LaterOptions)
 def mine_later(baskets: BasketsLike, options: LaterOptions) -> FollowUps:
-    """Find what customers go on to try `within` so many days of first buying an item.
+    """Find what customers go on to try in the `within` days after they first buy an item.
 
     The rule x ⇒ y counts the customers who had not bought y by their first visit with x, and who
     bought it on a later visit in that time. Each rule gets a verdict, and the confirmed ones come
-    first. `.repeats` tells of the items that are bought again.
+    first. `.repeats` lists the items that are bought again.
 
     >>> campers = [[["tent"], ["stove"]]] * 3 + [[["tent"], ["tent"]], [["stove"], ["map"]]]
     >>> mine_later(campers).table.select("antecedent", "consequent", "eligible", "count").rows()

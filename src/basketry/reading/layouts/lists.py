@@ -1,4 +1,4 @@
-"""A basket in one cell: parted by a character, in brackets as JSON or Python, or a real list."""
+"""A basket in one cell: separated by a character, in brackets as JSON or Python, or a real list."""
 
 import ast
 import json
@@ -23,7 +23,7 @@ def matches_layout(sample: Sample, options: ReadOptions) -> bool:
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
-    """Pick the column of lists, and see how its items are parted."""
+    """Pick the column of lists, and see how its items are separated."""
     free = sample.apart_from(options.roles)
     named = [column.name for column in free if column.role in ("list", "item")]
     words = [column.name for column in free if column.is_words] or [c.name for c in free[-1:]]
