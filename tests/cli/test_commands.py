@@ -130,7 +130,7 @@ def test_compiling_is_announced_once_with_no_bar_off_a_terminal(capsys):
     with console.session([]):
         for stage in ("Reading", COMPILING, "Mining", COMPILING):
             console.progress(stage, None)
-    assert capsys.readouterr() == ("", f"{COMPILING}...\n")
+    assert capsys.readouterr() == ("", f"{COMPILING} (once for each feature)...\n")
 
 
 def test_the_command_in_a_report_reproduces_it(cli, folder):

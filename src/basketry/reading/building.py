@@ -61,7 +61,7 @@ def build_baskets(
     labels = labels.cast(pl.Int64 if labels.dtype.is_integer() else pl.String).rename("item")
     n_labels = len(labels)
     ranks = labels.to_frame().select((pl.first().rank("dense") - 1).fill_null(n_labels))
-    item_of = ranks.to_series().to_numpy(writable=True)
+    item_of = ranks.to_series().cast(pl.UInt32).to_numpy(writable=True)
     raw = Sets(np.require(offsets, np.int64, ["C", "W"]), np.require(codes, np.uint32, ["C", "W"]))
     row_weights = None if weights is None else np.require(weights, np.int64, ["C", "W"])
     ranked = rank_items(raw, item_of, n_labels, row_weights, job or Job())
