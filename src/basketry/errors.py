@@ -44,3 +44,8 @@ class AmbiguousInputError(BasketryError):
         lines = [Message("\n  ", Choice(choice)) for choice in choices]
         super().__init__(fact, *(["Say which you mean:", *lines] if choices else []))
         self.choices = choices
+
+
+def cause_of(error: BaseException) -> str:
+    """Return the first line of another library's error, without a full stop."""
+    return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")

@@ -19,9 +19,7 @@ class Placeholder(str):
         return str(self)
 
 
-COLUMN, DATE, FILE, ITEM, NAME, NUMBER = map(
-    Placeholder, ("COLUMN", "DATE", "FILE", "ITEM", "NAME", "NUMBER")
-)
+COLUMN, DATE, FILE, ITEM = map(Placeholder, ("COLUMN", "DATE", "FILE", "ITEM"))
 #: In place of a value: the option is only named, or is to be left out.
 UNSTATED, OMITTED = Placeholder("UNSTATED"), Placeholder("OMITTED")
 

@@ -30,6 +30,7 @@ from basketry.mining.rules.table import rule_table
 from basketry.mining.sequences.later import explain_follow_up
 from basketry.model.audit import Audit
 from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.entries import owners_of
 from basketry.model.explanation import Example, Explanation, ShorterRule
 from basketry.model.labels import Labels
 from basketry.options.analysis import ExplainOptions
@@ -167,8 +168,7 @@ def _spell_shorter(
 def _rows_holding(baskets: Baskets, item_ids: Ids) -> Flags:
     is_wanted = np.zeros(len(baskets.labels), np.bool_)
     is_wanted[item_ids] = True
-    entries = np.flatnonzero(is_wanted[baskets.rows.item_ids])
-    rows = np.searchsorted(baskets.rows.offsets, entries, side="right") - 1
+    rows = owners_of(baskets.rows, np.flatnonzero(is_wanted[baskets.rows.item_ids]))
     holds: Flags = np.bincount(rows, minlength=baskets.rows.n_sets) == len(item_ids)
     return holds
 
@@ -181,7 +181,7 @@ def _list_trips(baskets: Baskets, sides: tuple[Ids, Ids], holding: list[Flags], 
     rooms = np.where(holding[0], chance.rooms(sides[0], sides[1][0])[bands], 1)
     partitions = filter(None, map(chance.partition, get_args(GroupKind)))
     groups = np.column_stack([bands, *map(margins.groups_of_rows, partitions)])
-    weights = np.ones(len(bands)) if baskets.weights is None else baskets.weights.astype(np.float64)
+    weights = baskets.copies.astype(np.float64)
     trips = Trips(baskets.customers, groups, weights, holding[0], holding[1], rooms)
     return Trips._make(column[baskets.customers != UNKNOWN] for column in trips)
 

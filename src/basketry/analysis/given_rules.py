@@ -14,6 +14,7 @@ from basketry.kernels.arrays import Flags, Sets, offsets_of
 from basketry.messages import Message, mention, omit
 from basketry.mining.backend import LocalBackend
 from basketry.mining.counting import count_rules
+from basketry.mining.database import rising
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.mine import find_rules
 from basketry.model.baskets import Baskets
@@ -73,9 +74,8 @@ def number_sides(rules: pl.DataFrame, labels: Labels) -> tuple[Sets, Sets, pl.Se
 
     def as_sets(side: pl.Series, items: pl.Series) -> Sets:
         sizes = side.list.len().cast(pl.Int64).to_numpy()
-        keys = np.repeat(np.arange(len(side)) << 32, sizes)
-        keys += item_ids[np.searchsorted(codes, items.to_physical().to_numpy())]
-        return Sets(offsets_of(sizes), np.sort(keys).astype(np.uint32))
+        places = np.searchsorted(codes, items.to_physical().to_numpy())
+        return rising(offsets_of(sizes), item_ids[places])
 
     left, right = map(as_sets, sides, entries)
     return left, right, names.filter(is_absent)

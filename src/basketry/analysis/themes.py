@@ -136,7 +136,7 @@ def _count_baskets(baskets: Baskets, theme_of: Longs) -> pl.DataFrame:
     rows = np.repeat(np.arange(baskets.rows.n_sets), baskets.rows.sizes).take(places)
     keys, n_held = np.unique(rows << 32 | of_entries.take(places), return_counts=True)
     of_keys = keys & 0xFFFFFFFF
-    weights = np.ones(len(keys)) if baskets.weights is None else baskets.weights[keys >> 32]
+    weights = baskets.copies[keys >> 32]
     counts = {
         "theme_baskets": np.bincount(of_keys, weights),
         "theme_together": np.bincount(of_keys, weights * (n_held > 1)),

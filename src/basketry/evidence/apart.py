@@ -3,6 +3,7 @@
 import numpy as np
 
 from basketry.evidence.clustering import measure_clustering
+from basketry.evidence.margins import STAGE
 from basketry.evidence.size_test import log_binomial
 from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge, as_pairs
@@ -39,7 +40,7 @@ def are_apart(judge: Judge, lattice: Lattice, pairs: RuleNodes, job: Job) -> tup
         some = rows[span]
         log_p[some] = log_fisher_p(Cells(n, rarer[some], n - commoner[some], alone[some]))
 
-    job.map(test_chance, spans(len(rows), _CHUNK), "Weighing the evidence")
+    job.map(test_chance, spans(len(rows), _CHUNK), STAGE)
     rows = np.flatnonzero(log_p <= log_level)
     if rows.size and judge.chance.is_sized:
         asked = as_pairs(lattice, take_rules(pairs, rows))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.evidence.census import Census
-from basketry.evidence.subrules import sets_at
+from basketry.evidence.subrules import sets_at, take_rules
 from basketry.jobs import spans
 from basketry.kernels.arrays import Floats
 from basketry.kernels.clustering import A, B, C, Moments, N
@@ -45,7 +45,7 @@ def measure_clustering(census: Census, lattice: Lattice, rules: RuleNodes) -> Cl
     n_rules = len(rules.whole)
     out = Clustering(*np.ones((len(Clustering._fields), n_rules)))
     for rows in spans(n_rules, _RULES_PER_PASS) if census.has_customers else ():
-        some = RuleNodes(*(nodes[rows] for nodes in rules))
+        some = take_rules(rules, rows)
         count, a, b = (lattice.counts[nodes] for nodes in some)
         found = _from_moments(
             sum_moments(census, lattice, some), Cells(census.n_baskets, a, b, count)

@@ -4,11 +4,11 @@ Each customer is compared with themselves. Given how many of their baskets hold 
 their sizes, weeks and stores, does it fall in those with the antecedent more often than by chance?
 """
 
-from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from basketry.evidence.levels import two_sided_z
 from basketry.kernels.arrays import Flags, Floats, Ints
 
 Together = Literal["same_trip", "same_people"]
@@ -59,7 +59,7 @@ def weigh_habits(trips: Trips, lift: float, alpha: float) -> Habits:
     inside, overall = by_customer(spread * trips.has_antecedent), by_customer(spread)
     variances = inside * (1 - inside / (overall + _TINY)) * n_trips / np.maximum(n_trips - 1, 1)
     # The half basket is a continuity correction.
-    reach = -NormalDist().inv_cdf(alpha / 2) * np.sqrt(variances.sum()) + 0.5
+    reach = two_sided_z(alpha) * np.sqrt(variances.sum()) + 0.5
     together: Together | None = None
     if count - reach > expected * _LEAST_LIFT:
         together = "same_trip"

@@ -3,10 +3,9 @@
 Each interval takes the rule alone. It does not allow for the search that turned the rule up.
 """
 
-from statistics import NormalDist
-
 import numpy as np
 
+from basketry.evidence.levels import two_sided_z
 from basketry.kernels.arrays import Floats
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
@@ -27,18 +26,14 @@ def lift_interval(cells: Cells, alpha: float) -> tuple[Floats, Floats]:
     lift = MEASURES["lift"].compute(cells)
     with np.errstate(divide="ignore", invalid="ignore"):
         variance = 1 / c + 2 * c / (a * b) - (1 / a + 1 / b) - 1 / n
-        factor = np.exp(_z(alpha) * np.sqrt(np.maximum(variance, 0)))
+        factor = np.exp(two_sided_z(alpha) * np.sqrt(np.maximum(variance, 0)))
         never_met = _wilson(c, np.minimum(a, b), alpha)[1] * n / np.maximum(a, b)
         return lift / factor, np.where(c > 0, lift * factor, never_met)
 
 
 def _wilson(hits: Floats, trials: Floats, alpha: float) -> tuple[Floats, Floats]:
-    z = _z(alpha)
+    z = two_sided_z(alpha)
     with np.errstate(invalid="ignore"):
         reach = z * np.sqrt(hits * (trials - hits) / trials + z * z / 4)
     centre, scale = hits + z * z / 2, trials + z * z
     return np.maximum((centre - reach) / scale, 0), np.minimum((centre + reach) / scale, 1)
-
-
-def _z(alpha: float) -> float:
-    return -NormalDist().inv_cdf(alpha / 2)

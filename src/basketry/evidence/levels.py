@@ -1,11 +1,21 @@
 """Significance levels, corrected for multiple testing."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
 from basketry.kernels.arrays import Flags, Floats
 from basketry.kernels.verdicts import Levels
+
+
+def two_sided_z(alpha: float) -> float:
+    """Return the critical value of a two-sided z-test at the level `alpha`.
+
+    >>> round(two_sided_z(0.05), 2)
+    1.96
+    """
+    return -NormalDist().inv_cdf(alpha / 2)
 
 
 def layered_levels(n_items: int, alpha: float, longest: int) -> Levels:

@@ -11,9 +11,10 @@ from basketry.evidence.confounders import Confounders, Confounding
 from basketry.evidence.levels import discovery_cutoff, layered_levels
 from basketry.evidence.size_test import STAGE, SizedRules
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Floats, Longs, Sets
+from basketry.kernels.arrays import Floats, Ids, Longs
 from basketry.kernels.linked_pairs import Pairs, Sieve, weigh_pairs
 from basketry.kernels.verdicts import UNPROVEN
+from basketry.model.entries import singletons
 
 #: The cutoff for `likely` is set by the pairs of this many commonest items that share this many
 #: baskets or more. Leaving out the rest can only make it stricter.
@@ -22,6 +23,11 @@ CUTOFF_ITEMS, CUTOFF_COUNT = 1000, 5
 _CHUNK = 1 << 14
 # The customer test needs some hundreds of bytes for each pair.
 _TESTED_AT_ONCE = 1 << 17
+
+
+def pairs_of(first: Ids, second: Ids, counts: Longs) -> Pairs:
+    """Return pairs whose items are given in either order. The higher id is the rarer item."""
+    return Pairs(np.maximum(first, second), np.minimum(first, second), counts)
 
 
 def take_pairs(pairs: Pairs, rows: Longs | slice) -> Pairs:
@@ -62,9 +68,8 @@ class PairTests:
 
     def as_rules(self, pairs: Pairs, means: Floats) -> SizedRules:
         """Return each pair as the rule from its rarer item, given its E."""
-        antecedents = Sets(np.arange(len(means) + 1), pairs.rarer)
         trials = self._chance.margins.item_counts[pairs.rarer]
-        return SizedRules(antecedents, pairs.commoner, pairs.counts, trials, means)
+        return SizedRules(singletons(pairs.rarer), pairs.commoner, pairs.counts, trials, means)
 
     def test_confounders(self, pairs: Pairs, means: Floats, log_p: Floats) -> Confounding:
         """Add the customer, week and store tests to the results of `test_sizes`."""

@@ -1,13 +1,13 @@
 """What groups of baskets say about rules: whether they differ, and whether they make the link."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
 
 from basketry.evidence.clustering import Clustering
+from basketry.evidence.levels import two_sided_z
 from basketry.evidence.subrules import take_rules
 from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs
 from basketry.kernels.strata import FREEDOM_PER_VARIANCE, Sizes, Sums, sum_strata
@@ -143,7 +143,7 @@ def _find_paradoxes(
     a, b, within, excess = pooled.a[rows], pooled.b[rows], within[rows], excess[rows]
     z_pooled = _damped_z(np.abs(excess), clustering.link[rows] * _variance(n, a, b))
     z_within = _damped_z(within, clustering.odds[rows] * sums.variance[rows])
-    needed = -NormalDist().inv_cdf(level / 2)
+    needed = two_sided_z(level)
     own_a, own_b = (counts[side[rows]].astype(np.float64) for side in nodes[1:])
     means = own_a / sizes * own_b
     leanings = (counts[nodes.whole[rows]] - means) * np.sign(excess)[:, None]

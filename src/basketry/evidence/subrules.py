@@ -69,7 +69,7 @@ def improvement(lattice: Lattice, rules: RuleNodes, job: Job | None = None) -> F
         for rows in spans(len(order), _CHUNK):
             if job.stop[0]:
                 return
-            some = RuleNodes(*(nodes[order[rows]] for nodes in rules))
+            some = take_rules(rules, order[rows])
             best = np.empty(len(some.whole))
             best_shorter(lattice, some, memo, best)
             with np.errstate(invalid="ignore"):

@@ -81,11 +81,8 @@ class LocalCensus(LocalMargins):
         """Return the pairs that pass the sieve and whose rarer item is in this range of ids."""
         # Where the tests that follow will index every item anyway, that index serves here too.
         is_plain = self.customers is None and self.times is None and self.stores is None
-        return (self._index_of(rarer) if is_plain else self._index).find_pairs(sieve, rarer)
+        return (BasketIndex(self, rarer) if is_plain else self._index).find_pairs(sieve, rarer)
 
     @cached_property
     def _index(self) -> BasketIndex:
-        return self._index_of(range(len(self.item_counts)))
-
-    def _index_of(self, items: range) -> BasketIndex:
-        return BasketIndex(self, items)
+        return BasketIndex(self, range(len(self.item_counts)))

@@ -10,6 +10,7 @@ from basketry.mining.database import Database
 from basketry.mining.guard import MEMORY_ONLY
 from basketry.mining.trees import build_lattice, in_standard_order, nodes_of, tree_holding
 from basketry.model.baskets import Baskets
+from basketry.model.entries import entry_keys, places_in, singletons
 
 _STAGE = "Counting"
 
@@ -138,7 +139,7 @@ def count_rules(
 
     def plant() -> tuple[Ints, Sets]:
         wholes = unite(antecedents, consequents)
-        singles = Sets(np.arange(consequents.item_ids.size + 1), consequents.item_ids)
+        singles = singletons(consequents.item_ids)
         owners = np.repeat(np.arange(consequents.n_sets), consequents.sizes)
         parts = (
             wholes if singles.n_sets == wholes.n_sets else unite(antecedents.take(owners), singles)
@@ -159,20 +160,15 @@ def count_rules(
 
 def unite(left: Sets, right: Sets) -> Sets:
     """Return the union of each pair of sets, which share no item."""
-    keys = [
-        np.repeat(np.arange(sets.n_sets) << 32, sets.sizes) + sets.item_ids
-        for sets in (left, right)
-    ]
-    merged = np.sort(np.concatenate(keys), kind="stable")
+    merged = np.sort(np.concatenate([entry_keys(*left), entry_keys(*right)]), kind="stable")
     return Sets(left.offsets + right.offsets, merged.astype(np.uint32))
 
 
 def _less_one(sets: Sets) -> Sets:
     """Return every set that lacks one item of one of `sets`."""
     copies = sets.take(np.repeat(np.arange(sets.n_sets), sets.sizes))
-    position = np.arange(copies.n_sets) - np.repeat(sets.offsets[:-1], sets.sizes)
     kept = np.ones(copies.item_ids.size, np.bool_)
-    kept[copies.offsets[:-1] + position] = False
+    kept[copies.offsets[:-1] + places_in(sets)] = False
     return copies.keep(kept)
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Longs, Sets
 from basketry.model.baskets import Baskets
+from basketry.model.entries import entry_keys
 
 
 class Database(NamedTuple):
@@ -41,7 +42,6 @@ class Database(NamedTuple):
 
 def rising(offsets: Longs, item_ids: NDArray[np.integer]) -> Sets:
     """Return the sets with the items of each in rising order."""
-    keys = np.repeat(np.arange(len(offsets) - 1) << 32, np.diff(offsets))
-    keys += item_ids
+    keys = entry_keys(offsets, item_ids)
     keys.sort()
     return Sets(offsets, keys.astype(np.uint32))

@@ -19,7 +19,7 @@ from basketry.mining.search import Search
 from basketry.mining.targeted import choose_targeted, targets_of
 from basketry.mining.trees import build_lattice, sets_of
 from basketry.model.settings import Settings
-from basketry.options.mining import APART, MAX_RESULTS, RuleOptions, SearchOptions
+from basketry.options.mining import APART, MAX_RESULTS, ItemsetOptions, RuleOptions, SearchOptions
 from basketry.wording.search import ways_out
 
 # A trial that finds more itemsets than this is given up, so that a refusal stays quick.
@@ -66,6 +66,10 @@ def _count_for_apart(backend: Backend, options: SearchOptions) -> list[_Changes]
     return [{"min_count": int(counts[n_items]) + 1}] if n_items < len(counts) else []
 
 
+def _kind_of(options: SearchOptions) -> str | None:
+    return options.kind if isinstance(options, ItemsetOptions) else None
+
+
 class _Trials:
     """Runs a refused search again with changes, and counts what it would give."""
 
@@ -88,7 +92,7 @@ class _Trials:
                 if self._works({"max_size": max_size}, room):
                     yield {"max_size": max_size}
                     break
-        if getattr(options, "kind", "") == "all" and self._works({"kind": "closed"}):
+        if _kind_of(options) == "all" and self._works({"kind": "closed"}):
             yield {"kind": "closed"}
         if options.algorithm == "brute" and self._works({"algorithm": "eclat"}):
             yield {"algorithm": "eclat"}
@@ -148,19 +152,15 @@ class _Trials:
 
     def _count_by_size(self, options: SearchOptions, room: int) -> Longs | None:
         """Return how many itemsets of each size there are, or None if they pass `room`."""
-        search, kind = (
-            self._search(options)._replace(guard=Guard(room)),
-            getattr(options, "kind", ""),
-        )
+        search, kind = self._search(options)._replace(guard=Guard(room)), _kind_of(options)
         try:
             if kind in ("closed", "maximal"):
                 sizes = self._backend.closed(search, maximal=kind == "maximal")[0].sizes
             else:
                 search = search._replace(generators=kind == "generators")
                 nodes = search_tree(self._backend, search, self._targets)
-                sizes = sets_of(build_lattice(nodes, search.guard, self._job, linked=False)).sizes[
-                    1:
-                ]
+                lattice = build_lattice(nodes, search.guard, self._job, linked=False)
+                sizes = sets_of(lattice).sizes[1:]
         except TooManyResultsError:
             return None
         return np.bincount(sizes)

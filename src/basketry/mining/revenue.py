@@ -8,6 +8,7 @@ from basketry.kernels.arrays import Floats, Longs, Sets
 from basketry.kernels.revenue import BLOCK, Revenue, Sales, Scratch, sum_paid
 from basketry.mining.counting import rows_by_item
 from basketry.mining.database import Database
+from basketry.model.entries import owners_of, take_amounts
 
 _STAGE = "Adding up revenue"
 _TASKS_PER_THREAD = 8
@@ -44,10 +45,8 @@ def sum_revenue(database: Database, amounts: Floats, wholes: Sets, paid: Sets, j
 
 def _holding(database: Database, amounts: Floats, item_id: np.intp) -> tuple[Database, Floats]:
     """Keep only the rows with an item that is in every set, since no other row can count."""
-    offsets, item_ids = database.rows
-    rows = np.searchsorted(offsets, np.flatnonzero(item_ids == item_id), side="right") - 1
-    places = Sets(offsets, np.arange(len(item_ids), dtype=np.uint32)).take(rows).item_ids
-    return database.take(rows), amounts.take(places)
+    rows = owners_of(database.rows, np.flatnonzero(database.rows.item_ids == item_id))
+    return database.take(rows), take_amounts(database.rows, amounts, rows)
 
 
 def add_revenue(first: Revenue, second: Revenue) -> Revenue:

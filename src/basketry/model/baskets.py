@@ -86,6 +86,11 @@ class Baskets:
         )
 
     @property
+    def copies(self) -> Longs:
+        """The number of baskets that each row stands for: its weight, or else 1."""
+        return np.ones(self.rows.n_sets, np.int64) if self.weights is None else self.weights
+
+    @property
     def sizes(self) -> Longs:
         """The number of items in each row. Categories that `level` added do not count."""
         return self.rows.sizes if self.levels is None else self.levels.sizes(self.rows)

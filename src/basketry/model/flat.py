@@ -3,6 +3,7 @@
 import polars as pl
 
 from basketry.model.provenance import Provenance
+from basketry.model.sealed import leaf_of
 from basketry.wording.text import BLURS
 
 #: The columns, other than lists, that hold one item each.
@@ -16,10 +17,10 @@ def flatten_table(table: pl.DataFrame, provenance: Provenance) -> pl.DataFrame:
     columns = []
     for name, dtype in table.schema.items():
         columns.append(_plain(name, dtype))
-        holds_items = isinstance(dtype, pl.List) and _innermost(dtype) == labels.dtype
+        holds_items = isinstance(dtype, pl.List) and leaf_of(dtype) == labels.dtype
         for suffix, values in known.items() if holds_items or name in ITEM_COLUMNS else ():
             if values is not None and f"{name}_{suffix}" not in table.columns:
-                beside = _look_up(pl.col(name), dtype, labels.names.cast(_innermost(dtype)), values)
+                beside = _look_up(pl.col(name), dtype, labels.names.cast(leaf_of(dtype)), values)
                 columns.append(beside.alias(f"{name}_{suffix}"))
     return table.select(columns)
 
@@ -76,7 +77,3 @@ def _look_up(items: pl.Expr, dtype: pl.DataType, names: pl.Series, values: pl.Se
     inner = _look_up(pl.element(), dtype.inner, names, values)  # type: ignore[arg-type]
     joined = items.list.eval(inner.fill_null("")).list.join(" → " if is_sequence else ", ")
     return joined.replace("", None)
-
-
-def _innermost(dtype: pl.DataType) -> pl.DataType:
-    return _innermost(dtype.inner) if isinstance(dtype, pl.List) else dtype  # type: ignore[arg-type]

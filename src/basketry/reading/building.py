@@ -14,6 +14,7 @@ from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, allocate, o
 from basketry.kernels.entries import SLACK, Tally, sort_rows, tally_rows
 from basketry.kernels.order_lines import add_amounts
 from basketry.model.baskets import MAX_BASKETS, MAX_ENTRIES, Baskets
+from basketry.model.entries import take_amounts
 from basketry.model.labels import Labels
 
 _THREAD_ENTRIES = 2**16
@@ -99,8 +100,7 @@ def take_baskets(
         new_ids = subset.labels.index.match(baskets.labels.names)
         taken["levels"] = baskets.levels and baskets.levels.renumbered(new_ids, len(subset.labels))
     if baskets.amounts is not None:
-        places = Sets(baskets.rows.offsets, np.arange(len(baskets.amounts), dtype=np.uint32))
-        paid = baskets.amounts[places.take(positions).item_ids]
+        paid = take_amounts(baskets.rows, baskets.amounts, positions)
         entries = Sets(chosen.offsets, new_ids[chosen.item_ids])
         taken["amounts"] = move_amounts(paid, entries, subset.rows)
     return replace(subset, audit=baskets.audit, paths=baskets.paths, **taken)

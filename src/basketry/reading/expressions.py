@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from basketry.errors import BasketryError
+from basketry.errors import BasketryError, cause_of
 from basketry.options.inputs import Expression
 from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import merge_spellings
@@ -34,7 +34,9 @@ class Formula:
                 expression if isinstance(expression, pl.Expr) else pl.sql_expr(str(expression))
             )
         except pl.exceptions.PolarsError as error:
-            raise BasketryError(f"{self._title} cannot be read: {_cause(error)}", _SYNTAX) from None
+            raise BasketryError(
+                f"{self._title} cannot be read: {cause_of(error)}.", _SYNTAX
+            ) from None
         try:
             self._columns = {
                 root: find_column(root, names) for root in self._expr.meta.root_names()
@@ -81,7 +83,7 @@ class Formula:
                 return result if len(result) == n_rows else result.new_from_index(0, n_rows)
         hints = [_odd_value(self._columns[root], column) for root, column in typed.items()]
         raise BasketryError(
-            f"{self._title} cannot be worked out: {_cause(errors[0])}",
+            f"{self._title} cannot be worked out: {cause_of(errors[0])}.",
             next(filter(None, hints), _SYNTAX),
         )
 
@@ -156,7 +158,3 @@ def _odd_value(name: str, column: Column) -> str | None:
         return None
     odd = values.filter(numbers.is_null()).drop_nulls()
     return f"Column {name!r} is text, since it holds {odd[0]!r}."
-
-
-def _cause(error: Exception) -> str:
-    return str(error).strip().splitlines()[0].rstrip(".") + "."

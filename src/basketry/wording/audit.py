@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from basketry.host.forks import require_polars_threads
 from basketry.messages import Message, use
 from basketry.wording.grid import Grid, html_block
-from basketry.wording.text import Terms, escape_controls, format_count
+from basketry.wording.text import Terms, and_more, escape_controls, format_count, in_quotes
 
 if TYPE_CHECKING:
     from basketry.model.audit import Audit
@@ -50,8 +50,7 @@ def state_reading(audit: "Audit") -> str:
         picks.append(f"{_SEPARATORS.get(audit.separator, repr(audit.separator))}-separated")
     if audit.left_out:
         names = list(audit.left_out)
-        more = f" and {len(names) - 8} more" if len(names) > 8 else ""
-        picks.append(f"left out: {', '.join(names[:8])}{more}")
+        picks.append(f"left out: {', '.join(names[:8])}{and_more(len(names) - 8)}")
     details = f" ({'; '.join(picks)})" if picks else ""
     return f"Read {audit.source} as {_LAYOUTS[audit.layout]}{details}."
 
@@ -84,7 +83,7 @@ def describe_missing(audit: "Audit", outcomes: Iterable[str]) -> tuple[str, ...]
         Message(
             f"{n_rows:,} rows have no {column}, which lowers the confidence of every rule that "
             "leads to one. To leave them out, give ",
-            use(where='"{}" is not null'.format(column.replace('"', '""'))),
+            use(where=f"{in_quotes(column)} is not null"),
             ".",
         )
         for column, n_rows in audit.missing.items()

@@ -85,9 +85,13 @@ class View(Generic[Shown]):
 
     def describe_search(self) -> str:
         """Say what was read and which thresholds were used."""
+        thresholds = describe_thresholds(self.settings, self.result.n_baskets)
+        return "; ".join([self.describe_size(), *thresholds])
+
+    def describe_size(self) -> str:
+        """Say how many baskets and items were read."""
         items = format_count(self.result.n_items, "item")
-        read = f"{self.terms.count(self.result.n_baskets)}, {items}"
-        return "; ".join([read, *describe_thresholds(self.settings, self.result.n_baskets)])
+        return f"{self.terms.count(self.result.n_baskets)}, {items}"
 
     def describe_verdicts(self, funnel: Mapping[str, int]) -> str:
         """Say how many rows got each verdict, and how many of them are in the table."""

@@ -13,7 +13,7 @@ from basketry.messages import (
     one_of,
     use,
 )
-from basketry.wording.text import Terms, format_count
+from basketry.wording.text import Terms, and_more, format_count
 
 if TYPE_CHECKING:
     import polars as pl
@@ -88,8 +88,7 @@ def describe_dense(terms: Terms, n_baskets: int, n_items: int) -> str:
 
 def describe_giants(terms: Terms, names: "pl.Series", n_items: int, *, are_numbers: bool) -> str:
     """Name the few baskets that flood a search, by their ids or by their numbers."""
-    listed = ", ".join(map(str, names.head(_MOST_NAMED)))
-    listed += f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    listed = ", ".join(map(str, names.head(_MOST_NAMED))) + and_more(len(names) - _MOST_NAMED)
     listed += " (counting from 1)" if are_numbers else ""
     is_one = len(names) == 1
     subject = f"{terms.unit} {listed} has" if is_one else f"{terms.units} {listed} share"

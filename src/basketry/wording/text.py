@@ -57,6 +57,15 @@ def escape_controls(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def in_quotes(name: str) -> str:
+    """Put double quotes around a name, and double any inside it, as SQL and CSV do.
+
+    >>> print(in_quotes('7" tablets'))
+    "7"" tablets"
+    """
+    return '"' + name.replace('"', '""') + '"'
+
+
 def format_items(items: Iterable[object]) -> str:
     """Write a list of items so that no name can be taken for two.
 
@@ -82,13 +91,17 @@ def format_some(items: "Sequence[object] | pl.Series", limit: int = 5) -> str:
     >>> format_some(range(7))
     '0, 1, 2, 3, 4 and 2 more'
     """
-    rest = len(items) - limit
-    return format_items(items[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
+    return format_items(items[:limit]) + and_more(len(items) - limit)
+
+
+def and_more(n_more: int) -> str:
+    """Return the words that end a list from which `n_more` are left out, if any are."""
+    return f" and {n_more:,} more" if n_more > 0 else ""
 
 
 @lru_cache(4096)
 def _format_name(name: str) -> str:
-    return escape_controls('"{}"'.format(name.replace('"', '""')) if _BLURS.search(name) else name)
+    return escape_controls(in_quotes(name) if _BLURS.search(name) else name)
 
 
 def format_rule(

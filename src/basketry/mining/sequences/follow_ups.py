@@ -13,10 +13,11 @@ from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Floats, Longs, Sets, offsets_of
 from basketry.kernels.sequences import follow_ups as kernels
 from basketry.mining.frequent import UNLIMITED
-from basketry.mining.sequences.histories import Histories, starts_run
+from basketry.mining.sequences.histories import Histories
 from basketry.mining.sequences.search import batches
 from basketry.mining.thresholds import RisingThreshold
 from basketry.model.baskets import Baskets
+from basketry.model.entries import starts_run
 from basketry.model.labels import list_column
 
 STAGE = "Following customers"

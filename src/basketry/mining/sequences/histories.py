@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
-from basketry.kernels.arrays import Flags, Ints, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Ints, Longs, Sets, offsets_of
 from basketry.kernels.sequences.visits import gather_visits
 from basketry.messages import COLUMN, omit, use
 from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.entries import starts_run
 from basketry.model.sequences import VisitCounts
 
 _UNFOLLOWED = ("without_customer", "without_time")
@@ -147,16 +147,3 @@ def _customers_and_times(baskets: Baskets) -> tuple[Ints, pl.Series]:
             ".",
         )
     return baskets.customers, baskets.times
-
-
-def starts_run(*columns: NDArray[np.integer]) -> Flags:
-    """Flag the places where any column differs from the place before.
-
-    >>> starts_run(np.array([4, 4, 4, 7]), np.array([1, 1, 2, 2])).tolist()
-    [True, False, True, True]
-    """
-    flags = np.zeros(len(columns[0]), np.bool_)
-    flags[:1] = True
-    for column in columns:
-        flags[1:] |= column[1:] != column[:-1]
-    return flags

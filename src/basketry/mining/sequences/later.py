@@ -6,7 +6,7 @@ import polars as pl
 from basketry.errors import BasketryError, TooManyResultsError
 from basketry.evidence.size_test import log_binomial
 from basketry.jobs import Job, start_job
-from basketry.kernels.arrays import Flags, Ids, Longs, Sets
+from basketry.kernels.arrays import Flags, Ids, Longs
 from basketry.mining.guard import Guard
 from basketry.mining.sequences.follow_ups import STAGE, Counted, FollowUpCounter, Wanted
 from basketry.mining.sequences.histories import histories_of
@@ -20,6 +20,7 @@ from basketry.mining.thresholds import (
 )
 from basketry.model.baskets import Baskets
 from basketry.model.categories import with_categories
+from basketry.model.entries import singletons
 from basketry.model.labels import Labels
 from basketry.model.sequences import FollowUp, FollowUps, Repeats
 from basketry.model.settings import Settings
@@ -165,8 +166,7 @@ def _judge(
 
     def build() -> pl.DataFrame:
         verdicts = judge_follow_ups(eligible, counts, expected, store_expected, log_p, log_level)
-        singles = np.arange(len(counts) + 1)
-        antecedents, consequents = (Sets(singles, side.astype(np.uint32)) for side in rules[:2])
+        antecedents, consequents = (singletons(side.astype(np.uint32)) for side in rules[:2])
         with np.errstate(invalid="ignore"):
             columns = {
                 "antecedent": labels.lists(antecedents),

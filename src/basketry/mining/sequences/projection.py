@@ -8,7 +8,8 @@ from basketry.kernels.arrays import Flags, Longs, Sets, offsets_of
 from basketry.kernels.sequences import stack as kernels
 from basketry.kernels.sequences.stack import Projection
 from basketry.kernels.workspace import Records
-from basketry.mining.sequences.histories import Histories, starts_run
+from basketry.mining.sequences.histories import Histories
+from basketry.model.entries import starts_run
 
 
 class Purchases(NamedTuple):
