@@ -102,6 +102,8 @@ def compare_hits(arguments: argparse.Namespace) -> None:
     print_row("---", *["---:"] * 5)
     ratios = []
     for name, source in (OTHERS if arguments.others else FILES).items():
+        if arguments.only and name not in arguments.only:
+            continue
         baskets, runs = read(*source), []
         for seed in range(arguments.seeds):
             trial = hold_out(baskets, arguments.split, np.random.default_rng(seed))
@@ -150,7 +152,14 @@ def compare_speed() -> None:
         "fit": (lambda: bk.Recommender(retail, evidence=False), 7),
         "fit and one basket's offers with verdicts": (lambda: bk.recommend(retail, "22697"), 7),
         "fit and every verdict": (lambda: bk.Recommender(retail), 7),
-        "EASE, one penalty": (lambda: ease.fit(ease.gram(retail.rows, n_items), 30), 3),
+        "EASE, one penalty, by numpy.linalg.inv": (
+            lambda: ease.fit_plainly(retail.rows, n_items, 30),
+            1,
+        ),
+        "EASE, one penalty, in single precision": (
+            lambda: ease.fit(ease.gram(retail.rows, n_items), 30),
+            3,
+        ),
         "EASE, tuned": (lambda: tuned_ease(retail, "random", n_items), 1),
     }
     for name, (work, repeats) in jobs.items():
@@ -163,6 +172,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["random"], help="even where there are dates")
     parser.add_argument("--ease-items", type=int, default=4000, help="the commonest that it fits")
     parser.add_argument("--others", action="store_true", help="further files")
+    parser.add_argument("--only", action="append", metavar="DATA")
     parser.add_argument("--speed", action="store_true")
     arguments = parser.parse_args()
     if arguments.speed:

@@ -34,6 +34,14 @@ def fit(pair_counts: np.ndarray, penalty: float) -> np.ndarray:
     return weights
 
 
+def fit_plainly(rows: Sets, n_items: int, penalty: float) -> np.ndarray:
+    """Return the same weights by a general inverse in double precision."""
+    inverse = np.linalg.inv(gram(rows, n_items) + penalty * np.eye(n_items))
+    weights = inverse / -np.diag(inverse)
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
 def hits(weights: np.ndarray, shown: Sets, hidden: np.ndarray, top: int) -> np.ndarray:
     """Flag the baskets whose hidden item is among the `top` that they lack."""
     matrix, found = as_matrix(shown, len(weights)), []
