@@ -38,7 +38,7 @@ class Panels:
         """Return the row of each of these items, which must have a panel."""
         rows = np.zeros(self.item_ids.max(initial=0) + 1, np.int64)
         rows[self.item_ids] = np.arange(len(self.item_ids))
-        return rows[item_ids.to_numpy()]
+        return rows.take(item_ids.to_numpy())
 
     def clearest_switches(self, limit: int) -> pl.DataFrame:
         """Return the largest switches that rest on enough customers, each pair of items once."""

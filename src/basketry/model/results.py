@@ -82,7 +82,7 @@ class Result:
     def _repr_html_(self) -> str:
         return self.view.html()
 
-    def filter(self, *predicates: pl.Expr | str, **values: Any) -> Self:
+    def filter(self, *predicates: pl.Expr | pl.Series | str, **values: Any) -> Self:
         """Return the rows for which every condition holds and each column has its value.
 
         A condition is a Polars expression, or SQL as in `"lift > 2"`. For a column of items,

@@ -24,7 +24,7 @@ DirectedSort = Literal["confidence_ab", "confidence_ba"]
 
 VERDICTS: tuple[str, ...] = get_args(Verdict)
 #: The verdicts of the rules that are worth believing.
-BELIEVED = ("confirmed", "likely")
+BELIEVED: tuple[Verdict, ...] = ("confirmed", "likely")
 #: The verdict of a pair that is bought together less than chance.
 APART = "apart"
 #: The column that `sort="value"` ranks by.

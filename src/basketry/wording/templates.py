@@ -37,7 +37,8 @@ def fill(template: str, terms: Terms, /, **values: Any) -> str:
         if how == "units":
             return terms.count(value)
         if how and "|" in how:
-            return how.split("|")[value != 1].replace("#", COUNT.show(value))
+            singular, plural = how.split("|")
+            return str(singular if value == 1 else plural).replace("#", COUNT.show(value))
         return FORMATS[how](value) if how else str(value)
 
     return _FIELD.sub(show, template)
