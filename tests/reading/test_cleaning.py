@@ -134,3 +134,16 @@ def test_names_stay_text_in_a_notebook_and_a_terminal():
     baskets = bk.read([["<b>tea</b>", "\x1b[2J"]])
     assert "&lt;b&gt;tea" in baskets._repr_html_()
     assert "\x1b" not in repr(baskets)
+
+
+@pytest.mark.parametrize("prefix", ["", "A-"])
+def test_full_width_characters_split_no_order_and_no_customer(read_text, prefix):
+    def wide(text):
+        return "".join(chr(ord(character) + 0xFEE0) for character in text)
+
+    one, two = f"{prefix}11", f"{prefix}12"
+    lines = [f"{one},tea,c7", f"{wide(one)},jam,c7", f"{two},tea,{wide('c7')}"]
+    text = "\n".join(["order,item,customer", *lines])
+    baskets = read_text(text, basket="order", item="item", customer="customer")
+    assert sets(baskets) == [{"tea", "jam"}, {"tea"}]
+    assert baskets.customers.tolist() == [0, 0]

@@ -37,6 +37,17 @@ def without_words(names: pl.Series, words: Set[str]) -> pl.Series:
     return names.set(names == "" if found == {""} else names.is_in(list(found)), None)
 
 
+def plain_ids(ids: pl.Series) -> pl.Series:
+    r"""Write ids in plain characters, as a Japanese or Chinese keyboard may type full-width ones.
+
+    >>> plain_ids(pl.Series(["A-12", "\uff21-\uff11\uff12"])).to_list()
+    ['A-12', 'A-12']
+    """
+    if ids.dtype != pl.String or ids.str.join("").item().isascii():
+        return ids
+    return ids.str.normalize("NFKC")
+
+
 def fold_names(names: pl.Series, counts: ArrayLike, *, keep_case: bool = False) -> pl.Series:
     """Return the label for each of `names`, which occur `counts` times. A blank name gives null.
 

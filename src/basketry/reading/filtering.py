@@ -11,6 +11,7 @@ from basketry.errors import BasketryError
 from basketry.messages import Message, use
 from basketry.model.baskets import MAX_BASKETS
 from basketry.options.reading import ReadOptions
+from basketry.reading.cleaning import plain_ids
 from basketry.reading.expressions import Formula
 from basketry.reading.grouping import filled_down
 from basketry.reading.layouts.plan import Plan
@@ -43,7 +44,7 @@ def filter_rows(
     typed = dict(scan.columns)
     for name in plan.basket:
         key = as_labels(typed[name])
-        typed[name] = key.holding(without_missing(key.values)) if is_text else key
+        typed[name] = key.holding(without_missing(plain_ids(key.values))) if is_text else key
     if plan.quantity:
         hint = Message("Correct that cell, or take every line with ", use(quantity="none"), ".")
         typed[plan.quantity] = require_numbers(typed[plan.quantity], "quantity", hint)

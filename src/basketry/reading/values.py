@@ -6,7 +6,7 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Longs
 from basketry.messages import Message, Part
-from basketry.reading.cleaning import without_blanks, without_words
+from basketry.reading.cleaning import plain_ids, without_blanks, without_words
 from basketry.reading.columns import Column, encode
 from basketry.reading.grouping import as_integers
 
@@ -143,7 +143,7 @@ def has_rounded_codes(column: Column) -> bool:
 def customer_labels(column: Column) -> Column:
     """Spell each customer's id in one way, whichever program wrote it."""
     column = as_labels(column)
-    ids = without_missing(column.values)
+    ids = without_missing(plain_ids(column.values))
     if ids.dtype == pl.String:
         ids = ids.str.strip_suffix(".0")
         if (is_address := ids.str.contains("@", literal=True)).any():
