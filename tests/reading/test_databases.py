@@ -83,6 +83,13 @@ def test_a_file_with_one_table_needs_no_query(database):
     ]
 
 
+def test_results_written_beside_the_sales_are_passed_over(database):
+    for mine in (bk.mine_itemsets, bk.mine_rules, bk.mine_itemsets):
+        bk.write(mine(database, min_count=1), database)
+    assert sets(bk.read(database)) == RIGHT
+    assert len(bk.read(database, query="select items from itemsets", layout="lists")) > 0
+
+
 def test_several_tables_are_offered_as_queries(database):
     execute(CONNECT[database.suffix[1:]](database), ["create table staff (name text)"])
     with pytest.raises(AmbiguousInputError) as error:

@@ -5,6 +5,9 @@ from typing import Any
 
 from basketry.errors import BasketryError
 
+#: The comment on each table that we write, by which a reader knows that it holds no sales.
+RESULT_COMMENT = "A result of basketry"
+
 
 def import_driver(module: str) -> Any:
     """Import a driver that comes with the `databases` extra."""

@@ -10,7 +10,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.jobs import Job
-from basketry.model.databases import import_driver, quote_name
+from basketry.model.databases import RESULT_COMMENT, import_driver, quote_name
 from basketry.model.results import Result
 from basketry.present.destination import is_among, replacing
 
@@ -64,7 +64,8 @@ def _fill_sqlite(connection: sqlite3.Connection, name: str, flat: pl.DataFrame) 
         return "integer" if is_whole else "real" if dtype.is_float() else "text"
 
     columns = ", ".join(f"{quote_name(n)} {kind(dtype)}" for n, dtype in flat.schema.items())
-    connection.execute(f"create table {quote_name(name)} ({columns})")
+    # SQLite keeps the text of this statement, and has no other place for a comment.
+    connection.execute(f"create table {quote_name(name)} (/* {RESULT_COMMENT} */ {columns})")
     insert = f"insert into {quote_name(name)} values ({', '.join('?' * flat.width)})"
     for block in flat.cast({pl.selectors.temporal(): pl.String}).iter_slices(_BLOCK_ROWS):
         connection.executemany(insert, block.rows())
@@ -73,3 +74,4 @@ def _fill_sqlite(connection: sqlite3.Connection, name: str, flat: pl.DataFrame) 
 def _fill_duckdb(connection: Any, name: str, flat: pl.DataFrame) -> None:
     connection.register("basketry_result", flat.fill_nan(None).to_arrow())
     connection.execute(f"create table {quote_name(name)} as select * from basketry_result")
+    connection.execute(f"comment on table {quote_name(name)} is '{RESULT_COMMENT}'")

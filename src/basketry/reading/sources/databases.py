@@ -12,26 +12,31 @@ import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.messages import Placeholder, use
-from basketry.model.databases import import_driver, quote_name
+from basketry.model.databases import RESULT_COMMENT, import_driver, quote_name
 from basketry.options.urls import scrub_passwords, without_password
 from basketry.reading.sources.frame import FrameSource
 from basketry.reading.sources.scan import Origin
 
+_IN_SCHEMA = (
+    "select nullif(table_schema, current_schema()), table_name from information_schema.tables "
+    "where table_schema not in ('information_schema', 'pg_catalog')"
+)
+#: The schema and the name of each table, apart from the results that we wrote there.
 _LIST_TABLES = {
     "sqlite": "select null, name from sqlite_master "
-    "where type in ('table', 'view') and substr(name, 1, 7) <> 'sqlite_' order by name",
-    "other": "select nullif(table_schema, current_schema()), table_name "
-    "from information_schema.tables "
-    "where table_schema not in ('information_schema', 'pg_catalog') order by 1, 2",
+    "where type in ('table', 'view') and substr(name, 1, 7) <> 'sqlite_' "
+    f"and instr(sql, '/* {RESULT_COMMENT} */') = 0 order by name",
+    "duckdb": f"{_IN_SCHEMA} and table_comment is distinct from '{RESULT_COMMENT}' order by 1, 2",
+    "postgresql": f"{_IN_SCHEMA} order by 1, 2",
 }
 _MOST_CHOICES = 12
 
 
 def open_connection(connection: Any, query: str | None) -> FrameSource:
     """Run a query on the user's own connection, which is left open."""
-    kind = "sqlite" if isinstance(connection, sqlite3.Connection) else "other"
-    knows_tables = kind == "sqlite" or "duckdb" in type(connection).__module__
-    if query is None and not knows_tables:
+    kind = "duckdb" if "duckdb" in type(connection).__module__ else "other"
+    kind = "sqlite" if isinstance(connection, sqlite3.Connection) else kind
+    if query is None and kind not in _LIST_TABLES:
         raise BasketryError(
             "A connection needs the SQL that gives the sales.",
             "Give ",
@@ -47,7 +52,7 @@ def open_database_file(path: Path, kind: str, query: str | None) -> FrameSource:
     if kind == "sqlite":
         return _connect(origin, partial(_connect_sqlite, path), kind, query)
     duckdb = import_driver("duckdb")
-    return _connect(origin, lambda: duckdb.connect(str(path), read_only=True), "other", query)
+    return _connect(origin, lambda: duckdb.connect(str(path), read_only=True), kind, query)
 
 
 def open_url(url: str, query: str | None) -> FrameSource:
@@ -65,7 +70,7 @@ def open_url(url: str, query: str | None) -> FrameSource:
     name = without_password(url).partition("://")[2].partition("?")[0].partition("/")[2]
     origin = Origin(f"the PostgreSQL database {name}".strip())
     try:
-        return _connect(origin, partial(_connect_postgresql, rest), "other", query)
+        return _connect(origin, partial(_connect_postgresql, rest), "postgresql", query)
     except AmbiguousInputError:
         raise
     except BasketryError as error:
@@ -112,7 +117,7 @@ def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> Fram
         tables = run(_LIST_TABLES[kind]).rows()
         queries = [f"select * from {'.'.join(map(quote_name, filter(None, t)))}" for t in tables]
         if not queries:
-            raise BasketryError(f"There are no tables in {origin.name}.")
+            raise BasketryError(f"There are no tables of sales in {origin.name}.")
         if len(queries) > 1:
             raise AmbiguousInputError(
                 f"There are {len(queries):,} tables in {origin.name}. A query can also join them.",
