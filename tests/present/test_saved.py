@@ -122,3 +122,10 @@ def test_pandas_reads_plain_text_with_any_pyarrow(tmp_path, shop_rules):
     frame = pd.read_parquet(path)
     assert frame["verdict"].tolist() == shop_rules.table["verdict"].to_list()
     assert list(map(list, frame["antecedent"])) == shop_rules.table["antecedent"].to_list()
+
+
+@pytest.mark.parametrize("mine", [bk.mine_itemsets, bk.mine_rules, bk.mine_pairs])
+def test_a_saved_result_is_not_taken_for_sales(mine, tmp_path):
+    path = bk.write(mine([["gin", "limes"]] * 3 + [["tea"]]), tmp_path / "saved.parquet")
+    with pytest.raises(bk.BasketryError, match="is a saved result"):
+        bk.read(path)

@@ -14,6 +14,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.messages import Message, mention, omit
+from basketry.model.sealed import peek
 from basketry.options.reading import ReadOptions
 from basketry.reading.sources.frame import FrameSource, blame, concat_frames
 from basketry.reading.sources.head import decode
@@ -131,6 +132,8 @@ def _open_columnar(
     """Open Parquet or Arrow files. A folder named like `store=7` gives its rows that column."""
     scan = pl.scan_parquet if kind == "parquet" else pl.scan_ipc
     paths = [part.path for part in parts if part.path]
+    if kind == "parquet" and paths and not (options.layout or options.item):
+        _refuse_saved_result(paths[0])
     partitions = partition_columns(paths)
     with blame(origin.name, OSError):
         if partitions and len(paths) == len(parts):
@@ -141,6 +144,15 @@ def _open_columnar(
         # pandas saves the row numbers of a filtered frame under such a name.
         frame = frame.drop(pl.selectors.matches(r"^__index_level_\d+__$"))
     return FrameSource(origin._replace(partitions=partitions), frame, item=options.item)
+
+
+def _refuse_saved_result(path: Path) -> None:
+    """Refuse a result in the place of sales, since its lists of items would pass for baskets."""
+    if holds := peek(path).get("holds"):
+        raise BasketryError(
+            f"{path.name} is a saved result ({holds}), and this needs sales.",
+            "Give the sales in its place.",
+        )
 
 
 def _suffix(name: str) -> str:
