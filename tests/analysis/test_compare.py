@@ -275,3 +275,13 @@ def test_the_advice_for_a_period_of_a_stream_works():
         bk.compare(io.BytesIO(text), "weekday")
     [remedy] = refusal.value.remedies
     assert len(bk.compare(io.BytesIO(text), **remedy).groups) == 7
+
+
+def test_customers_are_no_groups_unless_they_are_read_as_any_other_column():
+    lines = bk.datasets.shop(300, n_customers=5).lines
+    with pytest.raises(bk.BasketryError, match="names the customers") as error:
+        bk.compare(lines, by="customer")
+    assert {"customer": "none"} in error.value.remedies
+    baskets = bk.read(lines, customer="none", context="customer")
+    groups = bk.compare(baskets, by="customer", max_size=2).groups
+    assert len(groups) == lines["customer"].n_unique()

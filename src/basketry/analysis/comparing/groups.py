@@ -9,7 +9,7 @@ import polars as pl
 
 from basketry.errors import BasketryError, UnknownColumnError
 from basketry.kernels.arrays import Ints, Longs
-from basketry.messages import COLUMN, DATE, Message, mention, one_of, use
+from basketry.messages import COLUMN, DATE, FILE, Message, mention, one_of, use
 from basketry.model.baskets import Baskets
 from basketry.options.analysis import Grouping
 from basketry.reading.cleaning import fold_names
@@ -76,6 +76,16 @@ def form_groups(baskets: Baskets, grouping: Grouping) -> Groups:
             f"These baskets were read without the column {grouping.by!r}.",
             *("Keep it with ", use(context=grouping.by), "."),
         ) from None
+    if name in baskets.audit.columns.get("customer", ()):
+        raise BasketryError(
+            f"{name!r} names the customers, and no test can compare groups of one customer each.",
+            *("Compare by a column that describes them, from ", use(customers=FILE), ". "),
+            *(
+                "To treat it as any other column, and show its ids, give ",
+                use(customer="none"),
+                ".",
+            ),
+        )
     column, title = _distinct_values(columns[name]), name
     if grouping.period or grouping.split is not None:
         names, keys = _name_days(grouping, without_missing(column.values).rename(repr(name)))
