@@ -35,7 +35,7 @@ def test_each_role_has_its_counts_and_its_value(baskets):
 
 def test_the_words_name_what_is_exposed_and_claim_no_cause(baskets):
     shown = repr(bk.impact(baskets, "gin"))
-    assert "tonic (55 baskets, 55.0% of its own). In all that is worth 110" in shown
+    assert "tonic (55 baskets, 55.0% of that item's baskets). In all that is worth 110" in shown
     assert "within its category: vodka." in shown
     assert "These are associations" in shown
 

@@ -113,3 +113,12 @@ def test_order_lines_say_which_tests_they_have_no_column_for():
     [note] = bk.mine_pairs(lines.drop("customer", "date")).notes
     assert "a few customers or the season" in note
     assert not bk.mine_pairs(lines.drop("customer"), evidence=False).notes
+
+
+def test_a_note_says_that_baskets_without_a_customer_count_as_customers():
+    lines = loyalty_lines(0)
+    n_unknown = lines.filter(pl.col("customer").is_null())["order"].n_unique()
+    said = f"No customer is known for {n_unknown:,} baskets"
+    assert any(said in note for note in bk.mine_pairs(lines).notes)
+    assert any(said in note for note in bk.explain(lines, "i00", "i01").notes)
+    assert not bk.mine_pairs(lines.drop_nulls()).notes

@@ -9,7 +9,7 @@ from textwrap import fill
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from basketry.errors import BasketryError
-from basketry.messages import Dialect
+from basketry.messages import Dialect, is_stated
 from basketry.options.declaring import Option, Options
 from basketry.options.reading import ReadOptions
 
@@ -74,7 +74,9 @@ class _CallDialect(Dialect):
 
     def spell(self, options: Mapping[str, object]) -> str:
         is_reading = all(name not in self._declared and self.has(name) for name in options)
-        return self.spell_call(options) if is_reading else super().spell(options)
+        if is_reading and any(map(is_stated, options.values())):
+            return self.spell_call(options)
+        return super().spell(options) + (" in bk.read" if is_reading else "")
 
 
 def _as_parameter(option: Option) -> inspect.Parameter:

@@ -143,7 +143,8 @@ class ImpactView(View["Impact"]):
         exposed = [
             f"{format_items(row['consequent'])} ({_if_likely(row)}"
             f"{self.terms.count(round(row['excess']))}, "
-            f"{format_share(row['excess'] / row['consequent_count'])} of its own)"
+            f"{format_share(row['excess'] / row['consequent_count'])} "
+            f"of that item's {self.terms.units})"
             for row in rows
         ]
         listed = _some(exposed, own.n_exposed)

@@ -130,8 +130,8 @@ class FollowUpsView(OverTimeView["FollowUps"]):
         words = pl.Series("rule", [format_follow_up(*each) for each in sides], pl.String)
         rows = self.in_own_unit(head.select(words, pl.exclude("^(antecedent|consequent).*$")))
         legend = (
-            "Of the eligible customers, who came back and had not bought the right side yet, count "
-            "tried it."
+            "Eligible customers bought the left side, had not bought the right side, and came back "
+            "in time. The count is of those who then bought it."
         )
         optional = tuple(name for name in ("confidence", "lift") if name != self.settings.sort)
         if head["ordered"].count():

@@ -51,7 +51,10 @@ class ThemesView(View["Themes"]):
         leading = [format_some(items, _LEADING) for items in head["items"]]
         rows = head.with_columns(items=pl.Series(leading, dtype=pl.String))
         units = self.terms.units
-        legend = f"{units.capitalize()} hold any of its items; together are those with two or more."
+        legend = (
+            f"The column {units} counts those with any of a theme's items, "
+            "and together those with two or more."
+        )
         return Preview(self.grid(rows.rename({"baskets": units})), head.height, legend)
 
     def describe_cut(self, preview: Preview) -> str:

@@ -76,7 +76,16 @@ def why_no_size_test(min_items: int, min_baskets: int, *, is_table: bool) -> str
 
 
 def describe_untested(audit: "Audit") -> tuple[str, ...]:
-    """Return a line on the tests for which order lines have no column, if there are any."""
+    """Return the lines on what the tests lack: whole columns, or the customers of some baskets."""
+    return (*_describe_lacking_columns(audit), *_describe_anonymous(audit.anonymous))
+
+
+def _describe_anonymous(n_baskets: int) -> tuple[str, ...]:
+    said = f"No customer is known for {format_count(n_baskets, 'basket')}."
+    return (f"{said} In a rule's customers, each such basket counts as one.",) if n_baskets else ()
+
+
+def _describe_lacking_columns(audit: "Audit") -> tuple[str, ...]:
     lacking = [role for role in _TESTED_BY if role not in audit.columns]
     if audit.layout != "long" or not lacking:
         return ()
