@@ -105,6 +105,16 @@ def test_coverage_counts_links_and_not_filler(kitchen):
     assert bk.recommend(kitchen["order", "product"], each_item=True).revenue_coverage is None
 
 
+def test_added_categories_do_not_count_as_products(kitchen):
+    both = bk.read(kitchen, category="category", price="price", level=["item", "category"])
+    pages = bk.recommend(both, each_item=True)
+    covered = kitchen.filter(pl.col("product").is_in(pages.table["for_item"].to_list()))
+    assert pages.product_coverage == covered["product"].n_unique() / 45 > 0
+    assert pages.revenue_coverage == pytest.approx(covered["price"].sum() / kitchen["price"].sum())
+    with pytest.raises(bk.BasketryError, match="at one level"):
+        bk.backtest(both)
+
+
 def test_across_leaves_out_a_products_own_category(shop):
     table = bk.recommend(priced(shop.lines), each_item=True, across="category", fallback=True).table
     assert table.height == 5 * shop.lines["product"].n_unique()

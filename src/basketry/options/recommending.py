@@ -145,8 +145,8 @@ class RecommendOptions(_Testing, ScoreOptions):
                 raise BasketryError(Message(*fact))
             return
         if unused := sorted(given & {"holdout", "seed", "split"}):
-            fact = mention(unused[0]), " is for a backtest", "."
-            raise BasketryError(Message(*fact), "Add ", use(backtest=True), ".")
+            misplaced = Message(mention(unused[0]), " is for a backtest.")
+            raise BasketryError(misplaced, "Add ", use(backtest=True), ".")
         asked = [name for name in ("have", "baskets", "each_item") if name in given]
         if len(asked) > 1:
             both = "Give ", mention(asked[0]), " or ", mention(asked[1]), ", not both."

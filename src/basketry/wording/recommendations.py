@@ -224,6 +224,12 @@ def needs_new_baskets() -> BasketryError:
     )
 
 
+def several_levels() -> BasketryError:
+    """Refuse a backtest in which a hidden item's category would stay in sight."""
+    fact = "A backtest cannot hide an item whose category stays in the basket."
+    return BasketryError(fact, "Read the sales at one ", mention("level"), ".")
+
+
 def no_latest_weeks(*, has_dates: bool) -> BasketryError:
     """Refuse to hold out weeks that cannot be told apart."""
     ways = one_of([use(split="random"), *([Message("another ", change("holdout"))] * has_dates)])

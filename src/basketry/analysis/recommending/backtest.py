@@ -51,6 +51,7 @@ from basketry.wording.recommendations import (
     needs_new_baskets,
     no_latest_weeks,
     pages_need_rules,
+    several_levels,
 )
 
 #: Gives the items, best first, that a method offers to each of some baskets.
@@ -86,6 +87,8 @@ def backtest(source: BasketsLike | RulesLike | Recommender, options: BacktestOpt
     random = np.random.default_rng(options.seed)
     with start_job(options.threads, options.progress) as job:
         tested = as_baskets(source if options.baskets is None else options.baskets, job)
+        if tested.levels is not None:
+            raise several_levels()
         split = Split(copies_of(tested))
         learned: Any = source
         if options.baskets is None:

@@ -92,6 +92,11 @@ def product_pages(source: Any, options: ScoreOptions, top: int, job: Job) -> Pro
     if options.fallback:
         linked = _first_of_each_page([linked, _filler(catalogue, top)], catalogue, top)
     revenue = None if baskets is None else _revenue_of(baskets)
+    if baskets is not None and baskets.levels is not None:
+        # The categories that were added to the baskets are not products.
+        is_product = ~baskets.levels.is_added
+        is_covered = is_covered[is_product]
+        revenue = None if revenue is None else revenue[is_product]
     return ProductPages(
         table=_page_table(linked, provenance),
         settings=replace(settings, top=None, sort=None),
