@@ -10,7 +10,7 @@ from basketry.kernels.arrays import Ids, Ints, Words
 from basketry.kernels.bitsets import clear
 from basketry.kernels.frequent import walk
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.projected_rows import HEADER, keep_entry, merge_equal_rows, scatter_hash
+from basketry.kernels.projected_rows import HEADER, keep_entry, scatter_hash
 from basketry.kernels.workspace import (
     DONE,
     FULL_CELLS,
@@ -41,7 +41,6 @@ def fpgrowth(work: Workspace, task: SearchTask, out: Ints) -> int:
 @kernel
 def plant_tree(rows: Ids, end: int, table: Records, scratch: Words, tree: Ids) -> None:
     """Build level 0 from the rows in `rows[:end]`."""
-    end = merge_equal_rows(rows, end, table.size, scratch)
     slots = scratch[: _slots_for(end)]
     clear(slots)
     tree[_ROOT] = NODE_CELLS

@@ -109,10 +109,14 @@ def _copy(builder: Any, source: tuple[Any, Any], target: tuple[Any, Any], block:
     builder.store(loaded, _address(builder, *target, block), align=1)
 
 
+def _repeat(builder: Any, value: Any, block: Any) -> Any:
+    first = builder.insert_element(block(None), builder.trunc(value, block.element), _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, block.count)(None))
+
+
 def _compare(builder: Any, test: str, array: Any, index: Any, value: Any, block: Any) -> Any:
     """Compare a block of elements with one value, giving a bit for each."""
-    first = builder.insert_element(block(None), builder.trunc(value, block.element), _INT(0))
-    repeated = builder.shuffle_vector(first, first, ir.VectorType(_INT, block.count)(None))
+    repeated = _repeat(builder, value, block)
     loaded = builder.load(_address(builder, array, index, block), align=1)
     bits = builder.bitcast(builder.icmp_unsigned(test, loaded, repeated), ir.IntType(block.count))
     return builder.zext(bits, ir.IntType(64))
@@ -128,6 +132,15 @@ def match_bytes(builder: Any, text: Any, index: Any, byte: Any) -> Any:
 def ids_below(builder: Any, ids: Any, index: Any, bound: Any) -> Any:
     """`ids_below(ids, index, bound)` has a bit for each of 16 ids under `bound`, unchecked."""
     return _compare(builder, "<", ids, index, bound, ir.VectorType(_INT, 16))
+
+
+@_instruction(types.uint64)
+def bits_at(builder: Any, words: Any, bit: Any) -> Any:
+    """`bits_at(words, bit)` gathers that bit of each of the first 64 words, unchecked."""
+    block = ir.VectorType(ir.IntType(64), 64)
+    loaded = builder.load(builder.bitcast(words, block.as_pointer()), align=1)
+    shifted = builder.shl(loaded, _repeat(builder, builder.sub(bit.type(63), bit), block))
+    return builder.bitcast(builder.icmp_signed("<", shifted, block(None)), ir.IntType(64))
 
 
 @_instruction(types.int64)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from basketry.kernels.arrays import Ids, Longs, Sets, Words
+from basketry.kernels.arrays import Ids, Longs, Sets
 from basketry.kernels.bitsets import clear
 from basketry.kernels.jit import kernel, step
 from basketry.kernels.machine import choose, copy_ids, ids_below, lowest_bit, prefetch
@@ -24,10 +24,7 @@ from basketry.kernels.workspace import (
 HEADER = 2**31
 #: How many rows ahead to prefetch. An array of cells has this many to spare at its end.
 LOOKAHEAD = 16
-#: The words that `merge_equal_rows` may use.
-MERGE_WORDS = 1 << 16
 _BLOCK = 16
-_WORTH_MERGING = 256
 _SCRAMBLE = 0x9E3779B97F4A7C15
 
 
@@ -117,12 +114,14 @@ def tally_rows(rows: Ids, span: int, tally: Ids) -> bool:
 
 
 @step
-def project_rows(rows: Ids, end: int, span: int, renumbered: Ids) -> int:
-    """Renumber the rows in place, without dropped entries or rows that hold no pair."""
-    rows[end] = HEADER
+def project_rows(rows: Ids, renumbered: Ids) -> int:
+    """Renumber the rows in place, without dropped entries or rows that hold no pair.
+
+    A header must end `rows`, and `renumbered` has a last cell for the headers.
+    """
     n_kept = 0
-    for cell in rows[: end + 1]:
-        index = choose(cell >= HEADER, cell, renumbered[min(cell, np.uint32(span))])
+    for cell in rows:
+        index = choose(cell >= HEADER, cell, renumbered[min(cell, np.uint32(renumbered.size - 1))])
         n_kept = keep_entry(rows, n_kept, index)
     end = start = 0
     for cell in rows[:n_kept]:
@@ -135,49 +134,11 @@ def project_rows(rows: Ids, end: int, span: int, renumbered: Ids) -> int:
 
 
 @step
-def is_worth_merging(n_cells: int, n_entries: int) -> bool:
-    """Say whether rows fit a word, and are so many that some are likely to be equal."""
-    return n_entries <= 64 and n_cells >= _WORTH_MERGING * n_entries // 2
-
-
-@step
-def merge_equal_rows(rows: Ids, end: int, n_entries: int, scratch: Words) -> int:
-    """Fold equal rows into one heavier row, where a row fits a word; return the new end.
-
-    A slot remembers only the last row that fell in it. A missed merge costs time, not accuracy.
-    """
-    if not is_worth_merging(end, n_entries):
-        return end
-    n_slots = 256
-    while n_slots < end // 4 and 4 * n_slots <= MERGE_WORDS:
-        n_slots *= 2
-    masks, places = scratch[:n_slots], scratch[n_slots:]
-    clear(masks)
-    place = kept = 0
-    while place < end:
-        start, header, mask = kept, rows[place], np.uint64(0)
-        rows[start] = header
-        place, kept = place + 1, kept + 1
-        while at(rows, place) < HEADER:
-            mask |= np.uint64(1) << np.uint64(at(rows, place))
-            rows[np.uint64(kept)] = at(rows, place)
-            place, kept = place + 1, kept + 1
-        slot = scatter_hash(mask ^ (mask >> np.uint64(32)), n_slots)  # type: ignore[arg-type]
-        if masks[slot] == mask:
-            rows[places[slot]] += header - HEADER
-            kept = start
-        else:
-            masks[slot], places[slot] = mask, start
-    rows[kept] = HEADER
-    return kept
-
-
-@step
 def list_occurrences(cells: Ids, start: int, end: int, table: Records, cursors: Ids) -> int:
     """Follow the rows in `cells[start:end]` with a list of rows for each entry; return the end."""
     cursors = cursors[: table.size + 1]
     clear(cursors)
-    _count_entries(cells[start:end], cursors)
+    count_entries(cells[start:end], cursors)
     n_listed = 0
     for index in range(table.size):
         n_rows, cursors[index] = cursors[index], n_listed
@@ -189,8 +150,8 @@ def list_occurrences(cells: Ids, start: int, end: int, table: Records, cursors: 
     return end + 1 + n_listed
 
 
-@step
-def _count_entries(rows: Ids, counts: Ids) -> None:
+@kernel
+def count_entries(rows: Ids, counts: Ids) -> None:
     """Count each entry's rows. Rows are too short to branch on, so headers count as one more."""
     headers = np.uint32(counts.size - 1)
     for cell in rows:
@@ -206,14 +167,6 @@ def _list_rows(rows: Ids, first: int, cursors: Ids, lists: Ids) -> None:
         row = choose(entry == headers, first + place, row)
         lists[cursors[entry]] = row
         cursors[entry] += 1
-
-
-@kernel
-def merge_and_count(rows: Ids, end: int, scratch: Words, counts: Ids) -> int:
-    """Merge the equal rows of a run of level 0, count its entries, and return its new end."""
-    end = merge_equal_rows(rows, end, counts.size - 1, scratch)
-    _count_entries(rows[:end], counts)
-    return end
 
 
 @kernel

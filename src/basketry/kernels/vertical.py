@@ -7,20 +7,29 @@ Both `extend` and `store` return DONE, or which array was too small.
 import numpy as np
 
 from basketry.kernels.arrays import Ids, Words
-from basketry.kernels.bitsets import clear, intersect, intersect_weighted, set_bit
+from basketry.kernels.bitsets import intersect, intersect_weighted, set_bit
 from basketry.kernels.jit import step
-from basketry.kernels.machine import choose, lowest_bit, popcount
+from basketry.kernels.machine import choose, popcount
 from basketry.kernels.projected_rows import (
     HEADER,
     LOOKAHEAD,
-    MERGE_WORDS,
     at,
     gather_rows,
-    is_worth_merging,
     list_occurrences,
-    merge_equal_rows,
     project_rows,
     tally_rows,
+)
+from basketry.kernels.short_rows import (
+    MOST_ENTRIES,
+    ShortRows,
+    count_words,
+    is_worth_merging,
+    merge_rows,
+    pack_rows,
+    short_rows_in,
+    transpose_rows,
+    unpack_rows,
+    words_for,
 )
 from basketry.kernels.workspace import (
     DONE,
@@ -36,7 +45,6 @@ from basketry.kernels.workspace import (
 
 # Costs, in units of the time to intersect one word.
 _PER_INTERSECTION, _PER_ROW_VISIT, _PER_PAIR_IN_A_ROW = 10, 30, 4
-_N_PLANES = 32
 
 
 @step
@@ -110,29 +118,39 @@ def store(work: Workspace, depth: int, index: int, span: int, min_count: int) ->
         return DONE
     if level.cells_end + 2 * level.n_scanned + LOOKAHEAD + 2 > work.cells.size:
         return FULL_CELLS
-    if level.words_end + MERGE_WORDS > work.words.size:
-        return FULL_WORDS
     level.rows = level.cells_end
-    rows, n_rows = work.cells[level.rows :], table_of(work, parent)[index].n_rows
-    n_cells = 0
+    rows = work.cells[level.rows : level.rows + level.n_scanned + 1]
+    rows[level.n_scanned] = HEADER
+    n_rows, n_cells = table_of(work, parent)[index].n_rows, 0
     for entry in table_of(work, level):
         n_cells += entry.count if entry.count < level.count else 0
-    if n_rows and not level.is_weighted and not is_worth_merging(n_cells, level.n_entries):
+    n_cells = min(n_cells, level.n_scanned)
+    is_merged = is_worth_merging(n_cells, level.n_entries)
+    if n_rows and not level.is_weighted and not is_merged:
         n_words, n_pairs = (n_rows + 63) >> 6, n_cells * (n_cells // n_rows) // 2
         if _suits_bitsets(level.n_entries, n_words, (n_cells, n_pairs), min_count):
             return _store_gathered(work, level, rows[: level.n_scanned], span, n_words)
-    renumber(work, level, False)
-    end = project_rows(rows, level.n_scanned, span, work.renumbered)
-    renumber(work, level, True)
-    end = merge_equal_rows(rows, end, level.n_entries, work.words[level.words_end :])
+    if level.words_end + words_for(n_rows) > work.words.size:
+        return FULL_WORDS
 
-    planes = work.touched[:_N_PLANES]
-    n_rows, n_pairs = _survey(rows, end, planes)
-    n_words = 0
-    for n_bits in planes:
-        n_words += (n_bits + 63) >> 6
-    if _suits_bitsets(level.n_entries, n_words, (end - n_rows, n_pairs), min_count):
-        return _store_bitsets(work, level, rows, end, n_words)
+    renumber(work, level, False)
+    if is_merged or (level.is_weighted and level.n_entries <= MOST_ENTRIES):
+        # The working space is at the far end, clear of the bitsets that will be written.
+        room = work.words.size - words_for(n_rows)
+        short = short_rows_in(work.words[room:])
+        n_rows = pack_rows(rows, work.renumbered[: span + 1], short)
+        renumber(work, level, True)
+        n_rows = merge_rows(short, n_rows)
+        n_words = count_words(short.weights[:n_rows])
+        if 0 < n_words <= _most_words(min_count):
+            if level.words_end + (level.n_entries + 1) * n_words > room:
+                return FULL_WORDS
+            _store_short(work, level, short, n_rows, n_words)
+            return DONE
+        end = unpack_rows(short, n_rows, rows)
+    else:
+        end = project_rows(rows, work.renumbered[: span + 1])
+        renumber(work, level, True)
     level.cells_end = list_occurrences(
         work.cells, level.rows, level.rows + end, table_of(work, level), work.touched
     )
@@ -140,12 +158,17 @@ def store(work: Workspace, depth: int, index: int, span: int, min_count: int) ->
 
 
 @step
+def _most_words(min_count: int) -> int:
+    """Deep in the search a bitset has about `min_count` bits set. Far more words are a waste."""
+    return 64 + 10 * min_count
+
+
+@step
 def _suits_bitsets(n_entries: int, n_words: int, as_rows: tuple[int, int], min_count: int) -> bool:
     """Say whether bitsets cost less than rows, which hold so many cells and so many pairs."""
     for_rows = as_rows[0] * _PER_ROW_VISIT + as_rows[1] * _PER_PAIR_IN_A_ROW
     for_bits = n_entries * n_entries // 2 * (n_words + _PER_INTERSECTION)
-    # Deep in the search a bitset has about `min_count` bits set. Far more words are a waste.
-    return for_bits < for_rows and n_words <= 64 + 10 * min_count
+    return for_bits < for_rows and n_words <= _most_words(min_count)
 
 
 @step
@@ -178,60 +201,14 @@ def _store_gathered(work: Workspace, level: Record, rows: Ids, span: int, n_word
 
 
 @step
-def _survey(rows: Ids, end: int, planes: Ids) -> tuple[int, int]:
-    """Return the number of rows and of pairs in them. Count the weights with each bit set."""
-    for plane in range(_N_PLANES):
-        planes[plane] = 0
-    n_rows = n_pairs = n_single = length = 0
-    for cell in rows[:end]:
-        is_header = int(cell >= HEADER)
-        n_rows += is_header
-        n_pairs += length
-        length = 0 if is_header else length + 1
-        n_single += int(cell == HEADER + 1)
-        weight = cell - HEADER if cell > HEADER + 1 else 0
-        while weight:
-            planes[lowest_bit(weight)] += 1
-            weight &= weight - 1
-    planes[0] += n_single
-    return n_rows, n_pairs
-
-
-@step
-def _store_bitsets(work: Workspace, level: Record, rows: Ids, end: int, n_words: int) -> int:
-    """Turn rows into a bitset for each entry.
-
-    A row of weight 5 gets a bit in the words that count 1 each, and one in those that count 4.
-    """
-    start = level.words_end
-    level.n_words, level.words_end = n_words, start + (level.n_entries + 1) * n_words
-    if level.words_end > work.words.size:
-        return FULL_WORDS
-    words, table = work.words[start : level.words_end], table_of(work, level)
-    clear(words)
+def _store_short(
+    work: Workspace, level: Record, rows: ShortRows, n_rows: int, n_words: int
+) -> None:
+    """Turn rows of one word into a bitset for each entry, followed by the shift of each word."""
+    start, table = level.words_end, table_of(work, level)
+    end = start + table.size * n_words
+    level.n_words, level.words_end = n_words, end + n_words
+    transpose_rows(rows, n_rows, work.words[start:end], work.words[end : end + n_words])
+    level.shifts = end if work.words[end + n_words - 1] else NONE
     for index in range(table.size):
-        if table[index].count < level.count:
-            table[index].start = start + index * n_words
-
-    next_bit, shifts, n_placed = work.touched, words[table.size * n_words :], 0
-    for plane in range(_N_PLANES):
-        plane_words = (next_bit[plane] + 63) >> 6
-        next_bit[plane] = n_placed << 6
-        for word in range(n_placed, n_placed + plane_words):
-            shifts[word] = plane
-        n_placed += plane_words
-    level.shifts = start + table.size * n_words if shifts[n_words - 1] else NONE
-
-    place = 0
-    while place < end:
-        row, weight = place, rows[place] - HEADER
-        while weight:
-            plane = lowest_bit(weight)
-            weight &= weight - 1
-            bit = int(np.int64(next_bit[plane]))
-            next_bit[plane] += 1
-            place = row + 1
-            while at(rows, place) < HEADER:
-                set_bit(words, at(rows, place) * n_words, bit)
-                place += 1
-    return DONE
+        table[index].start = start + index * n_words

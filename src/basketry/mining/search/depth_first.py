@@ -8,7 +8,6 @@ from basketry.errors import BasketryError
 from basketry.kernels.arrays import Ints, allocate
 from basketry.kernels.fp_tree import NODE_CELLS, fpgrowth, plant_tree
 from basketry.kernels.frequent import eclat
-from basketry.kernels.projected_rows import MERGE_WORDS
 from basketry.kernels.tree import COUNT
 from basketry.messages import use
 from basketry.mining.database import Database
@@ -67,7 +66,7 @@ def planted_rows(database: Database, min_count: int) -> TopLevel:
         )
     check_memory(32 * end, "FP-tree")
     tree = np.empty(NODE_CELLS * (end + 1), np.uint32)
-    plant_tree(rows, end, table, np.empty(max(MERGE_WORDS, 3 * end), np.uint64), tree)
+    plant_tree(rows, end, table, np.empty(3 * end + 4, np.uint64), tree)
     return TopLevel(table, tree)
 
 

@@ -13,11 +13,11 @@ from basketry.kernels import workspace as ws
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets, allocate, offsets_of
 from basketry.kernels.projected_rows import (
     LOOKAHEAD,
-    MERGE_WORDS,
     copy_rows,
+    count_entries,
     fill_lists,
-    merge_and_count,
 )
+from basketry.kernels.short_rows import merge_equal_rows
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard, check_memory, usable_memory
 from basketry.mining.search import STAGE
@@ -54,7 +54,10 @@ def write_rows(database: Database, part: slice, renumbered: Ids, cells: Ids) -> 
     """Write some rows in the form that a walk starts from, and return the cell where they end."""
     rows = Sets(database.rows.offsets[part.start : part.stop + 1], database.rows.item_ids)
     weights = np.empty(0, np.int64) if database.weights is None else database.weights[part]
-    return copy_rows(rows, weights, renumbered, cells)
+    end = copy_rows(rows, weights, renumbered, cells)
+    return merge_equal_rows(
+        cells, end, rows.n_sets, int(np.count_nonzero(renumbered != ws.DROPPED))
+    )
 
 
 def indexed_rows(database: Database, min_count: int, job: Job | None = None) -> TopLevel:
@@ -73,7 +76,8 @@ def indexed_rows(database: Database, min_count: int, job: Job | None = None) -> 
     def write(turn: int) -> int:
         rows = cells[bounds[turn] :]
         end = write_rows(database, parts[turn], renumbered, rows)
-        return merge_and_count(rows, end, np.empty(MERGE_WORDS, np.uint64), counts[turn])
+        count_entries(rows[:end], counts[turn])
+        return end
 
     ends = job.map(write, range(len(parts)), STAGE)
     starts = offsets_of(counts.T.ravel())[:-1].reshape(-1, len(parts))
