@@ -26,3 +26,11 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_command_is_left_out_of_the_examples_that_run(page):
+    scripts = [code for language, code in BLOCK.findall(text_of(page)) if language == "sh"]
+    commands = re.findall(r"^basketry .*", "".join(scripts), re.MULTILINE)
+    # These need a cluster that is the reader's own.
+    assert [command for command in commands if "sc://" not in command] == []

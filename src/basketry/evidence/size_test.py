@@ -55,27 +55,36 @@ class Shorter(NamedTuple):
         return np.maximum.reduceat(lifts[self.rows.item_ids], self.rows.offsets[:-1])
 
 
-def log_binomial(trials: Ints | Longs, means: Floats, counts: Ints | Longs) -> Floats:
+def log_binomial(
+    trials: Ints | Longs, means: Floats, counts: Ints | Longs, job: Job | None = None
+) -> Floats:
     """Return log P[count or more] for each binomial, or 0 where the count is not above the mean."""
-    logs = np.empty(len(means))
-    log_binomial_tails(trials.astype(np.int64), means, counts.astype(np.int64), logs)
+    logs, columns = np.empty(len(means)), (trials.astype(np.int64), means, counts.astype(np.int64))
+
+    def sum_tails(some: slice) -> None:
+        log_binomial_tails(columns[0][some], columns[1][some], columns[2][some], logs[some])
+
+    if job is None:
+        sum_tails(slice(None))
+    else:
+        job.map(sum_tails, spans(len(logs), _CHUNK), STAGE)
     return logs
 
 
-def size_log_p(rules: SizedRules, shorter: Shorter | None) -> Floats:
+def size_log_p(rules: SizedRules, shorter: Shorter | None, job: Job | None = None) -> Floats:
     """Return log p of the size test.
 
     A long rule must beat its expectation among all baskets with y, and among those with y and each
     shorter antecedent. That way it gets no credit for the excess of a shorter rule.
     """
-    overall = log_binomial(rules.trials, rules.means, rules.counts)
+    overall = log_binomial(rules.trials, rules.means, rules.counts, job)
     if shorter is None:
         return overall
     rows, sizes = shorter.rows.item_ids, shorter.rows.sizes
     trials = shorter.rules.counts[rows]
     with np.errstate(divide="ignore", invalid="ignore"):
         shares: Floats = np.fmin(1, np.repeat(rules.means, sizes) / shorter.rules.means[rows])
-    within = log_binomial(trials, shares * trials, np.repeat(rules.counts, sizes))
+    within = log_binomial(trials, shares * trials, np.repeat(rules.counts, sizes), job)
     return np.maximum(overall, np.maximum.reduceat(within, shorter.rows.offsets[:-1]))
 
 
@@ -106,7 +115,11 @@ def size_long_rules(
 def expect(chance: Chance[Census], lattice: Lattice, rules: RuleNodes, job: Job) -> Floats:
     """Return E for each rule, counting each distinct side by band."""
     sides = np.concatenate([rules.antecedent, rules.consequent])
-    nodes, rows = job.run(lambda: np.unique(sides, return_inverse=True), STAGE)
+    is_side = np.zeros(len(lattice.counts), np.bool_)
+    is_side[sides] = True
+    nodes, place_of = np.flatnonzero(is_side), np.empty(len(is_side), np.int64)
+    place_of[nodes] = np.arange(len(nodes))
+    rows = place_of[sides]
     sets, bands = sets_at(lattice, nodes), chance.bands
     if len(bands.baskets) == 1:
         holding = lattice.counts[nodes, None].astype(np.float64)

@@ -10,7 +10,7 @@ from basketry.evidence.chance import MIN_BASKETS, MIN_ITEMS, Chance
 from basketry.evidence.confounders import Confounders
 from basketry.evidence.levels import layered_levels
 from basketry.evidence.pairs import PairTests, take_pairs
-from basketry.evidence.size_test import STAGE, size_log_p, size_long_rules
+from basketry.evidence.size_test import size_log_p, size_long_rules
 from basketry.evidence.subrules import only_items, parts, take_rules
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs, allocate, offsets_of
@@ -173,7 +173,7 @@ class Judge:
         log_p = np.full(len(log_levels), -np.inf)
         if self.chance.is_sized:
             judgement.size_expected[:] = sized.means
-            log_p = job.run(lambda: size_log_p(sized, shorter), STAGE)
+            log_p = size_log_p(sized, shorter, job)
         expected = lattice.counts[rules.antecedent] * sized.trials / self.census.n_baskets
         is_size = (log_p > log_levels) & _sizes_account(sized.counts, expected, sized.means)
         judgement.codes[is_size] = BASKET_SIZE

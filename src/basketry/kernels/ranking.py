@@ -34,7 +34,11 @@ def unpack_ranks(packed: Words, scores: Floats, row_mask: int, out: Longs, is_la
     `packed` may start with one word more, which only serves as the one before.
     """
     mask, n_before = np.uint64(row_mask), packed.size - out.size
+    before = packed[0]
+    score_before = scores[before & mask]
     for i in range(out.size):
-        word, before = packed[i + n_before], packed[max(0, i + n_before - 1)]
-        out[i] = word & mask
-        is_late[i] = (word ^ before) <= mask and scores[word & mask] > scores[before & mask]
+        word = packed[i + n_before]
+        # With no branch, many of these scattered reads are under way at once.
+        out[i], score = word & mask, scores[word & mask]
+        is_late[i] = ((word ^ before) <= mask) & (score > score_before)
+        before, score_before = word, score

@@ -87,7 +87,14 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
     if is_decoded:
         lists = job.run(partial(labels.decode, lists), STAGE)
 
+    # A lattice starts with the empty set and the single items, of which most consequents are one.
+    n_singles = _count_singles(sets.offsets[1 : len(labels) + 3]) if is_decoded else 0
+    singles = labels.column_of_stored(codes[sets.offsets[1 : 1 + n_singles]])
+
     def gather(picks: Ints) -> pl.Series:
+        if len(picks) and 0 < picks.min() <= picks.max() <= n_singles:
+            items = singles.gather(pl.Series(picks.view(np.uint32) - 1))
+            return items.reshape((-1, 1)).arr.to_list().rename(lists.name)
         return _gather(lists, picks) if is_decoded else labels.decode(_gather(lists, picks))
 
     # The parts stay as chunks, which show in the bytes of a file, so threads must not decide them.
@@ -95,6 +102,11 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
     tasks = [part for picks in columns for part in np.array_split(picks, n_parts)]
     parts = job.map(gather, tasks, STAGE)
     return [pl.concat(parts[column]) for column in spans(len(parts), n_parts)]
+
+
+def _count_singles(offsets: Longs) -> int:
+    """Return how many of the first sets have one item."""
+    return int(np.logical_and.accumulate(np.diff(offsets) == 1).sum())
 
 
 def _gather(lists: pl.Series, picks: Ints) -> pl.Series:

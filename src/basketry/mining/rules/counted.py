@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -57,11 +58,13 @@ class CountedRules:
         columns = self._columns
         taken = [allocate(len(rows), column.dtype.type) for column in columns]
 
-        def take_some(part: slice) -> None:
-            for column, out in zip(columns, taken, strict=True):
-                column.take(rows[part], out=out[part], mode="wrap")
+        def take_some(task: tuple[int, slice]) -> None:
+            column, part = task
+            columns[column].take(rows[part], out=taken[column][part], mode="wrap")
 
-        job.map(take_some, spans(len(rows), ROWS_PER_TASK), _STAGE)
+        # One column at a time, since one fits the processor's cache better than all do.
+        tasks = product(range(len(columns)), spans(len(rows), 2 * ROWS_PER_TASK))
+        job.map(take_some, list(tasks), _STAGE)
         return self._with_columns(taken)
 
     def followed_by(self, other: "CountedRules") -> "CountedRules":

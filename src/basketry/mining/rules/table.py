@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import call
 
 import numpy as np
 import polars as pl
 
 from basketry.evidence.subrules import improvement, only_items
-from basketry.evidence.verdicts import NOT_COUNTED
+from basketry.evidence.verdicts import NOT_COUNTED, Judgement
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import allocate
+from basketry.kernels.arrays import Floats, allocate
 from basketry.kernels.standard_measures import StandardColumns, fill_standard
 from basketry.kernels.tree import RuleNodes
 from basketry.measures.catalogue import MEASURES
@@ -65,14 +67,23 @@ def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) ->
     has_zeros = not rules.lattice.counts.all()
     table = [pl.Series(name, columns[name], nan_to_null=has_zeros) for name in _STANDARD]
     if rules.judgement is not None:
-        table.append(pl.Series("adjusted_lift", columns["adjusted_lift"], nan_to_null=True))
-        if (customers := rules.judgement.customers) is not None:
-            counted = pl.Series("customers", customers.astype(np.int64))
-            table.append(counted.set(counted == NOT_COUNTED, None))
-        table.append(pl.Series("verdict", rules.judgement.codes).cat.to(pl.Enum(VERDICTS)))
+        table += _verdict_columns(rules.judgement, columns["adjusted_lift"], job)
     if rules.value is not None:
         table += rules.value.columns()
     return table + [pl.Series(name, columns[name], nan_to_null=True) for name in further]
+
+
+def _verdict_columns(judgement: Judgement, adjusted_lift: Floats, job: Job) -> list[pl.Series]:
+    def count_customers() -> pl.Series:
+        counted = pl.Series("customers", judgement.customers, pl.Int64)
+        return counted.set(counted == NOT_COUNTED, None)
+
+    makers = [
+        partial(pl.Series, "adjusted_lift", adjusted_lift, nan_to_null=True),
+        *([] if judgement.customers is None else [count_customers]),
+        lambda: pl.Series("verdict", judgement.codes).cat.to(pl.Enum(VERDICTS)),
+    ]
+    return job.map(call, makers, STAGE)
 
 
 def pair_table(pairs: CountedRules, labels: Labels, job: Job, asked: Sequence[str]) -> pl.DataFrame:
