@@ -31,7 +31,7 @@ def find_closed(database: Database, search: Search, *, maximal: bool) -> tuple[S
     merged = job.run(lambda: merge_twins(database, search.min_count), STAGE)
     rows = merged.database if merged else database
     top = indexed_rows(rows, search.min_count, job)
-    sets, counts = _joined(walk_closed(top, search, batch_roots(top, job), maximal=maximal))
+    sets, counts = _joined(walk_closed(top, search, batch_roots(top, search), maximal=maximal))
     return job.run(lambda: merged.expand(sets), STAGE) if merged else sets, counts
 
 

@@ -79,7 +79,7 @@ def grow(walk: Walk, top: TopLevel, search: Search, runs: Sequence[range] = ()) 
         return Branches(nodes, len(roots))
 
     # Late roots have the large branches, and those are best started first.
-    return search.job.map(grow_batch, (runs or batch_roots(top, search.job))[::-1], STAGE)[::-1]
+    return search.job.map(grow_batch, (runs or batch_roots(top, search))[::-1], STAGE)[::-1]
 
 
 def grow_rising(
@@ -106,4 +106,4 @@ def grow_rising(
             threshold.see(nodes[len(roots) :, COUNT], again_later=not is_whole)
         return Branches(nodes, len(roots))
 
-    return search.job.map(grow_batch, runs or batch_roots(top, search.job), STAGE)
+    return search.job.map(grow_batch, runs or batch_roots(top, search), STAGE)

@@ -31,7 +31,7 @@ def search_holding(
         return [], threshold.min_count
     top, item_ids = job.run(lambda: _targets_last(database, targets, threshold.min_count), STAGE)
     first = len(top.table) - len(targets)
-    batches = batch_roots(top._replace(table=top.table[first:]), job)
+    batches = batch_roots(top._replace(table=top.table[first:]), search)
     runs = [range(first + run.start, first + run.stop) for run in batches]
     if budget:
         parts = grow_rising(eclat, top, search, threshold, runs)

@@ -20,12 +20,13 @@ from basketry.kernels.projected_rows import (
 from basketry.kernels.short_rows import merge_equal_rows
 from basketry.mining.database import Database
 from basketry.mining.guard import Guard, check_memory, usable_memory
-from basketry.mining.search import STAGE
+from basketry.mining.search import STAGE, Search
 from basketry.reading.building import split_rows
 
 Walk = Callable[[ws.Workspace, ws.SearchTask, Ints], int]
 
 _BATCHES_PER_THREAD = 16
+_ROWS_PER_BATCH_OF_PAIRS = 1 << 15
 _FIRST_ROOM = 1 << 18
 _SMALL_BYTES = 1 << 24
 _FIELDS = {ws.FULL_ENTRIES: "entries", ws.FULL_CELLS: "cells", ws.FULL_WORDS: "words"}
@@ -91,14 +92,17 @@ def indexed_rows(database: Database, min_count: int, job: Job | None = None) -> 
     return TopLevel(table, cells)
 
 
-def batch_roots(top: TopLevel, job: Job) -> list[range]:
+def batch_roots(top: TopLevel, search: Search) -> list[range]:
     """Cut the roots into runs of about equal total count, commonest first."""
     counts = top.table["count"]
     if not counts.size:
         return []
     # The commonest items have the most rows, but only the few items before them to go with.
     load = np.cumsum(counts.clip(max=counts[len(counts) // 8]))
-    n_batches = _BATCHES_PER_THREAD * job.threads
+    n_batches = _BATCHES_PER_THREAD * search.job.threads
+    if search.max_size <= 2:
+        # A few rows can hold any number of itemsets, but only so many pairs.
+        n_batches = min(n_batches, 1 + int(load[-1]) // _ROWS_PER_BATCH_OF_PAIRS)
     shares = load[-1] * np.arange(1, n_batches + 1) // n_batches
     ends = sorted({end + 1 for end in np.searchsorted(load, shares).tolist()})
     return [range(*bounds) for bounds in pairwise([0, *ends])]
