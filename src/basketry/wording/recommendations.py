@@ -87,11 +87,7 @@ class PagesView(View["ProductPages"]):
         if not n_empty or is_filled or self.settings.antecedent:
             return list(self.result.notes)
         fact = f"There is no offer for {format_count(n_empty, 'product')}. "
-        by_category = Message(
-            "Sales that are read with a ",
-            mention("category"),
-            " column can fall back on its links. ",
-        )
+        by_category = "Sales that are read with categories can fall back on the links of those. "
         lacks_categories = self.result.provenance.categories is None
         filler = Message("To fill pages with best-sellers, use ", use(fallback=True), ".")
         return [*self.result.notes, Message(fact, by_category if lacks_categories else "", filler)]
@@ -227,7 +223,7 @@ def needs_new_baskets() -> BasketryError:
 def several_levels() -> BasketryError:
     """Refuse a backtest in which a hidden item's category would stay in sight."""
     fact = "A backtest cannot hide an item whose category stays in the basket."
-    return BasketryError(fact, "Read the sales at one ", mention("level"), ".")
+    return BasketryError(fact, "Read the sales at one level.")
 
 
 def no_latest_weeks(*, has_dates: bool) -> BasketryError:
