@@ -122,3 +122,15 @@ def test_the_milk_of_the_complete_journey(data):
     assert (milk.customers, round(milk.revenue, 2), round(milk.at_risk, 3)) == (562, 11080.9, 0.065)
     leading = milk.switches.head(2).select("item", pl.col("share").round(3))
     assert leading.rows() == [(995242, 0.557), (1106523, 0.102)]
+
+
+def test_a_whole_share_is_exactly_one():
+    for n_own in range(1, 60):
+        trips = [("ann", "a", n_own), ("ann", "b", 49)]
+        assert bk.impact(read(trips), of="a").switches["share"].to_list() == [1]
+
+
+def test_nothing_is_said_to_be_at_risk_for_a_category_that_is_mined_beside_its_items():
+    baskets = read([("ann", "a", 1), ("ann", "b", 1), ("bob", "e", 1)], level=["item", "shelf"])
+    assert bk.impact(baskets, of="a").at_risk == 0
+    assert bk.impact(baskets, of="tea (shelf)").at_risk is None

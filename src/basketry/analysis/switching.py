@@ -63,6 +63,8 @@ def find_switching(
     if baskets.categories is not None:
         has_category = baskets.categories.is_not_null().to_numpy()
     can_tell = has_category & (traced > 0)
+    if baskets.levels is not None:
+        can_tell &= ~baskets.levels.is_added
     shares = np.divide(at_risk, traced, out=np.full(n_items, np.nan), where=can_tell)
     buyers = pl.DataFrame(
         {
@@ -105,8 +107,8 @@ def _rank(switches: Switches, n_switches: int, traced: Floats, top: int | None) 
         switches.customers[:n_switches].copy(),
     )
     table = pl.DataFrame(dict(zip(_SWITCHES, columns, strict=True)))
-    # Shares that differ only by rounding are ties, whatever the order of the input.
-    table = table.sort("of", -pl.col("share").round(12), "item")
+    # Rounding errors must neither break a tie nor leave a whole share just under 1.
+    table = table.with_columns(pl.col("share").round(12)).sort("of", -pl.col("share"), "item")
     if top is None:
         return table
     turn = np.arange(table.height) - np.searchsorted(owners := table["of"].to_numpy(), owners)

@@ -115,7 +115,9 @@ class ImpactView(View["Impact"]):
         if own.at_risk is None or not own.customers:
             if own.customers is None or own.provenance.categories is None:
                 return []
-            lacking = "it has no category" if own.customers else "none of its buyers is known"
+            lacking = "none of its buyers is known"
+            if own.customers:
+                lacking = "it has no category, or is one itself"
             return [f"Where its buyers would switch cannot be told, because {lacking}."]
         switches = [
             f"{format_items([item])} ({format_share(share)}, {format_count(n, 'customer')})"
