@@ -163,3 +163,14 @@ def test_a_report_takes_saved_rules_and_a_title(cli, folder):
     cli("report", "saved.parquet", "--title", "Spring range", "-o", "saved.html")
     assert "Spring range</title>" in (folder / "saved.html").read_text(encoding="utf-8")
     assert "already mined" in cli("report", "saved.parquet", "--min-count", "9").err
+
+
+def test_a_note_from_both_the_reading_and_the_result_is_printed_once(cli, folder):
+    (folder / "lines.csv").write_text("order,item,till\n1,tea,a\n1,jam,b\n2,tea,a\n2,jam,a\n")
+    done = cli("compare", "lines.csv", "--basket", "order", "--item", "item", "--by", "till")
+    assert done.err.count("till varies within 1 basket") == 1
+
+
+def test_a_count_above_the_number_of_baskets_is_not_given_as_a_support(cli):
+    done = cli("rules", "shop.csv", "--min-count", "2000")
+    assert "count ≥ 2,000 (more than there are)" in done.out

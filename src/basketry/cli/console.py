@@ -24,6 +24,7 @@ class _State:
     arguments: Sequence[str] = ()
     dialect: Dialect = field(default_factory=Dialect)
     has_announced_compiling: bool = False
+    notes: set[str] = field(default_factory=set)
     bar: Progress | None = None
     bar_scope: ExitStack = field(default_factory=ExitStack)
     assistant_scope: ExitStack = field(default_factory=ExitStack)
@@ -91,7 +92,10 @@ def wrap(text: str) -> str:
 
 
 def note(message: str) -> None:
-    """Print a sentence on standard error, with the options that it names as flags."""
+    """Print a sentence on standard error, with the options that it names as flags, once."""
+    if message in _state.notes:
+        return
+    _state.notes.add(message)
     wipe_bar()
     text = _for_terminal(message)
     _to_standard_error(wrap(text) if sys.stderr.isatty() else text)

@@ -128,7 +128,7 @@ class Visits:
         except BasketryError as error:
             if role not in self.optional:
                 raise
-            said = f"{self.columns.pop(role)[0]} is not used as the {role}. "
+            said = f"The column {self.columns.pop(role)[0]} is not used as the {role}. "
             self.notes.append(Message(said, error.fact, " " * bool(error.hint), error.hint))
 
     def find(self, role: str, scan: Scan, keys: Column | None) -> Found:

@@ -24,6 +24,7 @@ from basketry.wording.verdicts import MEANINGS, two_by_two
 if TYPE_CHECKING:
     from basketry.model.explanation import Example, Explanation
 
+_SAME_VISIT = "Bought on the same visit. Here each visit of a known customer is one basket:"
 _PROSE_WIDTH = 88
 _ITEMS_SHOWN = 12
 _UNDEFINED = "undefined"
@@ -99,7 +100,7 @@ def _parts(rule: "Explanation") -> list[str | Grid]:
     headings, *counts = two_by_two(rule)
     verdict = f"{rule.verdict} and {APART}" if rule.apart else rule.verdict
     parts: list[str | Grid] = [
-        *([*describe_follow_up(rule.later), "Bought at the same time:"] if rule.later else []),
+        *([*describe_follow_up(rule.later), _SAME_VISIT] if rule.later else []),
         f"{rule.title}: {verdict}. {MEANINGS[APART if rule.apart else rule.verdict]}",
         escape_controls(" ".join(rule.sentences)),
         _grid(headings, counts, numeric=headings[1:]),

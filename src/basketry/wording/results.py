@@ -264,10 +264,11 @@ def fold_mirrors(rules: pl.DataFrame, limit: int, *, bundles: bool = False) -> p
 
 def describe_thresholds(settings: "Settings", n_baskets: int) -> list[str]:
     """Return a phrase for each limit that applied."""
-    support = format_share(settings.min_support or settings.min_count / max(n_baskets, 1))
+    share = settings.min_support or settings.min_count / max(n_baskets, 1)
+    support = f"support {format_share(share)}" if share <= 1 else "more than there are"
     chosen = ", chosen automatically" if settings.threshold_chosen else ""
     phrases = {
-        f"count ≥ {settings.min_count:,} (support {support}{chosen})": settings.min_count,
+        f"count ≥ {settings.min_count:,} ({support}{chosen})": settings.min_count,
         f"confidence ≥ {settings.min_confidence}": settings.min_confidence,
         f"lift ≥ {settings.min_lift}": settings.min_lift,
         f"size ≥ {settings.min_size}": settings.min_size > 2,
