@@ -31,8 +31,8 @@ class Output(RunOptions):
     topic: ClassVar[str] = "Output"
 
     output: str | None = option(
-        "Write every row: .csv, .jsonl, .parquet, .xlsx, .sqlite or .duckdb; "
-        "- is CSV on standard output.",
+        "Write every row to a .csv, .jsonl, .parquet, .xlsx, .sqlite or .duckdb file. "
+        "`-` writes CSV to standard output.",
         default=None,
         metavar="FILE",
         flags=("--output", "-o"),

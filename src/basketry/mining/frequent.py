@@ -19,7 +19,7 @@ from basketry.options.mining import RuleOptions, SearchOptions
 from basketry.wording.verdicts import describe_constant_items
 
 UNLIMITED = 2**31
-# Looking for any pair, each try searches again at this fraction of the count before.
+# In the search for any frequent pair, each try divides the count by this.
 _STEP_DOWN = 4
 _PLENTY_OF_PAIRS = 1_000_000
 # A set of this size has more subsets than the default threshold allows.
@@ -64,8 +64,8 @@ class DefaultTree(NamedTuple):
 def choose_tree(backend: Backend, search: Search, targets: Ids | None = None) -> DefaultTree:
     """Return what `search_tree` does at the default threshold.
 
-    An item that is in every basket doubles the itemsets and tells nothing. So it has no say in the
-    count, and is left out unless there is room to spare.
+    An item that is in every basket doubles the number of itemsets and adds no information. It is
+    ignored when the count is chosen, and is put back only if the itemsets still fit the budget.
     """
     is_constant = backend.item_counts == backend.provenance.n_baskets
     if targets is not None:

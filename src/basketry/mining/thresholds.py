@@ -27,11 +27,11 @@ def count_for_support(min_support: float, *, n_baskets: int) -> int:
     return max(1, math.ceil(as_typed(min_support) * n_baskets))
 
 
-def least_count(threshold: Threshold, *, n_baskets: int) -> int:
-    """Return the count that a user asked for or, if none, the lowest that may be chosen."""
+def least_count(threshold: Threshold, *, n_baskets: int, default: int | None = None) -> int:
+    """Return the count that a user asked for or else `default`, or the lowest to be chosen."""
     if threshold.min_support is not None:
         return count_for_support(threshold.min_support, n_baskets=n_baskets)
-    return threshold.min_count or (2 if n_baskets < 200 else 5)
+    return threshold.min_count or default or (2 if n_baskets < 200 else 5)
 
 
 def ratio_of_counts(least: Fraction, *, n_baskets: int) -> Fraction:
@@ -63,12 +63,12 @@ class RisingThreshold:
         self._lock = threading.Lock()
 
     def raise_to(self, min_count: int) -> None:
-        """Take in that some of the itemsets alone need this count to keep to the budget."""
+        """Raise the threshold to `min_count`, unless it is higher already."""
         with self._lock:
             self.min_count = max(self.min_count, min_count)
 
     def see(self, counts: NDArray[np.integer], *, again_later: bool = False) -> None:
-        """Take in the counts of itemsets not seen before; `again_later` if they will come again."""
+        """Take in the counts of new itemsets. With `again_later` they are not kept afterwards."""
         with self._lock:
             seen = np.concatenate([self._counts, counts])
             seen = seen[seen >= self.min_count]

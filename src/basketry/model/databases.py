@@ -1,4 +1,4 @@
-"""The steps that the database reader and the database writer share."""
+"""Loading the optional database drivers."""
 
 from importlib import import_module
 from typing import Any
@@ -19,12 +19,3 @@ def import_driver(module: str) -> Any:
             f"This database needs the package {error.name}, which is not installed.",
             "Install the drivers with: pip install 'basketry[databases]'",
         ) from None
-
-
-def quote_name(name: str) -> str:
-    """Write the name of a table or a column so that SQL takes all of it as a name.
-
-    >>> print(quote_name('7" tablets'))
-    "7"" tablets"
-    """
-    return '"' + name.replace('"', '""') + '"'

@@ -55,7 +55,7 @@ class Offering(RuleOptions):
     # Longer rules cost more and recommend no better.
     max_size: int | None = RuleOptions.like("max_size", default=3)
     fallback: bool | None = option(
-        "Fill up with best-sellers. Default: on for a basket, off for a product's page.",
+        "Fill any empty places with best-sellers. Default: on for baskets, off for product pages.",
         default=None,
     )
 
@@ -71,9 +71,9 @@ class ScoreOptions(Offering):
     topic: ClassVar[str] = "Offers"
 
     score: Score | None = option(
-        "What ranks the offers. `fitted`, the default for sales, weighs all the rules that apply. "
-        "The others take the best rule: `sure_confidence`, the default for rules, `adjusted_lift`, "
-        "or a measure such as `lift`.",
+        "How to rank the offers. `fitted` combines all the rules that apply, and is the default "
+        "for sales. `sure_confidence` (the default for rules), `adjusted_lift` and measures such "
+        "as `lift` score each item by its best rule.",
         default=None,
         check=check_score,
     )
@@ -95,7 +95,9 @@ class RecommenderOptions(ScoreOptions):
 class _Testing(Offering):
     topic: ClassVar[str] = "Offers"
 
-    top: int = option("How many items a basket or a page is offered.", default=DEFAULT_TOP)
+    top: int = option(
+        "How many items to offer for each basket or product page.", default=DEFAULT_TOP
+    )
     each_item: bool = option("Make the offers for every product's own page.", default=False)
     holdout: float = option(
         "The share of the baskets that a backtest holds out.",
@@ -108,7 +110,9 @@ class _Testing(Offering):
         default=None,
     )
     seed: int = option(
-        "Decides which baskets and items a backtest holds out.", default=0, check=zero_or_more
+        "The random seed for the baskets and items that a backtest holds out.",
+        default=0,
+        check=zero_or_more,
     )
 
 
@@ -134,7 +138,9 @@ class RecommendOptions(_Testing, ScoreOptions):
     baskets: BasketsLike | None = option(
         "Many baskets to make offers for.", default=None, metavar="FILE"
     )
-    backtest: bool = option("Hide items of held-out baskets, and count the hits.", default=False)
+    backtest: bool = option(
+        "Hide one item of each held-out basket, and count how often it is offered.", default=False
+    )
 
     def check_one_task(self) -> None:
         """Refuse options that ask for no offers, or for offers of two kinds."""

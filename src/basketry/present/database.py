@@ -8,11 +8,12 @@ from typing import Any
 
 import polars as pl
 
-from basketry.errors import BasketryError
+from basketry.errors import BasketryError, cause_of
 from basketry.jobs import Job
-from basketry.model.databases import RESULT_COMMENT, import_driver, quote_name
+from basketry.model.databases import RESULT_COMMENT, import_driver
 from basketry.model.results import Result
 from basketry.present.destination import is_among, replacing
+from basketry.wording.text import in_quotes
 
 _BLOCK_ROWS = 20_000
 
@@ -38,19 +39,18 @@ def _replace_table(result: Result, flat: pl.DataFrame, path: Path, target: Path)
             connection.execute("begin")
             if is_among(target, result.paths):
                 _refuse_source_table(connection, name, result, target)
-            connection.execute(f"drop table if exists {quote_name(name)}")
+            connection.execute(f"drop table if exists {in_quotes(name)}")
             (_fill_sqlite if driver is sqlite3 else _fill_duckdb)(connection, name, flat)
             connection.commit()
     except driver.Error as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise BasketryError(f"Cannot write {str(target)!r}: {cause}.") from None
+        raise BasketryError(f"Cannot write {str(target)!r}: {cause_of(error)}.") from None
 
 
 def _refuse_source_table(connection: Any, name: str, result: Result, target: Path) -> None:
     """Refuse to replace a table of the input, unless it is an earlier result of this kind."""
     listed = connection.execute("select lower(name) from sqlite_master").fetchall()
     if (name,) in listed:
-        described = connection.execute(f"select * from {quote_name(name)} limit 0").description
+        described = connection.execute(f"select * from {in_quotes(name)} limit 0").description
         if not {column[0] for column in described}.issuperset(result.table.columns[:3]):
             raise BasketryError(
                 f"{str(target)!r} is an input, and its table {name} holds other data.",
@@ -63,15 +63,15 @@ def _fill_sqlite(connection: sqlite3.Connection, name: str, flat: pl.DataFrame) 
         is_whole = dtype.is_integer() or dtype == pl.Boolean
         return "integer" if is_whole else "real" if dtype.is_float() else "text"
 
-    columns = ", ".join(f"{quote_name(n)} {kind(dtype)}" for n, dtype in flat.schema.items())
+    columns = ", ".join(f"{in_quotes(n)} {kind(dtype)}" for n, dtype in flat.schema.items())
     # SQLite keeps the text of this statement, and has no other place for a comment.
-    connection.execute(f"create table {quote_name(name)} (/* {RESULT_COMMENT} */ {columns})")
-    insert = f"insert into {quote_name(name)} values ({', '.join('?' * flat.width)})"
+    connection.execute(f"create table {in_quotes(name)} (/* {RESULT_COMMENT} */ {columns})")
+    insert = f"insert into {in_quotes(name)} values ({', '.join('?' * flat.width)})"
     for block in flat.cast({pl.selectors.temporal(): pl.String}).iter_slices(_BLOCK_ROWS):
         connection.executemany(insert, block.rows())
 
 
 def _fill_duckdb(connection: Any, name: str, flat: pl.DataFrame) -> None:
     connection.register("basketry_result", flat.fill_nan(None).to_arrow())
-    connection.execute(f"create table {quote_name(name)} as select * from basketry_result")
-    connection.execute(f"comment on table {quote_name(name)} is '{RESULT_COMMENT}'")
+    connection.execute(f"create table {in_quotes(name)} as select * from basketry_result")
+    connection.execute(f"comment on table {in_quotes(name)} is '{RESULT_COMMENT}'")

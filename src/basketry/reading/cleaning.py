@@ -48,7 +48,7 @@ def plain_ids(ids: pl.Series) -> pl.Series:
     return ids.str.normalize("NFKC")
 
 
-def fold_names(names: pl.Series, counts: ArrayLike, *, keep_case: bool = False) -> pl.Series:
+def fold_names(names: pl.Series, counts: ArrayLike) -> pl.Series:
     """Return the label for each of `names`, which occur `counts` times. A blank name gives null.
 
     Names are trimmed and normalised. Those that differ only in letter case take their commonest
@@ -57,7 +57,7 @@ def fold_names(names: pl.Series, counts: ArrayLike, *, keep_case: bool = False) 
     >>> fold_names(pl.Series(["Mug", " mug ", "mug", " "]), [2, 1, 2, 1]).to_list()
     ['mug', 'mug', 'mug', None]
     """
-    return merge_spellings(trim(names), counts, keep_case=keep_case)
+    return merge_spellings(trim(names), counts, keep_case=False)
 
 
 def merge_spellings(names: pl.Series, counts: ArrayLike, *, keep_case: bool) -> pl.Series:

@@ -18,7 +18,13 @@ from basketry.wording.text import (
 )
 
 if TYPE_CHECKING:
-    from basketry.model.sequences import FollowUp, OverTime, VisitCounts
+    from basketry.model.sequences import (
+        FollowUp,
+        FollowUps,  # noqa: F401
+        OverTime,
+        Repeats,  # noqa: F401
+        VisitCounts,
+    )
     from basketry.model.settings import Settings
 
 Followed = TypeVar("Followed", bound="OverTime")

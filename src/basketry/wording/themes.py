@@ -34,14 +34,12 @@ class ThemesView(View["Themes"]):
 
     def summary(self) -> list[str]:
         """Return what was read, then what the themes are made of."""
-        result = self.result
-        read = f"{self.terms.count(result.n_baskets)}, {format_count(result.n_items, 'item')}"
         found = (
             f"{format_count(self._n_themes, 'theme')} of {format_count(self.table.height, 'item')}"
         )
         across = " across categories" if self.settings.across else ""
         return [
-            read,
+            self.describe_size(),
             f"{found}, from {format_count(self.result.n_pairs, 'confirmed pair')}{across}",
         ]
 

@@ -13,14 +13,12 @@ from basketry.analysis.recommending.baselines import (
     UsualItems,
     best_sellers,
     first_lacking,
-    places_in,
 )
 from basketry.analysis.recommending.best_rule import BestRuleIndex
 from basketry.analysis.recommending.choosing import choose_score, refuse_changes
 from basketry.analysis.recommending.fitted import FittedIndex
 from basketry.analysis.recommending.holdout import (
     at_random,
-    copies_of,
     fixed_order,
     has_dates,
     hide_items,
@@ -38,6 +36,7 @@ from basketry.kernels.recommending.best_rule import NO_OFFER
 from basketry.measures.cells import Cells
 from basketry.messages import change
 from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.entries import places_in, singletons
 from basketry.model.labels import Labels
 from basketry.model.recommendations import BEST_SELLERS, EACH_ITEM, USUAL_ITEMS, Backtest
 from basketry.model.saved import is_rules
@@ -70,9 +69,10 @@ class Split(NamedTuple):
 def backtest(source: BasketsLike | RulesLike | Recommender, options: BacktestOptions) -> Backtest:
     """Hide an item of each held-out basket, and see if it is among the `top` offered for the rest.
 
-    Given only sales, a share `holdout` is held out: the latest weeks, or with no dates at random.
-    Given `baskets` too, such as a later month, those are held out, and `source` may be rules or a
-    recommender. The table has a row for each `score` first, and one for best-sellers last.
+    Given only sales, it holds out the share `holdout`: the latest weeks if there are dates, or else
+    random baskets. Given `baskets` too, such as a later month, it tests on those, and `source` may
+    be rules or a recommender. The table starts with a row for each `score`, and ends with one for
+    best-sellers.
 
     >>> sales = [["gin", "tonic"]] * 20 + [["map", "tent"]] * 80
     >>> result = backtest(sales, [["gin", "tonic"]], top=1)
@@ -89,11 +89,11 @@ def backtest(source: BasketsLike | RulesLike | Recommender, options: BacktestOpt
         tested = as_baskets(source if options.baskets is None else options.baskets, job)
         if tested.levels is not None:
             raise several_levels()
-        split = Split(copies_of(tested))
+        split = Split(tested.copies)
         learned: Any = source
         if options.baskets is None:
             split = job.run(lambda: split_baskets(tested, options, random), "Holding baskets out")
-            learned = part_of(tested, copies_of(tested) - split.held, job)
+            learned = part_of(tested, tested.copies - split.held, job)
         elif not (finished or is_rules(source)):
             learned = as_baskets(source, job)
         if finished:
@@ -193,7 +193,7 @@ class _Trial:
             )
         self._labels, self._weights = tested.labels, held[self.rows]
         viewed = self.shown.item_ids[self.shown.offsets[:-1] + random.integers(self.shown.sizes)]
-        self._pages = Sets(np.arange(len(viewed) + 1), viewed)
+        self._pages = singletons(viewed)
         # One customer's baskets are alike, so they count as one observation.
         clusters = -1 - np.arange(len(viewed))
         if tested.customers is not None:

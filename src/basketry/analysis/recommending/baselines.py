@@ -3,10 +3,9 @@
 import numpy as np
 import polars as pl
 
-from basketry.analysis.recommending.holdout import copies_of
-from basketry.analysis.recommending.index import entry_keys
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets, offsets_of
 from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.entries import entry_keys, places_in
 
 
 def first_lacking(lists: Sets, list_of: Longs, held: Sets, top: int) -> Sets:
@@ -15,13 +14,8 @@ def first_lacking(lists: Sets, list_of: Longs, held: Sets, top: int) -> Sets:
     offsets, owners = offsets_of(sizes), np.repeat(np.arange(held.n_sets), sizes)
     places = np.arange(len(owners)) - offsets[owners]
     listed = Sets(offsets, lists.item_ids[lists.offsets[list_of][owners] + places])
-    lacking = listed.keep(~np.isin(entry_keys(listed), entry_keys(held), assume_unique=True))
+    lacking = listed.keep(~np.isin(entry_keys(*listed), entry_keys(*held), assume_unique=True))
     return lacking.keep(places_in(lacking) < top)
-
-
-def places_in(sets: Sets) -> Longs:
-    """Return the place of each entry in its set, from 0."""
-    return np.arange(len(sets.item_ids)) - np.repeat(sets.offsets[:-1], sets.sizes)
 
 
 def best_sellers(seller_ids: Ids, held: Sets, top: int) -> Sets:
@@ -42,7 +36,7 @@ class UsualItems:
             {
                 "customer": np.repeat(baskets.customers, sizes),
                 "item_id": baskets.rows.item_ids,
-                "count": np.repeat(copies_of(baskets), sizes),
+                "count": np.repeat(baskets.copies, sizes),
             }
         ).filter(pl.col("customer") != UNKNOWN, pl.col("customer").is_in(known.tolist()))
         filling = pl.DataFrame({"customer": known}).join(

@@ -9,18 +9,19 @@ from basketry.analysis.recommending.fitting import SHORTLIST, fit_score, no_limi
 from basketry.analysis.recommending.index import OfferIndex, Ranking, with_best_sellers
 from basketry.analysis.recommending.links import CountedLinks
 from basketry.analysis.recommending.pair_rules import (
-    as_pairs,
     cells_of,
     judge_pairs,
-    least_count,
     measures_of,
 )
+from basketry.evidence.pairs import pairs_of
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Ids, Sets
 from basketry.kernels.recommending.scoring import ScoreSpace, score_baskets
 from basketry.mining.census import census_of
+from basketry.mining.thresholds import least_count
 from basketry.model.baskets import Baskets
+from basketry.model.entries import singletons
 from basketry.model.provenance import Provenance
 from basketry.model.settings import Settings
 from basketry.options.recommending import FITTED, Offering
@@ -61,7 +62,7 @@ class FittedIndex(OfferIndex):
     @classmethod
     def fit(cls, baskets: Baskets, options: Offering, job: Job) -> Self:
         """Fit the score to `baskets`. The links have no verdicts until `judge` is called."""
-        min_count = least_count(options, len(baskets), _LEAST_COUNT)
+        min_count = least_count(options, n_baskets=len(baskets), default=_LEAST_COUNT)
         settings = Settings.applying(
             options, min_count=min_count, max_size=2, top=None, sort=None, algorithm="links"
         )
@@ -75,7 +76,7 @@ class FittedIndex(OfferIndex):
         is_wanted = self._scored.is_reason
         if antecedents is not None:
             is_wanted = is_wanted & np.isin(sources, antecedents)
-        pairs = as_pairs(
+        pairs = pairs_of(
             sources[is_wanted], links.targets.item_ids[is_wanted], links.counts[is_wanted]
         )
         judged = judge_pairs(Judge(census_of(baskets, job), self.settings.alpha), pairs, job)
@@ -86,7 +87,7 @@ class FittedIndex(OfferIndex):
     def describe_offers(self) -> pl.DataFrame:
         """Return a row for each offer."""
         links, sources, provenance = self.links, self.links.sources, self.provenance
-        antecedents = self.labels.lists(Sets(np.arange(len(sources) + 1), sources))
+        antecedents = self.labels.lists(singletons(sources))
         measures = measures_of(cells_of(provenance, sources, links.targets.item_ids, links.counts))
         rules = pl.DataFrame({"antecedent": antecedents, "count": links.counts})
         reasons = with_best_sellers(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.analysis.recommending.holdout import Cases, copies_of, fixed_order, hide_items
+from basketry.analysis.recommending.holdout import Cases, fixed_order, hide_items
 from basketry.analysis.recommending.links import STAGE, CountedLinks, LinkFinder
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Floats, Longs, Sets
@@ -49,7 +49,7 @@ class Examples(NamedTuple):
 def fit_score(baskets: Baskets, min_count: int, job: Job) -> tuple[CountedLinks, Floats]:
     """Return the links of all the baskets, and the weights that suited the held-out ones."""
     finder = job.run(lambda: LinkFinder(baskets, min_count, job), STAGE)
-    copies, examples = copies_of(baskets), []
+    copies, examples = baskets.copies, []
     for held, cases in _folds(baskets):
         links = finder.find(copies - held).for_scoring(baskets.provenance)
         examples += _examples(links, cases, job)
@@ -84,7 +84,7 @@ def score_space(
 def _folds(baskets: Baskets) -> Iterator[tuple[Longs, Cases]]:
     """Yield, for each fold, the baskets that each row has in it, and those with an item hidden."""
     random, order = np.random.default_rng(0), fixed_order(baskets)
-    ends = np.cumsum((copies_of(baskets) * (baskets.rows.sizes > 1))[order])
+    ends = np.cumsum((baskets.copies * (baskets.rows.sizes > 1))[order])
     n_usable = int(ends[-1]) if len(ends) else 0
     fold_size = min(_N_HELD_OUT, n_usable // _N_FOLDS)
     n_folds = min(_N_FOLDS, round(_N_HELD_OUT / fold_size)) if fold_size else 0

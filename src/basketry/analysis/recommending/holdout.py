@@ -21,11 +21,6 @@ class Cases(NamedTuple):
     rows: Longs
 
 
-def copies_of(baskets: Baskets) -> Longs:
-    """Return the number of baskets that each row stands for."""
-    return np.ones(baskets.rows.n_sets, np.int64) if baskets.weights is None else baskets.weights
-
-
 def fixed_order(baskets: Baskets) -> Longs:
     """Return the rows in an order that only their contents decide."""
     rows = baskets.rows
@@ -55,7 +50,7 @@ def latest_weeks(baskets: Baskets, share: float) -> tuple[Longs, date] | None:
     if not has_dates(baskets):
         return None
     assert baskets.times is not None
-    copies, mondays = copies_of(baskets), baskets.times.dt.truncate("1w").dt.date()
+    copies, mondays = baskets.copies, baskets.times.dt.truncate("1w").dt.date()
     weeks = (
         pl.DataFrame({"monday": mondays, "count": copies})
         .drop_nulls()
@@ -80,7 +75,7 @@ def has_dates(baskets: Baskets) -> bool:
 def at_random(baskets: Baskets, share: float, random: np.random.Generator) -> Longs:
     """Return how many baskets of each row are in a random `share` of all."""
     order, held = fixed_order(baskets), np.empty(baskets.rows.n_sets, np.int64)
-    held[order] = random.binomial(copies_of(baskets)[order], share)
+    held[order] = random.binomial(baskets.copies[order], share)
     return held
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets
+from basketry.kernels.arrays import Floats, Ids, Ints, Sets
 from basketry.kernels.recommending.best_rule import NO_OFFER
+from basketry.mining.database import rising
 from basketry.mining.guard import check_memory
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
@@ -71,18 +72,10 @@ class OfferIndex(ABC):
         return Ranking(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def entry_keys(sets: Sets) -> Longs:
-    """Return a number for each entry that tells both its set and its item."""
-    keys: Longs = np.repeat(np.arange(sets.n_sets) << 32, sets.sizes)
-    keys += sets.item_ids
-    return keys
-
-
 def known_items(baskets: Sets, id_of: Ids, n_items: int) -> Sets:
     """Return the baskets with each id replaced by `id_of` it, less those that become `n_items`."""
     known = Sets(baskets.offsets, id_of.take(baskets.item_ids))
-    known = known.keep(known.item_ids < n_items)
-    return Sets(known.offsets, np.sort(entry_keys(known)).astype(np.uint32))
+    return rising(*known.keep(known.item_ids < n_items))
 
 
 def with_best_sellers(rules: pl.DataFrame, baselines: Floats) -> pl.DataFrame:

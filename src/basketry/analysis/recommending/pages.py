@@ -8,22 +8,21 @@ import polars as pl
 
 from basketry.analysis.given_rules import number_sides, rules_of
 from basketry.analysis.recommending.best_rule import score_rules
-from basketry.analysis.recommending.holdout import copies_of
 from basketry.analysis.recommending.links import LinkFinder
 from basketry.analysis.recommending.pair_rules import (
-    as_pairs,
     cells_of,
     judge_pairs,
-    least_count,
     measures_of,
     rule_filters,
 )
 from basketry.evidence.intervals import confidence_interval
+from basketry.evidence.pairs import pairs_of
 from basketry.evidence.size_test import log_binomial
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Floats
 from basketry.mining.census import census_of
+from basketry.mining.thresholds import least_count
 from basketry.model.baskets import UNKNOWN, Baskets
 from basketry.model.provenance import Provenance
 from basketry.model.recommendations import BEST_SELLER, CATEGORY, RULE, ProductPages
@@ -80,7 +79,7 @@ def product_pages(source: Any, options: ScoreOptions, top: int, job: Job) -> Pro
         rules = rules_of(source if baskets is None else baskets, options, job, top=None, **fixed)
         provenance, settings, links = rules.provenance, rules.settings, _links_among(rules)
     else:
-        min_count = least_count(options, len(baskets), LEAST_COUNT)
+        min_count = least_count(options, n_baskets=len(baskets), default=LEAST_COUNT)
         settings = Settings.applying(options, min_count=min_count, max_size=2, algorithm="links")
         provenance, links = baskets.provenance, _find_links(baskets, settings, job)
     catalogue = _catalogue(provenance, settings)
@@ -131,7 +130,7 @@ def _links_among(rules: Rules) -> pl.DataFrame:
 def _find_links(baskets: Baskets, settings: Settings, job: Job) -> pl.DataFrame:
     """Return, with verdicts, every confirmed or likely link and each item's strongest others."""
     judge = Judge(census_of(baskets, job), settings.alpha)
-    strongest = LinkFinder(baskets, settings.min_count, job).find(copies_of(baskets))
+    strongest = LinkFinder(baskets, settings.min_count, job).find(baskets.copies)
     rarer, commoner, counts = judge.pair_tests.find_believed(settings.min_count, job)
     found = pl.DataFrame(
         {
@@ -143,7 +142,7 @@ def _find_links(baskets: Baskets, settings: Settings, job: Job) -> pl.DataFrame:
     found = found.filter(pl.col("count") >= settings.min_count).unique(maintain_order=True)
     columns = [column.to_numpy(writable=True) for column in found]
     measures = measures_of(cells_of(baskets.provenance, *columns))
-    judged = judge_pairs(judge, as_pairs(*columns), job, count_customers=True)
+    judged = judge_pairs(judge, pairs_of(*columns), job, count_customers=True)
     return found.hstack([*measures, *judged])
 
 

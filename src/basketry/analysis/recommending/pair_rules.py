@@ -12,10 +12,9 @@ from basketry.kernels.linked_pairs import Pairs
 from basketry.kernels.verdicts import NO_LIFT
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
-from basketry.mining.thresholds import count_for_support
 from basketry.model.baskets import Baskets
 from basketry.model.provenance import Provenance
-from basketry.options.mining import VERDICTS, Threshold
+from basketry.options.mining import VERDICTS
 from basketry.options.recommending import Offering
 
 
@@ -24,18 +23,6 @@ def rule_filters(source: object, options: Offering) -> list[str]:
     # Only a search knows that a product and its own category make no rule.
     has_levels = isinstance(source, Baskets) and source.levels is not None
     return options.rule_filters + ["level"] * has_levels
-
-
-def least_count(threshold: Threshold, n_baskets: int, default: int) -> int:
-    """Return the count that a link needs."""
-    if threshold.min_support is not None:
-        return count_for_support(threshold.min_support, n_baskets=n_baskets)
-    return threshold.min_count or default
-
-
-def as_pairs(sources: Ids, targets: Ids, counts: Longs) -> Pairs:
-    """Return the pair behind each rule."""
-    return Pairs(np.maximum(sources, targets), np.minimum(sources, targets), counts)
 
 
 def cells_of(provenance: Provenance, sources: Ids, targets: Ids, counts: Longs) -> Cells:

@@ -33,7 +33,7 @@ def recommend(
 ) -> Recommendations | Backtest:
     """Offer the `top` items that a basket lacks, each once, with the rule behind it.
 
-    `rules` are sales, rules or a `Recommender`, or a file of any of those. Give the items of one
+    `rules` may be sales, rules, a `Recommender` or a file of those. Give the items of one
     basket as `have`, or many `baskets`, or ask for `each_item`. Sales are fitted on every call, so
     a service should hold a `Recommender`. `backtest=True` calls `backtest` instead.
 

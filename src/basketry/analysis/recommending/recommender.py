@@ -37,7 +37,7 @@ from basketry.wording.text import format_count
 class Recommender:
     """Offers for baskets. Make it once, then ask it from any number of threads.
 
-    Given sales, it fits a score that weighs all the rules that a basket fires. Given rules, it
+    Given sales, it fits a score that combines all the rules that apply. Given rules, it
     scores an item by the best rule that leads to it. It also loads a file that `write` saved.
 
     >>> sales = [["gin", "tonic"]] * 3 + [["gin"]] + [["map"]] * 2

@@ -32,7 +32,7 @@ def explain(files: Files, rule: ExplainOptions, output: AsJson, reading: ReadOpt
 
 
 def impact(files: Files, search: ImpactOptions, output: Output, reading: ReadOptions) -> None:
-    """Weigh a delisting: an item's sales, where its buyers would switch, and what it exposes."""
+    """Show what delisting an item touches: its sales, its buyers' other choices, linked sales."""
     output.check(paths_of(files, reading))
     output.deliver(bk.impact(read_files(files, reading), **search.given()))
 
@@ -74,7 +74,7 @@ def recount(
     output: Output,
     reading: ReadOptions,
 ) -> None:
-    """Count saved rules on other baskets, and say which held up."""
+    """Count saved rules in other baskets, and say which still hold."""
     output.check([rules, *paths_of(files, reading)])
     saved, baskets = bk.read_rules(rules), read_files(files, reading)
     output.deliver(bk.recount(saved, baskets, **risk.given(), **RunOptions.sharing(output).given()))

@@ -30,7 +30,11 @@ class Saving(Options):
 def recommend(
     files: Files, offering: RecommendOptions, output: Output, saving: Saving, reading: ReadOptions
 ) -> None:
-    """Say what to offer next. FILE is sales, or a saved file that a file of baskets may follow."""
+    """Say what to offer next.
+
+    FILE is sales, saved rules or a saved recommender. After a saved file, any further files are the
+    baskets to make offers for.
+    """
     from basketry.model.saved import is_saved
 
     first, *others = files

@@ -221,7 +221,7 @@ def _number_offer(links: Links, basket: Ids, item_id: np.uint32, space: ScoreSpa
                 for kind in range(N_STRENGTHS):
                     part += rates[kind] * links.strengths[link, kind]
                 if part > most:
-                    main, most = link, part
+                    main, most = np.int64(link), part
     return int(main)
 
 

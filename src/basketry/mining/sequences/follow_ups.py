@@ -100,8 +100,8 @@ class FollowUpCounter:
     ) -> tuple[Counted, int]:
         """Return the rules at the lowest count that yields at most `budget`, and that count.
 
-        Up to as many rarer rules come with them: those that popularity explains worst, with a p
-        under about `exp(-min_surprise)`.
+        Up to `budget` rarer rules are added: those that popularity explains least, with a p below
+        about `exp(-min_surprise)`.
         """
         by_count, by_surprise = (RisingThreshold(least, budget) for least in (lowest, min_surprise))
 

@@ -26,7 +26,7 @@ _NODES_PER_CALL = 1 << 14
 _FIRST_ROOM = 1 << 18
 #: A stack's arrays are indexed in 32 bits.
 _MOST_ROOM = 1 << 31
-#: Gathering pays where a history is this many times as long as what can follow one of its visits.
+#: Listing purchases by visit is quicker once histories are this many times as long as the gaps.
 _GATHER_RATIO = 50
 #: The first trial for a threshold admits this many items.
 _FIRST_ITEMS = 30

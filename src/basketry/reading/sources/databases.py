@@ -10,12 +10,13 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.errors import AmbiguousInputError, BasketryError, cause_of
 from basketry.messages import Placeholder, use
-from basketry.model.databases import RESULT_COMMENT, import_driver, quote_name
+from basketry.model.databases import RESULT_COMMENT, import_driver
 from basketry.options.urls import scrub_passwords, without_password
 from basketry.reading.sources.frame import FrameSource
 from basketry.reading.sources.scan import Origin
+from basketry.wording.text import in_quotes
 
 _IN_SCHEMA = (
     "select nullif(table_schema, current_schema()), table_name from information_schema.tables "
@@ -100,7 +101,7 @@ def _connect(
     except BasketryError:
         raise
     except Exception as error:  # Drivers have no class of errors in common.
-        raise BasketryError(f"Cannot open {origin.name}: {_cause(error)}") from None
+        raise BasketryError(f"Cannot open {origin.name}: {cause_of(error)}.") from None
     with closing(connection):
         return _read(origin, connection, kind, query)
 
@@ -111,11 +112,11 @@ def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> Fram
             # A column of SQLite may change its type in any row.
             return pl.read_database(sql, connection, infer_schema_length=None)
         except Exception as error:
-            raise BasketryError(f"The query on {origin.name} failed: {_cause(error)}") from None
+            raise BasketryError(f"The query on {origin.name} failed: {cause_of(error)}.") from None
 
     if query is None:
         tables = run(_LIST_TABLES[kind]).rows()
-        queries = [f"select * from {'.'.join(map(quote_name, filter(None, t)))}" for t in tables]
+        queries = [f"select * from {'.'.join(map(in_quotes, filter(None, t)))}" for t in tables]
         if not queries:
             raise BasketryError(f"There are no tables of sales in {origin.name}.")
         if len(queries) > 1:
@@ -125,7 +126,3 @@ def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> Fram
             )
         query = queries[0]
     return FrameSource(origin, run(query.strip().rstrip(";")))
-
-
-def _cause(error: Exception) -> str:
-    return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".") + "."

@@ -23,7 +23,7 @@ from basketry.reading.sample import (
 )
 from basketry.reading.sources.chunks import MAX_LINE_BYTES, line_too_long, quote_left_open
 from basketry.reading.sources.header import find_header
-from basketry.reading.sources.scan import distinct_names
+from basketry.reading.sources.scan import distinct_names, empty_input
 
 MAX_COLUMNS = 250_000
 MOST_FOOTERS = 8
@@ -76,7 +76,7 @@ def read_head(name: str, stream: BinaryIO, options: ReadOptions, usual: str | No
     separator = separator or _find_separator(name, lines[:first], lines[first:], data, usual)
     rows, ends = _parse(name, lines[first:], separator)
     if not any(map(any, rows)):
-        raise BasketryError(f"{name} is empty.", "There must be at least one basket.")
+        raise empty_input(name)
     if max(map(len, rows)) > MAX_COLUMNS:
         raise BasketryError(
             f"A file may have up to {MAX_COLUMNS:,} columns, and {name} has more.",

@@ -13,7 +13,7 @@ from basketry.options.reading import ReadOptions
 from basketry.reading.sources.frame import FrameSource, concat_frames
 from basketry.reading.sources.head import decode
 from basketry.reading.sources.objects import open_object, wrapped_records
-from basketry.reading.sources.scan import Origin, TableSource
+from basketry.reading.sources.scan import Origin, TableSource, empty_input
 from basketry.reading.sources.streams import Part, part_of_bytes
 from basketry.reading.sources.text import TextSource
 
@@ -66,7 +66,7 @@ def _read_objects(text: bytes) -> pl.DataFrame:
 def _read(part: Part) -> bytes:
     text = part.read().removeprefix(codecs.BOM_UTF8).strip()
     if not text:
-        raise BasketryError(f"{part.name} is empty.", "There must be at least one basket.")
+        raise empty_input(part.name)
     return text
 
 

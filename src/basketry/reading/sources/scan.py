@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Ids, Longs, offsets_of
 from basketry.reading.columns import Column
@@ -108,6 +109,11 @@ class TableSource(Protocol):
 
     def scan(self, columns: list[str], pool: Pool | None, job: Job) -> Scan:
         """Read `columns` and `pool` for every row. Text comes trimmed, with null for a blank."""
+
+
+def empty_input(name: str) -> BasketryError:
+    """Return the error for a file with nothing in it."""
+    return BasketryError(f"{name} is empty.", "There must be at least one basket.")
 
 
 def distinct_names(labels: list[str]) -> list[str]:

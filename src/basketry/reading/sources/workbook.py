@@ -14,7 +14,7 @@ from basketry.messages import one_of, use
 from basketry.options.reading import ReadOptions
 from basketry.reading.column_names import match_column
 from basketry.reading.sources.frame import blame
-from basketry.reading.sources.scan import Origin, TableSource
+from basketry.reading.sources.scan import Origin, TableSource, empty_input
 from basketry.reading.sources.streams import Part, part_of_bytes
 from basketry.reading.sources.text import TextSource
 
@@ -65,7 +65,7 @@ def _refuse_vast_sheets(name: str, content: bytes) -> None:
         for member in filter(_SHEET.fullmatch, archive.namelist()):
             with archive.open(member) as sheet:
                 declared = _DIMENSION.findall(sheet.read(2**12))
-            # The declared range takes in cells that are only formatted, so it cannot condemn.
+            # The declared range includes cells that are only formatted, so check the real ones.
             if not declared or corner(declared)[1] > MAX_SHEET_CELLS:
                 last, n_cells = corner(_CELL.findall(archive.read(member)))
                 if n_cells > MAX_SHEET_CELLS:
@@ -102,7 +102,7 @@ def _read_sheets(book_name: str, content: bytes, sheet: str | int | None) -> lis
     filled = {name: each for name, each in loaded.items() if each.height}
     filled = {name: each for name, each in filled.items() if _holds_data(each)} or filled
     if not filled:
-        raise BasketryError(f"{book_name} is empty.", "There must be at least one basket.")
+        raise empty_input(book_name)
     if sheet is None and len(filled) > 1:
         raise AmbiguousInputError(
             f"{book_name} has {len(filled)} sheets.", [{"sheet": name} for name in [*filled, "all"]]
