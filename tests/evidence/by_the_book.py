@@ -148,7 +148,9 @@ class Book:
         for by in self.groups:
             if (part := self.part(x, y, by)) >= 1 / 2:
                 p, reasons = 1, [*reasons, by]
-            elif part >= 1 / 10:
+            elif part >= 1 / 10 or (
+                not self.customers and self.size_expected(x, y, by) >= 2 * self.size_expected(x, y)
+            ):
                 p = max(p, self.size_p(x, y, by), self.customer_p(x, y, by))
         if len(self.groups) == 2:
             mean, means = (

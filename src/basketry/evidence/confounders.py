@@ -18,6 +18,7 @@ from basketry.kernels.verdicts import FEW_CUSTOMERS, SEASON, STORE, UNPROVEN
 #: the verdict if they explain the large part. In between, the tests are rerun to allow for them.
 SMALL_PART, LARGE_PART = 0.1, 0.5
 
+_LARGE_RATIO = 2
 _REASONS: dict[GroupKind, int] = {"week": SEASON, "store": STORE}
 _FACTORS_PER_PASS = 1 << 22
 
@@ -105,7 +106,12 @@ class Confounders:
             beyond = part_of_excess(rules.counts, rules.means * boosts, means * group_boosts)
             parts = np.maximum(parts, beyond)
         log_p = np.full(len(parts), -math.inf)
-        rows = np.flatnonzero((parts >= SMALL_PART) & (parts < LARGE_PART))
+        matters = parts >= SMALL_PART
+        if not self.has_customers:
+            # A few baskets of two rare items can dwarf an E that the group multiplies. The customer
+            # test is strict enough to stop those, and the size test alone is not.
+            matters |= means >= _LARGE_RATIO * rules.means
+        rows = np.flatnonzero(matters & (parts < LARGE_PART))
         if rows.size:
             again = rules._replace(means=means).take(rows)
             log_p[rows] = size_log_p(again, shorter and shorter.take(rows))
