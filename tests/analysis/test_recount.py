@@ -92,3 +92,27 @@ def test_saved_rules_in_python_and_on_the_command_line(rules, cli, tmp_path):
     assert cli("recount", saved, later, "-o", tmp_path / "out.xlsx").status == 0
     assert cli("recount", saved, later, "-o", saved).status == 2
     assert "not a file of saved rules" in cli("recount", later, saved).err
+
+
+def coded(names, **options):
+    """Read baskets in which the codes 1 and 2 share 30 baskets, and 3 and 4 are alone."""
+    baskets = [[1, 2]] * 30 + [[3], [4]] * 35
+    lines = [(i, code, names[code - 1], i % 2) for i, each in enumerate(baskets) for code in each]
+    frame = pl.DataFrame(lines, ["order", "sku", "title", "shop"], orient="row")
+    return bk.read(frame, basket="order", item="sku", context="shop", **options)
+
+
+@pytest.mark.parametrize("options", [{"name": "title"}, {}])
+def test_a_renamed_product_is_found_by_its_code(options, tmp_path):
+    rules = bk.mine_rules(coded(["gin", "tonic", "map", "tent"], name="title"))
+    saved = bk.write(rules, tmp_path / "rules.parquet")
+    later = coded(["dry gin", "tonic", "map", "tent"], **options)
+    assert bk.recount(saved, later).table.select("count", "outcome").rows() == [(30, "held")] * 2
+    assert bk.compare(later, by="shop", rules=saved).table["count"].to_list() == [30, 30]
+    assert rules.matches(later).sum(axis=0).tolist() == [30, 30]
+
+
+def test_the_codes_of_another_shop_are_ignored():
+    rules = bk.mine_rules(coded(["gin", "tonic", "map", "tent"], name="title"))
+    other = coded(["map", "tent", "soap", "tonic"], name="title")
+    assert bk.recount(rules, other).table["outcome"].to_list() == ["absent"] * 2

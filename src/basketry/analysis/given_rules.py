@@ -59,15 +59,21 @@ def check_mined_from(rules: Rules, baskets: Baskets) -> None:
         )
 
 
-def number_sides(rules: pl.DataFrame, labels: Labels) -> tuple[Sets, Sets, pl.Series]:
+def number_sides(
+    rules: pl.DataFrame, labels: Labels, own: Labels | None = None
+) -> tuple[Sets, Sets, pl.Series]:
     """Return both sides of each rule as item ids, and the items that are not there.
 
-    Those items are numbered on from the last label.
+    Those items are numbered on from the last label. For rules from other baskets, give their `own`
+    labels, whose codes find the items that have been renamed.
     """
     sides = [rules["antecedent"], rules["consequent"]]
     entries = [side.explode(empty_as_null=False) for side in sides]
     names = pl.concat(entries).unique().sort()
-    item_ids = labels.index.match(names)
+    if own is None or own.codes is None:
+        item_ids = labels.index.match(names)
+    else:
+        item_ids = np.append(labels.match(own), np.uint32(len(labels)))[own.index.match(names)]
     is_absent = item_ids == len(labels)
     item_ids[is_absent] += np.arange(np.count_nonzero(is_absent), dtype=np.uint32)
     codes = names.to_physical().to_numpy()
@@ -82,19 +88,19 @@ def number_sides(rules: pl.DataFrame, labels: Labels) -> tuple[Sets, Sets, pl.Se
 
 
 def count_named(
-    rules: pl.DataFrame, baskets: Baskets, judge: Judge, job: Job
+    rules: Rules, baskets: Baskets, judge: Judge, job: Job
 ) -> tuple[CountedRules, Flags, pl.Series]:
-    """Count a table of rules. Also flag those with an item in no basket, and list such items.
+    """Count rules in other baskets. Also flag those with an item in no basket, and list such items.
 
     The verdict on a flagged rule means nothing.
     """
     left, right, absent_items = job.run(
-        lambda: number_sides(rules, baskets.labels), "Matching items"
+        lambda: number_sides(rules.table, baskets.labels, rules.provenance.labels), "Matching items"
     )
     item_counts = np.pad(baskets.item_counts, (0, len(absent_items)))
     lattice, nodes = count_rules(replace(baskets, item_counts=item_counts), left, right, job)
     is_absent = lattice.item_ids[lattice.offsets[nodes.whole + 1] - 1] >= len(baskets.labels)
     present = np.flatnonzero(~is_absent)
-    judgement = judge.blank(rules.height)
+    judgement = judge.blank(len(rules))
     judgement.put(present, judge.verdicts(lattice, take_rules(nodes, present), job))
     return CountedRules(lattice, nodes, judgement), is_absent, absent_items

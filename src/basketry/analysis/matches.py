@@ -23,7 +23,9 @@ def find_matches(rules: Rules, source: BasketsLike) -> "csr_array[np.bool_]":
     """Do what `Rules.matches` does."""
     with start_job() as job:
         baskets = as_baskets(source, job, "items")
-        left, right, absent = job.run(lambda: number_sides(rules.table, baskets.labels), _STAGE)
+        left, right, absent = job.run(
+            lambda: number_sides(rules.table, baskets.labels, rules.provenance.labels), _STAGE
+        )
         wholes = unite(left, right)
         # Only the items of the rules get a bitset. All the others share the last one.
         is_used = np.bincount(wholes.item_ids, minlength=len(baskets.labels) + len(absent)) > 0

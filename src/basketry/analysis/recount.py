@@ -49,7 +49,7 @@ def recount(rules: RulesLike, options: RecountOptions) -> Recount:
         baskets = as_baskets(options.baskets, job)
         backend = LocalBackend(baskets)
         judge = backend.judge(options.alpha, job)
-        counted, is_absent, absent_items = count_named(old, baskets, judge, job)
+        counted, is_absent, absent_items = count_named(rules, baskets, judge, job)
         present = np.flatnonzero(~is_absent)
         known = with_value(counted.part(present), backend, judge.alpha, job)
         numbers = pl.DataFrame(rule_numbers(counted, job))

@@ -28,6 +28,28 @@ class Labels:
         """Finds these items by the names that users give."""
         return ItemIndex(self.names, self.codes)
 
+    def match(self, others: "Labels") -> Ids:
+        """Return the id of each of `others` among these items, or their number if it has none.
+
+        A product keeps its code when its description changes, so codes come first. They are
+        ignored if they contradict most of the names that match, as those of another shop would.
+
+        >>> ours = Labels(pl.Series(["tea", "jam"]), pl.Series([7, 8]))
+        >>> ours.match(Labels(pl.Series(["fig jam", "tea"]), pl.Series([8, 7]))).tolist()
+        [1, 0]
+        >>> ours.match(Labels(pl.Series(["soap", "tea"]), pl.Series([7, 8]))).tolist()
+        [2, 0]
+        """
+        by_name = self.index.match(others.names)
+        if others.codes is None:
+            return by_name
+        by_code = self.index.match(others.codes)
+        agree = (by_name == by_code)[by_name < len(self)]
+        if 2 * np.count_nonzero(agree) < len(agree):
+            return by_name
+        is_taken = np.isin(by_name, by_code)
+        return np.where((by_code < len(self)) | is_taken, by_code, by_name)
+
     @cached_property
     def dtype(self) -> pl.DataType:
         """The type of an item in a table: an Enum in alphabetical order, or the integers."""

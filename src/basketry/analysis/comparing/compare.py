@@ -82,7 +82,7 @@ def compare(baskets: BasketsLike, options: CompareOptions) -> Comparison:
 
 def _count_given(rules: Rules, backend: LocalBackend, alpha: float, job: Job) -> Selection:
     judge = Judge(backend.census(job), alpha)
-    counted, is_absent, absent_items = count_named(rules.table, backend.baskets, judge, job)
+    counted, is_absent, absent_items = count_named(rules, backend.baskets, judge, job)
     return Selection(
         counted.take(np.flatnonzero(~is_absent), job),
         Settings(min_count=0, evidence=True, alpha=alpha),

@@ -25,7 +25,7 @@ from basketry.analysis.recommending.holdout import (
     latest_weeks,
     part_of,
 )
-from basketry.analysis.recommending.index import OfferIndex, known_items, match_items
+from basketry.analysis.recommending.index import OfferIndex, known_items
 from basketry.analysis.recommending.pages import product_pages
 from basketry.analysis.recommending.recommender import Recommender, finished_index
 from basketry.errors import BasketryError
@@ -206,7 +206,7 @@ class _Trial:
         self, name: str, method: Method, known: Labels, *, is_for_pages: bool = False
     ) -> dict[str, object]:
         """Return the figures of a method whose item ids are those of `known`."""
-        id_of = match_items(known, self._labels)
+        id_of = known.match(self._labels)
         hidden, weights = id_of[self._hidden], self._weights
         offers = method(known_items(self._pages, id_of, len(known)))
         page_hit_rate = np.average(_places_of(hidden, offers) > 0, weights=weights)

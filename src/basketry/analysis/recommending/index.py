@@ -84,14 +84,3 @@ def with_best_sellers(rules: pl.DataFrame, baselines: Floats) -> pl.DataFrame:
     from_rules = rules.with_columns(source=by_rule).select("source", *rules.columns)
     from_sales = pl.DataFrame({"baseline": baselines}).with_columns(source=by_sales)
     return pl.concat([from_rules, from_sales], how="diagonal")
-
-
-def match_items(known: Labels, others: Labels) -> Ids:
-    """Return the id in `known` of each of `others`, or the number of known items if it has none."""
-    by_name = known.index.match(others.names)
-    if others.codes is None:
-        return by_name
-    # A product keeps its code when its description changes.
-    by_code = known.index.match(others.codes)
-    is_taken = np.isin(by_name, by_code)
-    return np.where((by_code < len(known)) | is_taken, by_code, by_name)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from basketry.analysis.recommending.choosing import make_index
-from basketry.analysis.recommending.index import OfferIndex, known_items, match_items
+from basketry.analysis.recommending.index import OfferIndex, known_items
 from basketry.analysis.recommending.saving import holds_recommender, load_index, pack_index
 from basketry.errors import BasketryError
 from basketry.jobs import start_job
@@ -107,7 +107,7 @@ class Recommender:
         """Return the `top` items for each basket, which is named by its id or its number from 1."""
         with start_job(threads, progress) as job:
             baskets = as_baskets(baskets, job, "items")
-            id_of = match_items(self.labels, baskets.labels)
+            id_of = self.labels.match(baskets.labels)
             rows = known_items(baskets.rows, id_of, len(self.labels))
             offers, scores = self._index.search(rows, whole_number("top", top), job)
             row, place = np.nonzero(offers != NO_OFFER)
