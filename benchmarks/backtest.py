@@ -21,7 +21,7 @@ import numpy as np
 import basketry as bk
 from basketry.analysis.recommending.backtest import split_baskets
 from basketry.analysis.recommending.holdout import copies_of, hide_items, part_of
-from basketry.analysis.recommending.index import known_items, match_items
+from basketry.analysis.recommending.index import known_items
 from basketry.kernels.arrays import Sets
 from basketry.options.recommending import BacktestOptions
 from benchmarks.contenders import ease
@@ -70,7 +70,7 @@ def hold_out(baskets: bk.Baskets, split: str | None, random: np.random.Generator
     learned = part_of(baskets, copies_of(baskets) - held)
     rows = random.permutation(np.flatnonzero((held > 0) & (baskets.rows.sizes > 1)))
     shown, hidden, _ = hide_items(baskets, np.resize(rows, N_CASES), random)
-    id_of = match_items(learned.labels, baskets.labels)
+    id_of = learned.labels.match(baskets.labels)
     return Trial(learned, known_items(shown, id_of, len(learned.labels)), id_of[hidden])
 
 
