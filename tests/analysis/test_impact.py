@@ -85,9 +85,10 @@ def test_planted_links_are_found_and_no_others():
 
 @pytest.mark.parametrize("mine", [bk.mine_rules, bk.mine_pairs])
 def test_a_batch_from_mined_rules_agrees_with_asking_one_by_one(baskets, mine):
-    batch = weigh_items(baskets, mine(baskets), Job(), apart=bk.mine_pairs(baskets, apart=True))
+    batch = weigh_items(baskets, mine(baskets), Job(), items=baskets.items)
     for item in baskets.items:
-        one = bk.impact(baskets, item)
+        # Only `impact` itself searches for the pairs that are bought apart.
+        one = bk.impact(baskets, item).filter(pl.col("verdict") != "apart")
         assert_frame_equal(batch.of(item).table, one.table, check_column_order=False)
         assert batch.of(item).sentences == one.sentences
 

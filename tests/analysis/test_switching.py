@@ -51,7 +51,7 @@ def test_the_shares_are_those_of_the_definition_with_weights_and_unknown_buyers(
         for _ in range(90)
     ]
     baskets = read(trips)
-    batch = weigh_items(baskets, bk.mine_pairs(baskets), Job(1))
+    batch = weigh_items(baskets, bk.mine_pairs(baskets), Job(1), items=baskets.items)
     for x in "abcdef":
         shares, customers, at_risk = by_the_book(trips, x)
         for found in (bk.impact(baskets, x), batch.of(x)):

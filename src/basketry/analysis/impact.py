@@ -46,7 +46,7 @@ def impact(baskets: BasketsLike, options: ImpactOptions) -> Impact:
         item_id = int(labels.index.find([options.of], patterns=False)[0])
         rules, item = _find_links(backend, item_id, options, job), labels.names[item_id]
         tables = weigh_items(backend.baskets, rules, job, items=[item], top=options.top)
-    return replace(tables.of(item), has_apart=True)
+    return tables.of(item)
 
 
 def _find_links(backend: Backend, item_id: int, options: ImpactOptions, job: Job) -> Rules:

@@ -53,7 +53,6 @@ class ImpactTables:
     links: pl.DataFrame
     rules: Rules
     period: tuple[date, date] | None
-    has_apart: bool
 
     def of(self, item: Label) -> Impact:
         """Return the impact of one of the items, given by its exact label."""
@@ -66,7 +65,6 @@ class ImpactTables:
             **figures,
             table=table,
             period=self.period,
-            has_apart=self.has_apart,
             provenance=provenance,
             settings=self.rules.settings,
             notes=(*self.rules.notes, *describe_limits(provenance, figures["customers"])),
@@ -74,44 +72,37 @@ class ImpactTables:
 
 
 def weigh_items(
-    baskets: Baskets | None,
+    baskets: Baskets,
     rules: Rules | Pairs,
     job: Job,
     *,
-    items: Iterable[Label] | None = None,
-    apart: Pairs | None = None,
+    items: Iterable[Label],
     top: int | None = None,
 ) -> ImpactTables:
-    """Return the impact of these exact labels, or of every item, from rules with verdicts.
+    """Return the impact of the items with these exact labels, from rules with verdicts.
 
-    The rules may include some with the verdict `apart`, or such pairs may be given as `apart`.
-    `top` keeps that many rows of each role. Without the `baskets`, only the links are known.
+    The rules may include some with the verdict `apart`. `top` keeps that many rows of each role.
     """
     rules = as_rules(rules, both_ways=True)
     provenance, labels = rules.provenance, rules.provenance.labels
-    item_ids = np.arange(len(labels), dtype=np.uint32)
-    if items is not None:
-        item_ids = item_ids[labels.names.is_in(list(items)).to_numpy()]
-    tables = [rules.table, *([] if apart is None else [apart.as_rules(both_ways=True).table])]
-    links = pl.concat(
-        (_as_links(table, provenance, item_ids, baskets, job) for table in tables), how="diagonal"
-    ).sort("role", maintain_order=True)
+    item_ids = np.flatnonzero(labels.names.is_in(list(items)).to_numpy()).astype(np.uint32)
+    links = _as_links(rules.table, provenance, item_ids, baskets, job)
+    links = links.sort("role", maintain_order=True)
     figures, switches = _own_figures(baskets, provenance, item_ids, job, top)
     figures = figures.join(_sum_exposure(links), "item", "left", maintain_order="left")
     if top is not None:
         links = links.filter(pl.int_range(pl.len()).over("item", "role") < top)
-    period = None if baskets is None else baskets.period
     figures = figures.with_columns(pl.col("n_exposed").fill_null(0))
-    return ImpactTables(figures, switches, links, rules, period, apart is not None)
+    return ImpactTables(figures, switches, links, rules, baskets.period)
 
 
 def _own_figures(
-    baskets: Baskets | None, provenance: Provenance, item_ids: Ids, job: Job, top: int | None
+    baskets: Baskets, provenance: Provenance, item_ids: Ids, job: Job, top: int | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return a row for each item, and the switches."""
     labels = provenance.labels
     buyers, switches = find_switching(baskets, item_ids, job, top)
-    paid = None if baskets is None else baskets.item_revenue
+    paid = baskets.item_revenue
     revenue = np.full(len(item_ids), np.nan) if paid is None else paid[item_ids]
     figures = buyers.select(
         labels.column(item_ids).alias("item"),
@@ -124,7 +115,7 @@ def _own_figures(
 
 
 def _as_links(
-    rules: pl.DataFrame, provenance: Provenance, item_ids: Ids, baskets: Baskets | None, job: Job
+    rules: pl.DataFrame, provenance: Provenance, item_ids: Ids, baskets: Baskets, job: Job
 ) -> pl.DataFrame:
     """Give each rule about one of the items its role, once for each such item."""
     wanted, verdict = provenance.labels.column(item_ids).implode(), pl.col("verdict")
@@ -137,7 +128,7 @@ def _as_links(
     rules = rules.drop("excess", strict=False)
     rules.insert_column(rules.get_column_index("expected") + 1, beyond_chance)
     left, right, _ = number_sides(rules, provenance.labels)
-    if baskets is not None and baskets.amounts is not None and VALUE not in rules.columns:
+    if baskets.amounts is not None and VALUE not in rules.columns:
         sides, counts = (unite(left, right), right), rules["count"].to_numpy()
         value = find_value(*sides, counts, beyond_chance.to_numpy(), LocalBackend(baskets), job)
         rules = rules.with_columns(value.columns())
@@ -147,7 +138,7 @@ def _as_links(
     kinds = provenance.category_ids
     is_sibling = np.zeros(len(other), np.bool_) if kinds is None else kinds[first] == kinds[other]
     may_count = ~is_sibling
-    if baskets is not None and baskets.levels is not None:
+    if baskets.levels is not None:
         may_count &= baskets.levels.is_added[first] == baskets.levels.is_added[other]
     outward_role = (
         pl.when(~is_apart)

@@ -9,6 +9,7 @@ from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets, offsets_of
 from basketry.kernels.switching import Histories, Scratch, Switches, share_out
 from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.entries import starts_run
 
 _STAGE = "Following customers"
 _SWITCHES_AT_ONCE = 1 << 18
@@ -29,16 +30,14 @@ class Switching(NamedTuple):
     switches: pl.DataFrame
 
 
-def find_switching(
-    baskets: Baskets | None, item_ids: Ids, job: Job, top: int | None = None
-) -> Switching:
+def find_switching(baskets: Baskets, item_ids: Ids, job: Job, top: int | None = None) -> Switching:
     """Follow the buyers of these distinct items, and keep the `top` switches of each."""
-    if baskets is None or baskets.customers is None:
+    if baskets.customers is None:
         return Switching(
             pl.DataFrame(schema=_BUYERS).clear(len(item_ids)), pl.DataFrame(schema=_SWITCHES)
         )
     n_items, n_rows, customers = len(baskets.labels), baskets.rows.n_sets, baskets.customers
-    weights = np.ones(n_rows, np.int64) if baskets.weights is None else baskets.weights
+    weights = baskets.copies
     histories = job.run(lambda: _list_histories(baskets, customers, item_ids, weights), _STAGE)
     traced = np.bincount(histories.item_ids, weights[histories.rows], n_items).astype(np.float64)
     at_risk = np.zeros(n_items, np.int64)
@@ -91,9 +90,9 @@ def _list_histories(baskets: Baskets, customers: Ints, item_ids: Ids, weights: L
     keys = groups.take(items) << 32 | customers.take(rows)
     order = pl.Series(keys).arg_sort().to_numpy()
     keys, items, rows = keys.take(order), items.take(order), rows.take(order)
-    is_start = np.diff(keys, prepend=-1) != 0
+    is_start = starts_run(keys)
     holding = np.sort(items.astype(np.int64) << 32 | np.cumsum(is_start) - 1)
-    holding = holding[np.diff(holding, prepend=-1) != 0]
+    holding = holding[starts_run(holding)]
     by_item = Sets(offsets_of(np.bincount(holding >> 32, None, n_items)), holding.astype(np.uint32))
     return Histories(np.append(np.flatnonzero(is_start), len(keys)), items, rows, weights, by_item)
 

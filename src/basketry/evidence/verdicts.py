@@ -9,7 +9,8 @@ from basketry.evidence.census import Census
 from basketry.evidence.chance import MIN_BASKETS, MIN_ITEMS, Chance
 from basketry.evidence.confounders import Confounders
 from basketry.evidence.levels import layered_levels
-from basketry.evidence.pairs import PairTests, take_pairs
+from basketry.evidence.margins import STAGE
+from basketry.evidence.pairs import PairTests, pairs_of, take_pairs
 from basketry.evidence.size_test import size_log_p, size_long_rules
 from basketry.evidence.subrules import only_items, parts, take_rules
 from basketry.jobs import Job, spans
@@ -33,7 +34,6 @@ from basketry.wording.verdicts import why_no_size_test
 #: In place of a number of customers that was not worked out.
 NOT_COUNTED = -1
 
-_STAGE = "Weighing the evidence"
 _CHUNK = 1 << 16
 # Each batch of long rules costs one pass over the baskets, and memory for its counts by band.
 _BATCH = 1 << 18
@@ -105,12 +105,12 @@ class Judge:
         codes, todo = judgement.codes, allocate(n_rules, np.uint8)
         offsets = lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
         levels = self.levels(int(np.diff(offsets).max()))
-        factorials = job.run(lambda: self._factorials, _STAGE)
+        factorials = job.run(lambda: self._factorials, STAGE)
 
         def screen_some(rows: slice) -> None:
             screen(lattice, take_rules(rules, rows), levels, factorials, codes[rows], todo[rows])
 
-        job.map(screen_some, spans(n_rules, _CHUNK), _STAGE)
+        job.map(screen_some, spans(n_rules, _CHUNK), STAGE)
         for rows in _batches(np.flatnonzero(todo == PAIR), 4 * _BATCH):
             pairs = as_pairs(lattice, take_rules(rules, rows))
             judgement.put(rows, self._judge_pairs(pairs, codes[rows], job))
@@ -188,7 +188,7 @@ class Judge:
         return judgement
 
     def _weakest_parts(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Bytes:
-        singles, offsets = job.run(lambda: parts(lattice, rules), _STAGE)
+        singles, offsets = job.run(lambda: parts(lattice, rules), STAGE)
         codes = self.verdicts(lattice, singles, job).codes
         # The false discovery rate is controlled only among pairs.
         codes[codes == LIKELY] = UNPROVEN
@@ -198,8 +198,7 @@ class Judge:
 def as_pairs(lattice: Lattice, rules: RuleNodes) -> Pairs:
     """Return the items and the count of rules with one item a side."""
     left, right = only_items(lattice, rules.antecedent), only_items(lattice, rules.consequent)
-    counts = lattice.counts.take(rules.whole).astype(np.int64)
-    return Pairs(np.maximum(left, right), np.minimum(left, right), counts)
+    return pairs_of(left, right, lattice.counts.take(rules.whole).astype(np.int64))
 
 
 def _sizes_account(counts: Longs, expected: Floats, means: Floats) -> Flags:

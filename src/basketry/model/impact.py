@@ -45,8 +45,6 @@ class Impact(Result):
     exposed_value: float | None = None
     #: The first and the last day of the sales, if they have dates.
     period: tuple[date, date] | None = None
-    #: Whether pairs bought apart were looked for.
-    has_apart: bool = True
 
     @property
     def switches(self) -> pl.DataFrame:

@@ -71,7 +71,7 @@ class ImpactView(View["Impact"]):
         """Return the findings, then the search and the number of links."""
         counts = {verdict: self.table.filter(verdict=verdict).height for verdict in _SHOWN}
         kinds = [f"{counts['confirmed']:,} confirmed", f"{counts['likely']:,} likely"]
-        kinds += [f"{counts[APART]:,} bought apart"] * self.result.has_apart
+        kinds.append(f"{counts[APART]:,} bought apart")
         kinds += [f"{n:,} to switch to" for n in [self.result.switches.height] if n]
         total = format_count(self.table.height, self.noun)
         return [*self.sentences(), self.describe_search(), f"{total}: {', '.join(kinds)}"]
