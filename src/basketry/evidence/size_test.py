@@ -117,7 +117,7 @@ def expect(chance: Chance[Census], lattice: Lattice, rules: RuleNodes, job: Job)
     sides = np.concatenate([rules.antecedent, rules.consequent])
     is_side = np.zeros(len(lattice.counts), np.bool_)
     is_side[sides] = True
-    nodes, place_of = np.flatnonzero(is_side), np.empty(len(is_side), np.int64)
+    nodes, place_of = np.flatnonzero(is_side).astype(np.int32), np.empty(len(is_side), np.int64)
     place_of[nodes] = np.arange(len(nodes))
     rows = place_of[sides]
     sets, bands = sets_at(lattice, nodes), chance.bands
