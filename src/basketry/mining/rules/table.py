@@ -1,9 +1,8 @@
 """The tables that users get for rules and for pairs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from operator import call
 
 import numpy as np
 import polars as pl
@@ -78,12 +77,12 @@ def _verdict_columns(judgement: Judgement, adjusted_lift: Floats, job: Job) -> l
         counted = pl.Series("customers", judgement.customers, pl.Int64)
         return counted.set(counted == NOT_COUNTED, None)
 
-    makers = [
+    makers: list[Callable[[], pl.Series]] = [
         partial(pl.Series, "adjusted_lift", adjusted_lift, nan_to_null=True),
         *([] if judgement.customers is None else [count_customers]),
         lambda: pl.Series("verdict", judgement.codes).cat.to(pl.Enum(VERDICTS)),
     ]
-    return job.map(call, makers, STAGE)
+    return job.map(lambda make: make(), makers, STAGE)
 
 
 def pair_table(pairs: CountedRules, labels: Labels, job: Job, asked: Sequence[str]) -> pl.DataFrame:
