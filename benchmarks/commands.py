@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import basketry as bk
-from benchmarks.plan import CACHE
+from benchmarks.plan import CACHE, Call
+from benchmarks.runner import in_subprocess
 
 BASKETRY = [sys.executable, "-m", "basketry"]
 LINES = [
@@ -39,8 +39,9 @@ def sales(n_baskets: int, n_products: int, mean_size: int) -> Path:
     path = CACHE / f"sales-{n_baskets}-{n_products}-{mean_size}.csv"
     if not _rules_of(path).exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        shop = bk.datasets.shop(n_baskets, n_products=n_products, mean_size=mean_size)
-        shop.lines.write_csv(path)
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        shape = {"n_baskets": n_baskets, "n_products": n_products, "mean_size": mean_size}
+        in_subprocess(Call("generating.orders", {"path": path, "bare": False, **shape}), 2)
         saving = [*BASKETRY, "rules", path, "-o", _rules_of(path)]
         subprocess.run(saving, check=True, capture_output=True)
     return path

@@ -7,6 +7,7 @@ The signature of a call, the flags of a command and the reference are all made f
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cache, cached_property
+from inspect import get_annotations
 from types import NoneType, UnionType
 from typing import (
     Any,
@@ -167,7 +168,7 @@ class Options:
         """Return every option of the class by its name."""
 
         def topic_of(name: str) -> str:
-            owners = (base for base in cls.__mro__ if name in vars(base).get("__annotations__", ()))
+            owners = (base for base in cls.__mro__ if name in get_annotations(base))
             return str(getattr(next(owners), "topic", ""))
 
         return {
