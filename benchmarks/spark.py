@@ -31,7 +31,7 @@ from basketry.spark.session import open_session, without_pyspark_warnings
 from benchmarks import digests
 from benchmarks.plan import Answer
 
-#: For each part, its most baskets and its support. MLlib does not finish at that of the others.
+#: For each part, its most baskets and its support. At 0.001 MLlib does not finish.
 PARTS = {
     "retail": (0, 0.0),
     "generated": (3_000_000, 0.01),
