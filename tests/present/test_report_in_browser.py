@@ -300,10 +300,10 @@ def test_the_page_works_with_no_rules_or_no_verdicts(page, shop_baskets, tmp_pat
 def test_the_count_says_how_many_rules_are_left_out(page, shop_baskets, tmp_path):
     rules = bk.mine_rules(shop_baskets, min_count=14)
     page.open(bk.report(rules, tmp_path / "r.html"), "#verdict=unproven")
-    assert f"of the {rules.funnel['unproven']:,} that match" in page.text("#status")
+    assert f"of {rules.funnel['unproven']:,} rules are on this page" in page.text("#status")
     page.fill("verdict", "")
     page.fill("search", "bananas")
-    assert f"of the {len(holding(rules, 'bananas')):,} that match" in page.text("#status")
+    assert f"of {len(holding(rules, 'bananas')):,} rules are on" in page.text("#status")
     page.fill("lift", "2")
     assert "may match too" in page.text("#status")
     page.fill("verdict", "confirmed")

@@ -75,9 +75,10 @@ def script_words(study: "Study") -> dict[str, Any]:
         "two_by_two": TWO_BY_TWO,
         "rule": "rule",
         "verdict": "verdict",
-        "matches": "{held:# rule|# rules}, showing {first:count} to {last:count}.",
-        "held_of": "This page holds {held:count} of the {total:count} that match.",
-        "maybe_more": "Some rules that this page leaves out may match too.",
+        "matches": "{held:# rule matches|# rules match}.",
+        "held_of": "{held:count} of {total:# rule|# rules} {held:is|are} on this page.",
+        "showing": "Showing {first:count} to {last:count}.",
+        "maybe_more": "Rules that this page leaves out may match too.",
         "no_match": "No rule matches.",
         "no_match_here": "No rule on this page matches.",
         "no_item": "No item on this page has such a name."
@@ -161,13 +162,14 @@ def page_words(study: "Study", dialect: Dialect) -> dict[str, Any]:
         "example": "Such as",
         "scroll": "Scroll sideways for the rest.",
         "look_up": "Look up an item or a rule" if terms.is_table else "Look up a product or a rule",
-        "search_hint": "A name, several names, or a pasted finding",
+        "search_hint": "Names, or a pasted finding",
         "left_out": _describe_left_out(study),
         "needs_script": "The search and the charts need JavaScript.",
         "charts_lead": "Choose a mark to open its rule or its item. "
         + describe_marks(len(study.marks), len(rules)),
         "reading": _describe_reading(study, dialect),
         "figures": _describe_figures(terms, study.held.table),
+        "command": "Folders are left out, and so is any option's value that could name a customer.",
         "tests": "Each rule faces Fisher's exact test, at a level that allows for every rule that "
         f"could have been found (alpha {rules.settings.alpha}). The further tests are "
         "approximations, checked by simulation.",

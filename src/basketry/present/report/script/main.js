@@ -48,6 +48,7 @@ setUpTable();
 onChange(draw);
 draw();
 if (drawnFilters) byId("rules").scrollIntoView();
+performance.mark("searchable");
 document.body.dataset.ready = "search";
 await drawCharts();
 document.body.dataset.ready = "all";

@@ -61,10 +61,14 @@ function drawForm() {
   }
 }
 
+/** `total` is how many rules of the whole search match, or null if that is not known. */
 function describeMatches(held, total, first, last) {
-  const matches = held ? words.matches : total === 0 ? words.no_match : words.no_match_here;
-  const rest = total === held ? "" : total === null ? words.maybe_more : words.held_of;
-  return fill(`${matches} ${rest}`.trim(), { held, total, first, last });
+  const said = [];
+  if (total > held) said.push(words.held_of);
+  else said.push(held ? words.matches : total === 0 ? words.no_match : words.no_match_here);
+  if (total === null) said.push(words.maybe_more);
+  if (held > PAGE_ROWS) said.push(words.showing);
+  return fill(said.join(" "), { held, total, first, last });
 }
 
 export function drawTable({ rules, total }) {
