@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.inputs import ORDER_COLUMNS, ORDER_FILE, SMALL_SHOP, generated, orders
+from benchmarks.inputs import ORDER_COLUMNS, ORDER_FILE, PUBLIC, SMALL_SHOP, generated, orders
 from benchmarks.plan import Call, Contender, Data, Job, Table, contender
 
 _SIZES = (20_000, 200_000)
@@ -112,13 +112,14 @@ def processes() -> list[Table]:
         _command(f"rules FILE {thresholds} -o rules.csv", FILE=shop),
         [contender("mlxtend", "processes.python", "mlxtend", words=words, FILE=shop)],
     )
-    orders_file = ORDER_FILE.data
-    columns = " ".join(f"--{option} {column}" for option, column in orders_file.options.items())
-    report = Job(
-        orders_file.name,
-        _command(f"report FILE {columns} -o out.html", FILE=orders_file),
-        [_command(f"rules FILE {columns}", "`basketry rules`", FILE=orders_file)],
-    )
+    journey = [Data("Complete Journey", PUBLIC / "files/journey.parquet")] if PUBLIC else []
+    catalogue = orders("A catalogue of a million", 500_000, n_products=1_000_000, seed=7)
+    reports = []
+    for data in (ORDER_FILE.data, *journey, catalogue):
+        columns = " ".join(f"--{option} {column}" for option, column in data.options.items())
+        report = _command(f"report FILE {columns} -o out.html", FILE=data)
+        rules = _command(f"rules FILE {columns}", "`basketry rules`", FILE=data)
+        reports.append(Job(data.name, report, [rules]))
     starts = {"import basketry": ["-c", "import basketry"], "--help": ["-m", "basketry", "--help"]}
     start_up = [
         Job(f"`{name}`", contender("basketry", "processes.start_up", words=words))
@@ -126,7 +127,7 @@ def processes() -> list[Table]:
     ]
     return [
         Table("The whole `basketry rules` process, to CSV", [to_csv], each=1.5, threads=(2,)),
-        Table("The whole `basketry report` process", [report], each=0.5, threads=(2,)),
+        Table("The whole `basketry report` process", reports, each=0.5, threads=(2,)),
         Table("Start-up", start_up, threads=(2,)),
     ]
 

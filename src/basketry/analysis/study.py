@@ -1,8 +1,11 @@
 """Everything that a report says, worked out before any of it is laid out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import NamedTuple
+from functools import partial
+from operator import call
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -29,6 +32,7 @@ from basketry.model.baskets import Baskets
 from basketry.model.findings import Findings
 from basketry.model.results import Pairs, Rules
 from basketry.model.sequences import FollowUps
+from basketry.model.settings import Settings
 from basketry.model.themes import Themes
 from basketry.options.mining import APART, BELIEVED, RuleOptions
 from basketry.options.sequences import LaterOptions
@@ -41,6 +45,8 @@ _HEATMAP_ITEMS = 24
 #: As in `impact`: up to two items that lead to a third.
 _LINK_SIZE = 3
 _MOST_OTHERS = 50_000
+#: With fewer, following customers does not need every thread, and runs beside the other work.
+_FEW_ENTRIES = 3_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,38 +79,72 @@ class Study:
     follow_ups: FollowUps | None
 
 
-class _Searched(NamedTuple):
-    """What takes another look at the baskets."""
+class _Chosen(NamedTuple):
+    """The parts of a study that are chosen from the rules. Only the findings have names."""
 
-    links: Rules | None = None
-    apart: Pairs | None = None
-    follow_ups: FollowUps | None = None
+    findings: Findings
+    links: Rules
+    network: pl.DataFrame
+    grid: PairGrid
+    marks: Longs
+    held: HeldRules
+    carried: pl.DataFrame
+    themes: Themes | None
 
 
 def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     """Draw the findings from `rules`, and from their `baskets` where those are at hand."""
     # Each step on a table of names takes time in proportion to the catalogue, so ids stand in.
     numbered = job.run(lambda: by_item_id(rules, baskets), STAGE)
-    if baskets is None:
-        return job.run(lambda: _assemble(rules, numbered, None, _Searched(), job), STAGE)
-    rules = replace(rules, provenance=baskets.provenance)
-    by_id = replace(baskets, labels=numbered.provenance.labels)
-    searched, alpha = _Searched(), rules.settings.alpha
-    if rules.settings.evidence:
-        links = _search_links(numbered, by_id, job)
-        searched = _Searched(links, pairs_apart(baskets, alpha, job), _follow(by_id, alpha, job))
-    return job.run(lambda: _assemble(rules, numbered, by_id, searched, job), STAGE)
+    named = replace(rules, provenance=(baskets or rules).provenance)
+    by_id = None if baskets is None else replace(baskets, labels=numbered.provenance.labels)
+    searched = apart = None
+    if baskets is not None and by_id is not None and rules.settings.evidence:
+        searched = _search_links(numbered, by_id, job)
+        apart = pairs_apart(baskets, rules.settings.alpha, job)
+
+    follow = partial(_follow, by_id, rules.settings, job)
+    choose = partial(_choose, named, numbered, by_id, searched, apart, job)
+    if baskets is not None and baskets.n_entries > _FEW_ENTRIES:
+        follow_ups, chosen = follow(), job.run(choose, STAGE)
+    else:
+        steps: list[Callable[[], Any]] = [follow, choose]
+        follow_ups, chosen = job.map(call, steps, STAGE)
+
+    def finish() -> Study:
+        provenance, names, grid = named.provenance, named.provenance.labels.names, chosen.grid
+        links, carried, themes = chosen.links, chosen.carried, chosen.themes
+        ends = {end: names.gather(chosen.network[end]) for end in "ab"}
+        with_names = chosen._replace(
+            network=chosen.network.with_columns(**ends),
+            grid=grid._replace(items=names.gather(grid.items).to_list()),
+        )
+        return Study(
+            **with_names._asdict(),
+            rules=named,
+            apart=apart,
+            period=None if baskets is None else baskets.period,
+            panels=make_panels(
+                provenance, numbered, links, carried, by_id, themes, follow_ups, job
+            ),
+            follow_ups=follow_ups,
+        )
+
+    return job.run(finish, STAGE)
 
 
-def _assemble(
-    named: Rules, rules: Rules, baskets: Baskets | None, searched: _Searched, job: Job
-) -> Study:
-    """Put the study together. `rules` and `baskets` are by item id."""
+def _choose(
+    named: Rules,
+    rules: Rules,
+    baskets: Baskets | None,
+    searched: Rules | None,
+    pairs: Pairs | None,
+    job: Job,
+) -> _Chosen:
+    """Choose what to show. `rules`, `baskets` and the links `searched` for are by item id."""
     findings, names = choose_findings(named), named.provenance.labels.names
-    links = searched.links
-    if links is None:
-        links = rules.filter(_is_link(rules.table))
-    apart = _apart_as_rules(searched.apart, rules)
+    links = rules.filter(_is_link(rules.table)) if searched is None else searched
+    apart = _apart_as_rules(pairs, rules)
     network = best_confirmed_pairs(links, _NETWORK_ITEMS)
     grid = _choose_grid(rules, baskets, network, apart, job)
     if named.audit.is_table:
@@ -114,8 +154,8 @@ def _assemble(
     shown = [*findings.links, *findings.misleading, *findings.richest, *findings.examples.values()]
     needed = np.array([finding.row for finding in shown], np.int64)
     held = hold_rules(rules, np.concatenate([needed, marks, _rows_in_grid(rules.table, grid)]))
-    listed = held.table.with_columns(is_link=searched.links is None and _is_link(held.table))
-    others = [each.head(_MOST_OTHERS).table for each in (apart, searched.links) if each is not None]
+    listed = held.table.with_columns(is_link=searched is None and _is_link(held.table))
+    others = [each.head(_MOST_OTHERS).table for each in (apart, searched) if each is not None]
     cells = Pairs(table=grid.pairs(), settings=rules.settings, provenance=rules.provenance)
     carried = _stack(
         _with_shorter_rules(listed, baskets, job),
@@ -128,23 +168,7 @@ def _assemble(
         from basketry.analysis.themes import find_themes  # Its libraries are slow to load.
 
         themes = find_themes(baskets, links, job)
-    return Study(
-        rules=named,
-        findings=findings,
-        apart=searched.apart,
-        network=network.with_columns(**{end: names.gather(network[end]) for end in "ab"}),
-        grid=grid._replace(items=names.gather(grid.items).to_list()),
-        marks=np.sort(marks),
-        period=None if baskets is None else baskets.period,
-        links=links,
-        held=held,
-        carried=carried,
-        panels=make_panels(
-            named.provenance, rules, links, carried, baskets, themes, searched.follow_ups, job
-        ),
-        themes=themes,
-        follow_ups=searched.follow_ups,
-    )
+    return _Chosen(findings, links, network, grid, np.sort(marks), held, carried, themes)
 
 
 def _is_link(rules: pl.DataFrame) -> pl.Expr:
@@ -173,11 +197,13 @@ def _search_links(rules: Rules, baskets: Baskets, job: Job) -> Rules | None:
     return find_rules(LocalBackend(baskets), options, job)
 
 
-def _follow(baskets: Baskets, alpha: float, job: Job) -> FollowUps | None:
+def _follow(baskets: Baskets | None, asked: Settings, job: Job) -> FollowUps | None:
     """Find what is confirmed to be bought later, if the baskets have customers and times."""
-    if baskets.customers is None or baskets.times is None or baskets.weights is not None:
+    if baskets is None or not asked.evidence or baskets.weights is not None:
         return None
-    return find_follow_ups(baskets, LaterOptions(verdict="confirmed", alpha=alpha), job)
+    if baskets.customers is None or baskets.times is None:
+        return None
+    return find_follow_ups(baskets, LaterOptions(verdict="confirmed", alpha=asked.alpha), job)
 
 
 def _apart_as_rules(apart: Pairs | None, numbered: Rules) -> Rules | None:

@@ -110,7 +110,7 @@ def script_words(study: "Study") -> dict[str, Any]:
         "sales": _SALES,
         "switch": SWITCH,
         "follow_up": follow_up_template(study.follow_ups),
-        "no_links": "No link with it is confirmed or likely."
+        "no_links": "This page has no confirmed or likely link with it."
         if has_verdicts
         else "Its rules have not been tested against chance.",
         "too_rare": "That is too few for this search to show what goes with it.",
