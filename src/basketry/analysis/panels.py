@@ -17,7 +17,6 @@ from basketry.model.themes import Themes
 from basketry.wording.impact import FEW_CUSTOMERS
 
 _SWITCHES = 3
-_MOST_FOLLOW_UPS = 20_000
 _TWO_ITEMS = {"item": pl.Int64, "other": pl.Int64}
 
 
@@ -107,7 +106,8 @@ def _weigh(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return what `impact` says of each item, and the switches."""
     pairs = links.filter(is_pair(links.table))
-    found = weigh_items(baskets, pairs, job, items=item_ids.tolist(), top=_SWITCHES)
+    some = item_ids.tolist() if len(item_ids) < len(baskets.labels) else None
+    found = weigh_items(baskets, pairs, job, items=some, top=_SWITCHES)
     is_few = pl.col("at_risk").is_not_null() & (pl.col("customers") < FEW_CUSTOMERS)
     figures = found.items.drop("count", "anonymous").with_columns(
         pl.col("n_exposed", "customers").replace(0, None), few_customers=pl.when(is_few).then(1)
@@ -118,7 +118,7 @@ def _weigh(
 def _list_follow_ups(follow_ups: FollowUps) -> pl.DataFrame:
     item, other = (pl.col(side).list.first() for side in SIDES)
     figures = "eligible", "count", "confidence", "expected", "median_days"
-    return follow_ups.table.head(_MOST_FOLLOW_UPS).select(*figures, item=item, other=other)
+    return follow_ups.table.select(*figures, item=item, other=other)
 
 
 def _as_rows(table: pl.DataFrame, item_ids: Longs) -> pl.DataFrame:

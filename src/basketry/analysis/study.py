@@ -45,6 +45,8 @@ _HEATMAP_ITEMS = 24
 #: As in `impact`: up to two items that lead to a third.
 _LINK_SIZE = 3
 _MOST_OTHERS = 50_000
+#: So many of the commonest follow-ups are tested, and as many of the most surprising.
+_FOLLOW_UPS = 20_000
 #: With fewer, following customers does not need every thread, and runs beside the other work.
 _FEW_ENTRIES = 3_000_000
 
@@ -203,7 +205,8 @@ def _follow(baskets: Baskets | None, asked: Settings, job: Job) -> FollowUps | N
         return None
     if baskets.customers is None or baskets.times is None:
         return None
-    return find_follow_ups(baskets, LaterOptions(verdict="confirmed", alpha=asked.alpha), job)
+    options = LaterOptions(verdict="confirmed", alpha=asked.alpha, max_results=_FOLLOW_UPS)
+    return find_follow_ups(baskets, options, job)
 
 
 def _apart_as_rules(apart: Pairs | None, numbered: Rules) -> Rules | None:
