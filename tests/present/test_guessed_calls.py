@@ -1,6 +1,7 @@
 import pytest
 
 import basketry as bk
+from tests.present.pages import embedded
 
 SALES = [["gin", "tonic"]] * 60 + [["gin", "tonic", "lime"]] * 30 + [["lime"], ["map"]] * 90
 
@@ -41,5 +42,12 @@ def test_saved_rules_are_taken_wherever_rules_are():
 
 def test_the_report_names_the_shorter_rule_as_explain_does():
     rule = bk.explain(SALES, ["gin", "lime"], "tonic")
-    assert rule.shorter_rule.antecedent == ["gin"]
-    assert " ".join(rule.sentences) in bk.report(SALES).read_text(encoding="utf-8")
+    data = embedded(bk.report(SALES))
+    names, rules = data["items"]["name"], data["rules"]
+    sides = [
+        [names[n] for n in left + right]
+        for left, right in zip(rules["left"], rules["right"], strict=True)
+    ]
+    row = sides.index([*rule.antecedent, "tonic"])
+    assert [names[n] for n in rules["shorter_left"][row]] == rule.shorter_rule.antecedent == ["gin"]
+    assert rules["shorter_confidence"][row] == rule.shorter_rule.confidence

@@ -106,8 +106,7 @@ def _weigh(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return what `impact` says of each item, and the switches."""
     pairs = links.filter(is_pair(links.table))
-    some = item_ids.tolist() if len(item_ids) < len(baskets.labels) else None
-    found = weigh_items(baskets, pairs, job, items=some, top=_SWITCHES)
+    found = weigh_items(baskets, pairs, job, items=item_ids.tolist(), top=_SWITCHES)
     is_few = pl.col("at_risk").is_not_null() & (pl.col("customers") < FEW_CUSTOMERS)
     figures = found.items.drop("count", "anonymous").with_columns(
         pl.col("n_exposed", "customers").replace(0, None), few_customers=pl.when(is_few).then(1)
