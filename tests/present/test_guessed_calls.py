@@ -1,7 +1,7 @@
 import pytest
 
 import basketry as bk
-from tests.present.pages import embedded
+from tests.present.pages import as_held, embedded, held_rules
 
 SALES = [["gin", "tonic"]] * 60 + [["gin", "tonic", "lime"]] * 30 + [["lime"], ["map"]] * 90
 
@@ -36,7 +36,7 @@ def test_saved_rules_are_taken_wherever_rules_are():
     saved = bk.write(rules, "rules.parquet")
     for chart in (bk.plot.network, bk.plot.heatmap, bk.plot.confidence_baseline):
         assert chart(saved).to_json() == chart(rules).to_json()
-    assert "gin → tonic" in bk.report(saved).read_text(encoding="utf-8")
+    assert held_rules(bk.report(saved)) == as_held(rules.table)
     assert "2468</title>" in bk.report(SALES, rules=saved, title=2468).read_text(encoding="utf-8")
 
 

@@ -21,7 +21,7 @@ class WriteOptions(RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Commands:
     """The commands or Python calls that reproduce a report, as its page shows them."""
 
     #: The command that writes this report, and the one that exports all its rules.
@@ -49,6 +49,6 @@ class ReportOptions(RuleOptions):
         flags=(),
     )
     title: str | None = option("The heading. Default: the name of the file.", default=None)
-    recipe: Recipe | None = option(
+    recipe: Commands | None = option(
         "The commands that the page shows, in place of Python calls.", default=None, flags=()
     )

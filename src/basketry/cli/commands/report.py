@@ -11,7 +11,7 @@ from basketry.cli.output import show_grid, show_result
 from basketry.cli.source import Files, paths_of, read_files
 from basketry.messages import Dialect, Placeholder
 from basketry.options.mining import RuleOptions
-from basketry.options.output import Recipe, ReportOptions
+from basketry.options.output import Commands, ReportOptions
 from basketry.options.reading import ReadOptions
 from basketry.options.running import RunOptions
 from basketry.options.urls import is_url
@@ -61,7 +61,7 @@ def _recipe(
     audit: "Audit",
     *,
     has_baskets: bool,
-) -> Recipe:
+) -> Commands:
     """Return the commands as they were typed, less what must not be passed on with the page."""
     dialect, names = console.dialect(), list(map(_public_name, files))
     typed = reading.given() | RuleOptions.sharing(page).given()
@@ -73,7 +73,7 @@ def _recipe(
     arguments = f"{shlex.join(names)} {dialect.spell(shown)}".rstrip()
     titled = f" {dialect.spell({'title': page.title})}" if page.title else ""
     export = f"basketry rules {arguments} -o rules.parquet"
-    return Recipe(
+    return Commands(
         repeat=f"basketry report {arguments}{titled} -o report.html",
         export=export if has_baskets else f"bk.read_rules({names[0]!r})",
         dialect=dialect,
@@ -120,7 +120,7 @@ def demo(options: DemoOptions) -> None:
     show_result(rules, _DEMO_ROWS, advice="")
     console.say("\nThe first rule with each of the other verdicts:\n")
     show_grid(sample_verdicts(rules.table))
-    recipe = Recipe(repeat="basketry demo", export=_DEMO_EXPORT, dialect=console.dialect())
+    recipe = Commands(repeat="basketry demo", export=_DEMO_EXPORT, dialect=console.dialect())
     page = bk.report(
         baskets, options.path, rules=rules, title="A generated shop", recipe=recipe, **running
     )

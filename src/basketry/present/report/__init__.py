@@ -14,7 +14,7 @@ from basketry.model.settings import Settings
 from basketry.options.calls import takes
 from basketry.options.inputs import BasketsLike, RulesLike
 from basketry.options.mining import RuleOptions
-from basketry.options.output import Recipe, ReportOptions
+from basketry.options.output import Commands, ReportOptions
 from basketry.present.destination import PAGE_SUFFIXES, check_destination, replacing
 from basketry.present.report.page import render_page
 from basketry.reading import as_baskets
@@ -50,7 +50,7 @@ def report(source: BasketsLike | RulesLike, options: ReportOptions) -> Path:
     return target
 
 
-def _python_recipe(settings: Settings) -> Recipe:
+def _python_recipe(settings: Settings) -> Commands:
     """Return the calls that repeat a search, naming each option that is not at its default."""
     defaults = {name: option.default for name, option in RuleOptions.declared().items()}
     applied = {each.name: getattr(settings, each.name) for each in fields(settings)}
@@ -61,7 +61,7 @@ def _python_recipe(settings: Settings) -> Recipe:
         if name in defaults and value not in (defaults[name], ())
     )
     mining = f"rules = bk.mine_rules(baskets, {options})"
-    return Recipe(
+    return Commands(
         repeat=f'{mining}\nbk.report(baskets, "report.html", rules=rules)',
         export='bk.write(rules, "rules.parquet")',
     )

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from basketry.analysis.study import Study
 from basketry.options.mining import APART, BELIEVED
-from basketry.options.output import Recipe
+from basketry.options.output import Commands
 from basketry.present.charts import items as item_charts
 from basketry.present.charts import rules as rule_charts
 from basketry.present.charts.style import BLUE, COLOURS, Chart
@@ -25,7 +25,7 @@ _BARS = 22
 _PAIRS_APART = 4
 
 
-def render_page(study: Study, recipe: Recipe, title: str | None) -> str:
+def render_page(study: Study, recipe: Commands, title: str | None) -> str:
     """Return the whole page."""
     rules, terms, charts = study.rules, study.rules.view.terms, _draw_charts(study)
     environment = Environment(
