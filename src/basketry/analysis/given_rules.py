@@ -59,6 +59,11 @@ def check_mined_from(rules: Rules, baskets: Baskets) -> None:
         )
 
 
+def is_pair(rules: pl.DataFrame) -> pl.Series:
+    """Flag the rules that have one item a side."""
+    return rules["antecedent"].list.len() + rules["consequent"].list.len() == 2
+
+
 def number_sides(
     rules: pl.DataFrame, labels: Labels, own: Labels | None = None
 ) -> tuple[Sets, Sets, pl.Series]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from basketry.analysis.given_rules import is_pair
 from basketry.analysis.sampling import first_of_each, highest, representative_rows, rows_with
 from basketry.kernels.arrays import Longs, offsets_of
 from basketry.mining.rules.table import STANDARD_MEASURES
@@ -66,11 +67,6 @@ def hold_rules(rules: Rules, needed: Longs) -> HeldRules:
     return HeldRules(
         rows=rows, table=table[rows], whole_from_count=int(left_out.max(initial=-1)) + 1
     )
-
-
-def is_pair(rules: pl.DataFrame) -> pl.Series:
-    """Flag the rules that have one item a side."""
-    return rules["antecedent"].list.len() + rules["consequent"].list.len() == 2
 
 
 def _choose_rows(rules: Rules, needed: Longs) -> Longs:

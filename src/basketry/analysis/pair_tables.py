@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from basketry.analysis.given_rules import is_pair
 from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Sets
 from basketry.mining.counting import count_sets
@@ -19,7 +20,7 @@ def pairs_in(result: Rules | Pairs) -> pl.DataFrame:
     if isinstance(result, Pairs):
         return result.table
     left, right = pl.col("antecedent").list, pl.col("consequent").list
-    pairs = result.table.filter(left.len() == 1, right.len() == 1).select(
+    pairs = result.table.filter(is_pair(result.table)).select(
         pl.exclude("antecedent", "consequent"), a=left.first(), b=right.first()
     )
     ends = pl.col("a").to_physical(), pl.col("b").to_physical()

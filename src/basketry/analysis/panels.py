@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from basketry.analysis.holdings import SIDES, entries_of, hold_items, is_pair
+from basketry.analysis.given_rules import is_pair
+from basketry.analysis.holdings import SIDES, entries_of, hold_items
 from basketry.analysis.impact_tables import weigh_items
 from basketry.jobs import Job
 from basketry.kernels.arrays import Longs

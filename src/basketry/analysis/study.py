@@ -12,7 +12,8 @@ import polars as pl
 
 from basketry.analysis.explain import find_shorter_rules
 from basketry.analysis.findings import choose_findings, pairs_apart
-from basketry.analysis.holdings import SIDES, HeldRules, by_item_id, hold_rules, is_pair
+from basketry.analysis.given_rules import is_pair
+from basketry.analysis.holdings import SIDES, HeldRules, by_item_id, hold_rules
 from basketry.analysis.pair_tables import (
     PairGrid,
     best_confirmed_pairs,
@@ -119,7 +120,7 @@ def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
         ends = {end: names.gather(chosen.network[end]) for end in "ab"}
         with_names = chosen._replace(
             network=chosen.network.with_columns(**ends),
-            grid=grid._replace(items=names.gather(grid.items).to_list()),
+            grid=grid._replace(items=names.gather(pl.Series(grid.items, dtype=pl.Int64)).to_list()),
         )
         return Study(
             **with_names._asdict(),
@@ -150,7 +151,9 @@ def _choose(
     network = best_confirmed_pairs(links, _NETWORK_ITEMS)
     grid = _choose_grid(rules, baskets, network, apart, job)
     if named.audit.is_table:
-        grid = grid.without_impossible(names.gather(grid.items).to_list())
+        grid = grid.without_impossible(
+            names.gather(pl.Series(grid.items, dtype=pl.Int64)).to_list()
+        )
 
     marks = representative_rows(rules.table, _MARKS)
     shown = [*findings.links, *findings.misleading, *findings.richest, *findings.examples.values()]

@@ -8,7 +8,7 @@ import polars as pl
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from basketry.analysis.given_rules import number_sides
+from basketry.analysis.given_rules import is_pair, number_sides
 from basketry.jobs import Job, start_job
 from basketry.kernels.arrays import Ids, Longs
 from basketry.mining.backend import LocalBackend
@@ -89,8 +89,7 @@ def find_themes(baskets: Baskets, rules: Rules | Pairs, job: Job, top: int | Non
 
 def _confirmed_links(rules: pl.DataFrame, baskets: Baskets) -> pl.DataFrame:
     """Return each confirmed pair once, by item id, with its `weight` and its `excess`."""
-    has_one_each = (pl.col(side).list.len() == 1 for side in ("antecedent", "consequent"))
-    pairs = rules.filter(*has_one_each, verdict="confirmed")
+    pairs = rules.filter(is_pair(rules), verdict="confirmed")
     left, right, _ = number_sides(pairs, baskets.labels)
     a, b = np.minimum(left.item_ids, right.item_ids), np.maximum(left.item_ids, right.item_ids)
     # Basket sizes can predict a count of 0, so a floor keeps the lift finite.

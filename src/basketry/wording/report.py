@@ -141,7 +141,7 @@ def page_words(study: "Study", dialect: Dialect) -> dict[str, Any]:
     n_apart = 0 if study.apart is None else len(study.apart)
     return {
         "title": "What goes together",
-        "size": f"{terms.count(rules.n_baskets)}, {format_count(rules.n_items, 'item')}",
+        "size": view.describe_size(),
         "headline": _headline(study),
         "remarks": [worded(remark, dialect) for remark in remarks],
         "links": links_heading(best),

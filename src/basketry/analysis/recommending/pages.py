@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.analysis.given_rules import number_sides, rules_of
+from basketry.analysis.given_rules import is_pair, number_sides, rules_of
 from basketry.analysis.recommending.best_rule import score_rules
 from basketry.analysis.recommending.links import LinkFinder
 from basketry.analysis.recommending.pair_rules import (
@@ -118,9 +118,7 @@ def _catalogue(provenance: Provenance, settings: Settings) -> _Catalogue:
 
 def _links_among(rules: Rules) -> pl.DataFrame:
     """Return the rules with one item a side, as a `page`, an `item_id` and their figures."""
-    table = rules.table.filter(
-        pl.all_horizontal(pl.col("antecedent", "consequent").list.len() == 1)
-    )
+    table = rules.table.filter(is_pair(rules.table))
     left, right, _ = number_sides(table, rules.provenance.labels)
     figures = table.select(name for name in _FIGURES if name in table.columns)
     links = figures.with_columns(page=left.item_ids, item_id=right.item_ids)

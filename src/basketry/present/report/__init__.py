@@ -24,8 +24,8 @@ from basketry.reading import as_baskets
 def report(source: BasketsLike | RulesLike, options: ReportOptions) -> Path:
     """Write a page with the findings, charts and a table of rules, and return its path.
 
-    `source` is baskets, which are mined with the options of `mine_rules` unless their `rules`
-    are given. It may also be rules alone: the page then lacks what only the baskets can tell.
+    `source` is usually baskets, which are mined with the options of `mine_rules` unless `rules` is
+    given. It may also be rules alone. The page then leaves out the parts that need the baskets.
     """
     given, has_baskets = (source, False) if is_rules(source) else (options.rules, True)
     if has_baskets and (isinstance(source, Result) or source is None):

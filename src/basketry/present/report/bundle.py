@@ -7,8 +7,8 @@ _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function|const) (\w+))", re.MULTILINE)
 
 
-def bundle_script(entry: str = "main") -> str:
-    """Return a module after all that it imports, each in a scope of its own."""
+def bundle_script() -> str:
+    """Return the main module after all that it imports, each in a scope of its own."""
     done: dict[str, str] = {}
 
     def add(name: str) -> None:
@@ -20,5 +20,5 @@ def bundle_script(entry: str = "main") -> str:
         body = _EXPORT.sub(r"\1", _IMPORT.sub(r"const \1 = modules.\2;", source))
         done[name] = f"modules.{name} = await (async () => {{\n{body}return {{{exported}}};\n}})();"
 
-    add(entry)
+    add("main")
     return "\n".join(["const modules = {};", *done.values()])

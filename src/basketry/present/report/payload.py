@@ -12,6 +12,7 @@ from isal import igzip
 from basketry.analysis.holdings import entries_of, tally_verdicts
 from basketry.analysis.study import Study
 from basketry.kernels.arrays import offsets_of
+from basketry.mining.rules.table import STANDARD_MEASURES
 from basketry.model.categories import UNCATEGORISED
 from basketry.model.explanation import RuleFacts, ShorterRule
 from basketry.model.labels import list_column
@@ -23,8 +24,6 @@ from basketry.wording.report import SENTENCE_CASES, describe_verdicts, script_wo
 from basketry.wording.text import BLURS, escape_controls
 from basketry.wording.verdicts import rule_templates
 
-#: The script works these out from the counts.
-_DERIVED = ("expected", "support", "confidence", "baseline", "lift")
 _NOT_SHOWN = ("antecedent_count", "consequent_count")
 #: These are shown only once a rule is opened.
 _DETAILS = ("revenue", LARGEST_SHARE)
@@ -127,7 +126,8 @@ def _rule_columns(study: Study) -> pl.DataFrame:
         return list_column(offsets, positions).alias(_SIDE_NAMES[side])
 
     sides = [as_positions(side) for side in _SIDE_NAMES if side in carried]
-    plain = [c for c in carried if not c.dtype.is_nested() and c.name not in _DERIVED]
+    # The script works out the standard measures from the counts.
+    plain = [c for c in carried if not c.dtype.is_nested() and c.name not in STANDARD_MEASURES]
     return pl.DataFrame([*sides, *plain])
 
 
