@@ -190,3 +190,10 @@ def test_an_item_is_never_a_path(rules, tmp_path, monkeypatch):
     with pytest.raises(bk.BasketryError, match="baskets=") as raised:
         bk.recommend(rules, have=tmp_path / "carts.csv")
     assert raised.value.remedies
+
+
+@pytest.mark.parametrize("score", ["fitted", "sure_confidence"])
+def test_a_row_of_a_table_is_not_offered_another_value_of_its_own_column(score):
+    table = pl.DataFrame({"sex": ["male"] * 30 + ["female"] * 10, "deck": ["low", "top"] * 20})
+    offers = bk.recommend(bk.read(table, layout="table"), have="sex=female", score=score)
+    assert set(offers.table["item"]) == {"deck=low", "deck=top"}

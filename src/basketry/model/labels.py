@@ -75,6 +75,11 @@ class Labels:
     def _alphabetical(self) -> pl.Series:
         return self.names.arg_sort()
 
+    @cached_property
+    def attributes(self) -> pl.Series:
+        """For the items of a table, the column that each is a value of."""
+        return self.names.cast(pl.String).str.split("=").list.first()
+
     def column(self, item_ids: NDArray[np.integer]) -> pl.Series:
         """Return the label of each id."""
         return self.column_of_stored(self.stored[item_ids])

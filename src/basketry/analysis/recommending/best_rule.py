@@ -82,6 +82,8 @@ class BestRuleIndex(OfferIndex):
         offers = np.full((baskets.n_sets, places), NO_OFFER, np.int32)
         space = OfferSpace(
             np.zeros(len(self.labels), np.bool_),
+            self.rivals,
+            np.zeros(len(self.labels), np.bool_),
             np.empty(len(self._tree.nodes), np.int32),
             np.empty(places, np.uint32),
         )

@@ -51,7 +51,9 @@ class FittedIndex(OfferIndex):
         self.offered = np.append(links.targets.item_ids, item_ids)
         self._idle_spaces: list[ScoreSpace] = []
         self._scored = links.for_scoring(provenance)
-        self._limits = no_limits(len(item_ids))._replace(needs_reason=not fallback)
+        self._limits = no_limits(len(item_ids))._replace(
+            groups=self.rivals, needs_reason=not fallback
+        )
         if settings.consequent:
             is_allowed = np.isin(item_ids, self.labels.index.find(settings.consequent))
             self._limits = self._limits._replace(is_allowed=is_allowed)

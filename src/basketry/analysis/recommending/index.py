@@ -1,6 +1,7 @@
 """What every score provides: numbered offers, and a search for the best of them."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from basketry.kernels.arrays import Floats, Ids, Ints, Sets
 from basketry.kernels.recommending.best_rule import NO_OFFER
 from basketry.mining.database import rising
 from basketry.mining.guard import check_memory
+from basketry.model.categories import number_categories
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
 from basketry.model.recommendations import BEST_SELLER, RULE
@@ -48,6 +50,16 @@ class OfferIndex(ABC):
     n_rules: int
     #: The item id of each offer.
     offered: Ids
+
+    @cached_property
+    def rivals(self) -> Ids:
+        """A code for each item. A basket is offered nothing with the code of one of its items.
+
+        A row of a table has one value in each column, so those values share a code.
+        """
+        if not self.provenance.audit.is_table:
+            return np.arange(len(self.labels), dtype=np.uint32)
+        return number_categories(self.labels.attributes).astype(np.uint32)
 
     @abstractmethod
     def describe_offers(self) -> pl.DataFrame:

@@ -29,6 +29,9 @@ class OfferSpace(NamedTuple):
 
     #: A flag for each item id, all false between baskets.
     is_held: Flags
+    #: A code for each item, and a flag for each code. Nothing is offered whose code is held.
+    groups: Ids
+    is_group_held: Flags
     #: Room for every node.
     stack: Ints
     #: The item of each offer that is kept so far.
@@ -50,7 +53,7 @@ def find_offers(tree: OfferTree, baskets: Sets, space: OfferSpace, out: Ints) ->
     for row in range(len(out)):
         basket, kept = baskets.item_ids[baskets.offsets[row] : baskets.offsets[row + 1]], out[row]
         for item_id in basket:
-            space.is_held[item_id] = True
+            space.is_held[item_id] = space.is_group_held[space.groups[item_id]] = True
         n_waiting = _push_children(tree, 0, basket, space, 0, NO_OFFER)
         while n_waiting:
             n_waiting -= 1
@@ -61,7 +64,7 @@ def find_offers(tree: OfferTree, baskets: Sets, space: OfferSpace, out: Ints) ->
         # The empty antecedent has the best-sellers.
         _take_offers(tree, 0, space, kept)
         for item_id in basket:
-            space.is_held[item_id] = False
+            space.is_held[item_id] = space.is_group_held[space.groups[item_id]] = False
 
 
 @step
@@ -92,7 +95,7 @@ def _take_offers(tree: OfferTree, node: int, space: OfferSpace, kept: Ints) -> N
         offer, item_id = tree.offers[entry], tree.item_ids[entry]
         if offer >= kept[-1]:
             return
-        if space.is_held[item_id]:
+        if space.is_group_held[space.groups[item_id]]:
             continue
         # The offer displaces that of the same item, or else takes a free place or the last.
         place = 0

@@ -1,7 +1,6 @@
 """The search for pairs that are bought apart, which no support threshold can find."""
 
 import numpy as np
-import polars as pl
 
 from basketry.evidence.apart import are_apart, count_partners
 from basketry.evidence.verdicts import Judge, Judgement
@@ -58,9 +57,8 @@ def find_apart(
 
 def _across_columns(pairs: CountedRules, labels: Labels, job: Job) -> CountedRules:
     """Drop the pairs that are two values of one column of a table, which no row can hold."""
-    columns = labels.names.cast(pl.String).str.split("=").list.first()
     have_met = pairs.lattice.counts[pairs.nodes.whole] > 0
-    return pairs.take(np.flatnonzero(~pairs.agree_on(columns).to_numpy() | have_met), job)
+    return pairs.take(np.flatnonzero(~pairs.agree_on(labels.attributes).to_numpy() | have_met), job)
 
 
 def _staircase(firsts: Longs, n_partners: Longs) -> tuple[Ints, Ints]:
