@@ -124,9 +124,10 @@ def open_session(master: str | None, **settings: str) -> Iterator["SparkSession"
 
 @contextmanager
 def without_pyspark_warnings() -> Iterator[None]:
-    """Undo the filters that PySpark adds, and hide its warning about pandas, which is not used."""
+    """Undo the filters that PySpark adds, and hide its warnings about its own dependencies."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        warnings.filterwarnings("ignore", "distutils Version classes are deprecated")
         yield
 
 
