@@ -1,9 +1,11 @@
 """The verdict on each rule."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from basketry.evidence.census import Census
 from basketry.evidence.chance import MIN_BASKETS, MIN_ITEMS, Chance
@@ -29,6 +31,7 @@ from basketry.kernels.verdicts import (
     Levels,
     screen,
 )
+from basketry.options.mining import VERDICTS
 from basketry.wording.verdicts import why_no_size_test
 
 #: In place of a number of customers that was not worked out.
@@ -54,6 +57,20 @@ class Judgement(NamedTuple):
         for column, values in zip(self, other, strict=True):
             if column is not None and values is not None:
                 column[rows] = values
+
+    def columns(self, adjusted_lift: Floats, job: Job) -> list[pl.Series]:
+        """Return the columns of a table: `adjusted_lift`, any `customers`, and `verdict`."""
+
+        def count_customers() -> pl.Series:
+            counted = pl.Series("customers", self.customers, pl.Int64)
+            return counted.set(counted == NOT_COUNTED, None)
+
+        makers: list[Callable[[], pl.Series]] = [
+            lambda: pl.Series("adjusted_lift", adjusted_lift, nan_to_null=True),
+            *([] if self.customers is None else [count_customers]),
+            lambda: pl.Series("verdict", self.codes).cat.to(pl.Enum(VERDICTS)),
+        ]
+        return job.map(lambda make: make(), makers, STAGE)
 
 
 class Judge:

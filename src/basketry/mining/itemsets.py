@@ -17,7 +17,8 @@ from basketry.mining.frequent import (
 from basketry.mining.refusals import explaining_refusals
 from basketry.mining.search import Search
 from basketry.mining.search.condensed import flag_generators
-from basketry.mining.tables import ROWS_PER_TASK, STAGE, best_first, item_lists
+from basketry.mining.tables import ROWS_PER_TASK, STAGE, item_lists, sort_by_count
+from basketry.mining.thresholds import budgets_for_top
 from basketry.mining.trees import build_lattice, sets_of
 from basketry.model.categories import Levels
 from basketry.model.results import Itemsets
@@ -85,13 +86,11 @@ def _find(backend: Backend, search: Search, settings: Settings) -> tuple[_Found,
 def _count_for_top(backend: Backend, search: Search, settings: Settings) -> int:
     """Return the count to search at: for the `top` by count, just low enough to find them."""
     if settings.top and settings.sort in ("count", "support") and settings.kind == "all":
-        budget = 2 * settings.top + 1000
-        while budget < search.guard.max_results // 16:
+        for budget in budgets_for_top(settings.top, search.guard.max_results):
             nodes, min_count = backend.commonest(search, budget)
             n_found = len(_in_tree(nodes, search, settings, backend.levels).picks)
             if n_found >= settings.top or min_count == search.min_count:
                 return min_count
-            budget *= 8
     return search.min_count
 
 
@@ -120,9 +119,8 @@ def _fitting(sets: Sets, settings: Settings) -> Ints:
 def _rank(found: _Found, settings: Settings) -> Ints:
     picks = found.picks
     if settings.sort is not None:
-        picks = picks[best_first(found.counts[picks].astype(np.float64))]
-    if settings.sort == "size":
-        picks = picks[best_first(found.sets.sizes[picks].astype(np.float64))]
+        sizes = found.sets.sizes if settings.sort == "size" else None
+        picks = sort_by_count(picks, found.counts, sizes)
     return picks[: settings.top]
 
 

@@ -2,15 +2,19 @@
 
 from functools import partial
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets, Words, allocate, offsets_of
 from basketry.kernels.ranking import pack_ranks, unpack_ranks
 from basketry.mining.guard import check_memory
 from basketry.model.labels import Labels, list_column
+
+Row = TypeVar("Row", bound=np.integer)
 
 STAGE = "Building the table"
 _RANKING = "Ranking"
@@ -54,6 +58,16 @@ def best_first(scores: Floats, tiers: Bytes | None = None, job: Job | None = Non
     if is_late.any():
         job.run(mend_near_ties, _RANKING)
     return order
+
+
+def sort_by_count(
+    picks: NDArray[Row], counts: NDArray[np.integer], sizes: NDArray[np.integer] | None = None
+) -> NDArray[Row]:
+    """Return `picks` with the commonest first or, given `sizes`, the largest and then those."""
+    for keys in (counts, sizes):
+        if keys is not None:
+            picks = picks[best_first(keys[picks].astype(np.float64))]
+    return picks
 
 
 def _sort_on_threads(words: Words, job: Job) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -52,6 +53,17 @@ def ratio_of_counts(least: Fraction, *, n_baskets: int) -> Fraction:
     above, below = nearest.as_integer_ratio()
     denominator = n_baskets - (n_baskets + pow(above, -1, below)) % below
     return Fraction((denominator * above + 1) // below, denominator)
+
+
+def budgets_for_top(top: int, limit: int) -> Iterator[int]:
+    """Yield growing numbers of results to search for, until `top` of them pass the filters.
+
+    Near the `limit`, a plain search is as cheap.
+    """
+    budget = 2 * top + 1000
+    while budget < limit // 16:
+        yield budget
+        budget *= 8
 
 
 class RisingThreshold:

@@ -14,7 +14,6 @@ from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
 from basketry.model.baskets import Baskets
 from basketry.model.provenance import Provenance
-from basketry.options.mining import VERDICTS
 from basketry.options.recommending import Offering
 
 
@@ -52,7 +51,4 @@ def judge_pairs(
             found.customers[rows] = sum_rules(
                 judge.chance, rules, None, np.ones(rows.size)
             ).customers
-    columns = [pl.Series("adjusted_lift", pairs.counts / found.size_expected, nan_to_null=True)]
-    if found.customers is not None:
-        columns.append(pl.Series("customers", found.customers, pl.Int64).replace(NOT_COUNTED, None))
-    return pl.DataFrame([*columns, pl.Series("verdict", found.codes).cat.to(pl.Enum(VERDICTS))])
+    return pl.DataFrame(found.columns(pairs.counts / found.size_expected, job))

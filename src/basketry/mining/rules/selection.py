@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.evidence.pairs import take_pairs
+from basketry.evidence.pairs import pairs_of, take_pairs
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Ints
@@ -126,9 +126,7 @@ def _believed_pairs(backend: Backend, judge: Judge, search: Search, targets: Ids
     (part,) = backend.holding_each(targets, search.job)
     others = np.setdiff1d(np.flatnonzero(part.item_counts >= search.min_count), targets)
     others = others.astype(np.uint32)
-    pairs = Pairs(
-        np.maximum(others, targets), np.minimum(others, targets), part.item_counts[others]
-    )
+    pairs = pairs_of(others, targets, part.item_counts[others])
     codes = judge.of_pairs(pairs, search.job).codes
     return take_pairs(pairs, np.flatnonzero(codes < len(BELIEVED)))
 

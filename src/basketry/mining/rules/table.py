@@ -1,16 +1,14 @@
 """The tables that users get for rules and for pairs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 from basketry.evidence.subrules import improvement, only_items
-from basketry.evidence.verdicts import NOT_COUNTED, Judgement
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Floats, allocate
+from basketry.kernels.arrays import allocate
 from basketry.kernels.standard_measures import StandardColumns, fill_standard
 from basketry.kernels.tree import RuleNodes
 from basketry.measures.catalogue import MEASURES
@@ -19,7 +17,7 @@ from basketry.mining.rules.counted import CountedRules
 from basketry.mining.tables import ROWS_PER_TASK, STAGE, item_lists
 from basketry.mining.trees import sets_of
 from basketry.model.labels import Labels
-from basketry.options.mining import MONEY_COLUMNS, VERDICTS
+from basketry.options.mining import MONEY_COLUMNS
 
 _COUNTS = ("count", "antecedent_count", "consequent_count")
 STANDARD_MEASURES = ("expected", "support", "confidence", "baseline", "lift")
@@ -66,23 +64,10 @@ def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) ->
     has_zeros = not rules.lattice.counts.all()
     table = [pl.Series(name, columns[name], nan_to_null=has_zeros) for name in _STANDARD]
     if rules.judgement is not None:
-        table += _verdict_columns(rules.judgement, columns["adjusted_lift"], job)
+        table += rules.judgement.columns(columns["adjusted_lift"], job)
     if rules.value is not None:
         table += rules.value.columns()
     return table + [pl.Series(name, columns[name], nan_to_null=True) for name in further]
-
-
-def _verdict_columns(judgement: Judgement, adjusted_lift: Floats, job: Job) -> list[pl.Series]:
-    def count_customers() -> pl.Series:
-        counted = pl.Series("customers", judgement.customers, pl.Int64)
-        return counted.set(counted == NOT_COUNTED, None)
-
-    makers: list[Callable[[], pl.Series]] = [
-        partial(pl.Series, "adjusted_lift", adjusted_lift, nan_to_null=True),
-        *([] if judgement.customers is None else [count_customers]),
-        lambda: pl.Series("verdict", judgement.codes).cat.to(pl.Enum(VERDICTS)),
-    ]
-    return job.map(lambda make: make(), makers, STAGE)
 
 
 def pair_table(pairs: CountedRules, labels: Labels, job: Job, asked: Sequence[str]) -> pl.DataFrame:

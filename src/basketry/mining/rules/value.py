@@ -14,6 +14,7 @@ from basketry.kernels.arrays import Floats, Ints, Sets
 from basketry.kernels.tree import RuleNodes
 from basketry.mining.backend import Backend
 from basketry.mining.rules.counted import CountedRules, Value
+from basketry.model.entries import singletons
 from basketry.wording.money import describe_period, describe_values
 
 # Each batch costs a pass over the baskets, and memory for its itemsets and their counts by band.
@@ -99,7 +100,7 @@ def _settled(sums: Floats) -> Floats:
 def _usual_amounts(sets: Sets, backend: Backend, job: Job) -> Floats:
     """Return what a basket pays for an item on average, added over the items of each set."""
     item_ids, positions = np.unique(sets.item_ids, return_inverse=True)
-    singles = Sets(np.arange(len(item_ids) + 1), item_ids)
+    singles = singletons(item_ids)
     total, _, n_known = backend.sum_revenue(singles, singles, job)
     means = np.divide(_settled(total), n_known, out=np.full(len(total), np.nan), where=n_known > 0)
     return np.add.reduceat(means[positions], sets.offsets[:-1])

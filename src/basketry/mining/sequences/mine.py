@@ -15,8 +15,8 @@ from basketry.mining.guard import Guard, check_memory
 from basketry.mining.sequences.histories import histories_of
 from basketry.mining.sequences.search import STAGE, SequenceSearch
 from basketry.mining.tables import STAGE as TABLE_STAGE
-from basketry.mining.tables import best_first
-from basketry.mining.thresholds import DEFAULT_ITEMSETS, least_count
+from basketry.mining.tables import sort_by_count
+from basketry.mining.thresholds import DEFAULT_ITEMSETS, budgets_for_top, least_count
 from basketry.model.categories import Levels
 from basketry.model.labels import Labels, list_column
 from basketry.model.sequences import Sequences
@@ -79,13 +79,11 @@ def _find(
         return search.commonest(min(DEFAULT_ITEMSETS, limit), job)
     if options.top and options.sort in ("count", "support"):
         # The count need only be low enough to find so many.
-        budget = 2 * options.top + 1000
-        while budget < limit // 16:
+        for budget in budgets_for_top(options.top, limit):
             nodes, min_count = search.commonest(budget, job)
             n_found = len(_rank(nodes, options, levels))
             if n_found >= options.top or min_count == search.lowest:
                 return nodes, search.lowest
-            budget *= 8
     if (found := search.frequent(search.lowest, limit, job)) is not None:
         return found, search.lowest
     refusal = guard.refusal(limit, "sequences")
@@ -114,9 +112,8 @@ def _rank(nodes: Records, options: SequenceOptions, levels: Levels | None) -> Lo
     if levels is not None:
         picks = picks[~_flag_overlapping(nodes, levels)[picks]]
     if options.sort is not None:
-        picks = picks[best_first(nodes["count"][picks].astype(np.float64))]
-    if options.sort == "size":
-        picks = picks[best_first(nodes["size"][picks].astype(np.float64))]
+        sizes = nodes["size"] if options.sort == "size" else None
+        picks = sort_by_count(picks, nodes["count"], sizes)
     return picks[: options.top]
 
 
