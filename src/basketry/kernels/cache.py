@@ -163,6 +163,7 @@ class _KernelCache:
     def _file_name(self, signature: Any, context: Any) -> str:
         """Name the file after all that the machine code depends on."""
         key = (
+            self._function.__module__,
             [str(kind) for kind in getattr(signature, "args", signature)],
             context.codegen().magic_tuple(),
             sys.implementation.cache_tag,
