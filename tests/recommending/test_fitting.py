@@ -13,7 +13,6 @@ from scipy.special import logsumexp
 
 import basketry as bk
 from basketry.analysis.recommending import fitting, links
-from basketry.analysis.recommending.holdout import copies_of
 from basketry.jobs import Job
 from basketry.kernels.recommending.links import MAX_LINKS
 from basketry.kernels.recommending.scoring import N_FEATURES
@@ -21,7 +20,7 @@ from basketry.kernels.recommending.scoring import N_FEATURES
 
 def links_of(baskets, min_count=2):
     """Return the count and the strengths of each link, by its two items."""
-    found = links.LinkFinder(baskets, min_count, Job()).find(copies_of(baskets))
+    found = links.LinkFinder(baskets, min_count, Job()).find(baskets.copies)
     sources = [baskets.items[item_id] for item_id in found.sources]
     targets = [baskets.items[item_id] for item_id in found.targets.item_ids]
     details = zip(found.counts, found.strengths, strict=True)
@@ -70,7 +69,7 @@ def test_in_a_wide_shop_each_item_keeps_its_strongest_links():
 def test_a_link_sets_off_the_rules_that_gain_most_by_it():
     baskets = bk.read(random_baskets(3, 800, 15, 6))
     sales = [set(basket) for basket in baskets.labels.lists(baskets.rows) if len(basket) > 1]
-    found = links.LinkFinder(baskets, 2, Job()).find(copies_of(baskets))
+    found = links.LinkFinder(baskets, 2, Job()).find(baskets.copies)
     (offsets, targets), items = found.targets, baskets.items
 
     def count(*item_ids):
