@@ -34,7 +34,7 @@ from benchmarks.plan import Answer
 #: For each part, its most baskets and its support. At 0.001 MLlib does not finish.
 PARTS = {
     "retail": (0, 0.0),
-    "generated": (3_000_000, 0.01),
+    "generated": (3_000_000, 0.015),
     "scaling": (6_000_000, 0.001),
     "shards": (3_000_000, 0.001),
 }
@@ -222,7 +222,7 @@ def main() -> None:
         bench = Bench(session, Path(folder), 3 if is_race else 1, asked.timeout)
         print(f"Spark {session.version} on {asked.master}; confidence {MIN_CONFIDENCE}.\n")
         if is_race:
-            bench.compare("warm-up", shop_lists(30_000), 30)
+            bench.compare("warm-up", shop_lists(30_000), 30 if asked.part == "retail" else 300)
             print("| Data | Baskets | Count | Rules | basketry, s | MLlib, s | Times faster |")
             print("|---|---|---|---|---|---|---|", flush=True)
         else:
