@@ -144,7 +144,7 @@ def test_every_name_and_alias_finds_its_own_measure():
 
 def test_the_list_loads_without_the_heavy_libraries():
     code = (
-        "import sys, basketry.measures.catalogue, basketry.model.verdicts;"
+        "import sys, basketry.measures.catalogue, basketry.options.mining;"
         "sys.exit(bool({'numpy', 'polars', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
