@@ -174,3 +174,9 @@ def test_a_note_from_both_the_reading_and_the_result_is_printed_once(cli, folder
 def test_a_count_above_the_number_of_baskets_is_not_given_as_a_support(cli):
     done = cli("rules", "shop.csv", "--min-count", "2000")
     assert "count ≥ 2,000 (more than there are)" in done.out
+
+
+@pytest.mark.parametrize("flag", ["--then", "--exclude", "--where", "--item"])
+def test_bytes_that_are_no_text_are_refused_by_their_flag(cli, flag):
+    done = cli("rules", "shop.csv", flag, b"caf\xe9".decode(errors="surrogateescape"))
+    assert (done.status, f"{flag} must be text" in done.err) == (2, True)

@@ -5,6 +5,7 @@ whose fields become flags and come back as one object.
 """
 
 import inspect
+import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -18,11 +19,12 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from basketry.cli import console
 from basketry.messages import Dialect, Placeholder, is_stated
-from basketry.options.checks import column_name, item_name
+from basketry.options.checks import as_tuple, column_name, item_name, refusal
 from basketry.options.declaring import Option, Options
 from basketry.options.running import RunOptions
 from basketry.options.urls import without_password
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NONE = "none"
 _MOST_CHOICES_LISTED = 12
 _METAVARS_BY_CHECK: dict[object, str] = {column_name: "COLUMN", item_name: "ITEM"}
@@ -118,6 +120,9 @@ def _help(option: Option) -> str:
 
 def _parse(option: Option, text: Any) -> object:
     """Return what was typed as the library takes it. Other text is passed on, to be refused."""
+    # Python keeps bytes that the terminal's encoding does not have as surrogates.
+    if option.metavar != "FILE" and _SURROGATE.search("".join(map(str, as_tuple(text)))):
+        raise refusal(option.name, "text in your terminal's encoding", text)
     if isinstance(text, str):
         if option.takes_none and text.lower() == _NONE:
             return None

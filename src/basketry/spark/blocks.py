@@ -12,6 +12,7 @@ from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets, offsets_of
 from basketry.kernels.shards import Cuts, merge_cuts
 from basketry.mining.census import LocalCensus
 from basketry.mining.database import Database
+from basketry.model.entries import take_amounts
 
 _EACH_ONCE = np.empty(0, np.int64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -74,10 +75,8 @@ class Block(NamedTuple):
         def of_rows(values: Any) -> Any:
             return None if values is None else values[positions]
 
-        taken, amounts = rows.take(positions), None
-        if self.amounts is not None:
-            shifts = np.repeat(rows.offsets[positions] - taken.offsets[:-1], taken.sizes)
-            amounts = self.amounts[shifts + np.arange(len(shifts))]
+        taken = rows.take(positions)
+        amounts = None if self.amounts is None else take_amounts(rows, self.amounts, positions)
         customers, times, stores = map(of_rows, (self.customers, self.times, self.stores))
         return Block(Packed.of(taken, of_rows(weights)), customers, times, stores, amounts)
 

@@ -24,7 +24,7 @@ from basketry.reading.verification import find_split_keys
 from basketry.reading.visits import Found, count_baskets
 from basketry.spark.blocks import BasketCounts, Block, Packed, join_blocks, parts_for
 from basketry.spark.scanning import Entered
-from basketry.spark.worker import Parcel, with_report
+from basketry.spark.worker import Parcel, in_runs, with_report
 
 #: The entries that one task gathers into baskets.
 PART_ENTRIES = 1 << 23
@@ -208,12 +208,7 @@ class Gatherer(NamedTuple):
 
 
 def _batches(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
-    held, n_entries = [], 0
-    for piece in pieces:
-        held.append(piece)
-        n_entries += len(piece[0].packed.item_ids) + len(piece[0].packed.sizes)
-        if n_entries >= PART_ENTRIES:
-            yield held
-            held, n_entries = [], 0
-    if held:
-        yield held
+    def count_cells(piece: Piece) -> int:
+        return len(piece[0].packed.item_ids) + len(piece[0].packed.sizes)
+
+    return in_runs(pieces, count_cells, PART_ENTRIES)

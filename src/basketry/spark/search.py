@@ -24,6 +24,7 @@ from basketry.mining.search import STAGE, Search
 from basketry.mining.search.condensed import join_closed
 from basketry.mining.thresholds import RisingThreshold
 from basketry.mining.trees import graft
+from basketry.model.entries import owners_of
 from basketry.model.provenance import Provenance
 from basketry.spark import walks
 from basketry.spark.arranging import Visited
@@ -197,7 +198,7 @@ def _blocks(values: Iterator[Block | Part], holding: int | None) -> Iterator[Blo
         if holding is not None:
             rows = block.packed.rows()
             entries = np.flatnonzero(rows.item_ids == holding)
-            block = block.take(np.searchsorted(rows.offsets, entries, "right") - 1)
+            block = block.take(owners_of(rows, entries))
         if len(block.packed.sizes):
             yield block
 

@@ -17,6 +17,7 @@ from basketry.kernels.shards import Cuts, list_cuts
 from basketry.mining.database import Database
 from basketry.mining.guard import check_memory
 from basketry.model.baskets import MAX_ENTRIES
+from basketry.model.entries import owners_of
 from basketry.spark.blocks import Block, Packed, concatenate, merge_equal
 from basketry.spark.worker import Parcel
 
@@ -81,7 +82,7 @@ class Sharding(NamedTuple):
                     if weights is None:
                         yield shard, (shard, merge_equal(rows.item_ids, own))
                     else:
-                        theirs = weights[np.searchsorted(rows.offsets, own.starts, "right") - 1]
+                        theirs = weights[owners_of(rows, own.starts)]
                         yield shard, (shard, merge_equal(rows.item_ids, own, theirs))
 
     def receive(self, parcels: Iterator[tuple[int, Packed]]) -> tuple[int, Database]:

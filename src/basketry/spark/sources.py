@@ -18,6 +18,7 @@ from basketry.reading.sources.head import Head, read_head
 from basketry.reading.sources.scan import Origin, TableSource
 from basketry.reading.sources.streams import part_of_bytes
 from basketry.reading.sources.text import TextSource
+from basketry.spark.worker import in_runs
 
 BLOCK_BYTES = 1 << 25
 #: What is selected from Spark's reader of text. Totals may stand in a file's last 8 KB.
@@ -137,15 +138,8 @@ def _tables(batches: Iterable[Any]) -> Iterator[Any]:
     """Gather Arrow batches into tables of about a block's size."""
     import pyarrow as pa
 
-    held, size = [], 0
-    for batch in filter(len, batches):
-        held.append(batch)
-        size += batch.nbytes
-        if size >= BLOCK_BYTES:
-            yield pa.Table.from_batches(held)
-            held, size = [], 0
-    if held:
-        yield pa.Table.from_batches(held)
+    runs = in_runs(filter(len, batches), lambda batch: batch.nbytes, BLOCK_BYTES)
+    return map(pa.Table.from_batches, runs)
 
 
 def _split_runs(batches: Iterator[Any]) -> Iterator[Any]:

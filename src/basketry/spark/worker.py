@@ -21,6 +21,7 @@ REPORT, FAILURE = -1, -2
 _SHORT_TASK_SECONDS = 0.5
 
 Report = TypeVar("Report")
+Value = TypeVar("Value")
 Parcel = tuple[int, Any]
 Work = Callable[[Iterator[Any], Job], Iterable[Parcel]]
 
@@ -148,6 +149,21 @@ def with_report(
             yield 0, cargo
     if total is not None:
         yield REPORT, total
+
+
+def in_runs(
+    values: Iterable[Value], size_of: Callable[[Value], int], size: int
+) -> Iterator[list[Value]]:
+    """Yield the values in runs that each reach `size`, apart from the last."""
+    run, total = [], 0
+    for value in values:
+        run.append(value)
+        total += size_of(value)
+        if total >= size:
+            yield run
+            run, total = [], 0
+    if run:
+        yield run
 
 
 def _parcels(batches: Iterable[Any]) -> Iterator[Parcel]:
