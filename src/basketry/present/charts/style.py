@@ -3,7 +3,7 @@
 import html
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from textwrap import wrap
 from typing import Any, NamedTuple
 
@@ -125,7 +125,10 @@ def distinct_labels(names: Sequence[str], width: int, n_lines: int = 1) -> list[
     """
     labels = [label(name, width, n_lines) for name in names]
     for alike in _alike(labels):
-        shared = commonprefix([names[n] for n in alike])  # noqa: RUF071 (these are no paths)
+        columns = takewhile(
+            lambda each: len(set(each)) == 1, zip(*(names[n] for n in alike), strict=False)
+        )
+        shared = "".join(column[0] for column in columns)
         kept = width * n_lines // 3
         # Go back to the start of the word in which they part, unless that is far.
         cut = max(shared.rfind(" "), shared.rfind("="), len(shared) - kept, 0)
