@@ -15,8 +15,9 @@ from basketry.evidence.margins import STAGE
 from basketry.evidence.pairs import PairTests, pairs_of, take_pairs
 from basketry.evidence.size_test import size_log_p, size_long_rules
 from basketry.evidence.subrules import only_items, parts, take_rules
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs, allocate, offsets_of
+from basketry.kernels.arrays import Bytes, Flags, Floats, Ints, Longs, offsets_of
 from basketry.kernels.linked_pairs import Pairs
 from basketry.kernels.tails import log_factorials
 from basketry.kernels.tree import NODE_WIDTH, Lattice, RuleNodes

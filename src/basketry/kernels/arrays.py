@@ -1,9 +1,11 @@
 """The array types that kernels take. Each is C-contiguous and writable."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from basketry.host.memory import allocate
 
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
@@ -13,23 +15,6 @@ Longs = NDArray[np.int64]
 # Ids are unsigned because Numba tests every signed index for being negative.
 Ids = NDArray[np.uint32]
 Words = NDArray[np.uint64]
-
-Scalar = TypeVar("Scalar", bound=np.generic)
-_HUGE_PAGE = 1 << 21
-
-
-def allocate(length: int, dtype: type[Scalar]) -> NDArray[Scalar]:
-    """Do what `np.empty` does, but start and end a large array on the bounds of huge pages.
-
-    On Linux NumPy asks for huge pages, which are given only where a whole one fits. Touching
-    memory for the first time costs about ten times as much in small pages.
-    """
-    n_bytes = int(length) * np.dtype(dtype).itemsize
-    if n_bytes < _HUGE_PAGE // 4:
-        return np.empty(length, dtype)
-    block = np.empty(n_bytes + -n_bytes % _HUGE_PAGE + _HUGE_PAGE, np.uint8)
-    start = -block.ctypes.data % _HUGE_PAGE
-    return block[start : start + n_bytes].view(dtype)
 
 
 def offsets_of(sizes: NDArray[np.integer] | Flags) -> Longs:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans, start_job
-from basketry.kernels.arrays import Ints, Sets, allocate
+from basketry.kernels.arrays import Ints, Sets
 from basketry.mining.backend import Backend, LocalBackend
 from basketry.mining.categories import flag_overlapping
 from basketry.mining.frequent import (

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets, Words, allocate, offsets_of
+from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets, Words, offsets_of
 from basketry.kernels.ranking import pack_ranks, unpack_ranks
 from basketry.mining.guard import check_memory
 from basketry.model.labels import Labels, list_column
@@ -103,7 +104,7 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
 
     # A lattice starts with the empty set and the single items, of which most consequents are one.
     n_singles = _count_singles(sets.offsets[1 : len(labels) + 3]) if is_decoded else 0
-    singles = labels.column_of_stored(codes[sets.offsets[1 : 1 + n_singles]])
+    singles = lists.slice(1, n_singles).explode(empty_as_null=False)
 
     def gather(picks: Ints) -> pl.Series:
         if len(picks) and 0 < picks.min() <= picks.max() <= n_singles:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basketry.host.memory import allocate
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ints, Longs, Sets, allocate, offsets_of
+from basketry.kernels.arrays import Ints, Longs, Sets, offsets_of
 from basketry.kernels.lattice import lay_out, spell_children
 from basketry.kernels.linked_pairs import Pairs
 from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, NODE_WIDTH, TO_CHILDREN, Lattice

@@ -62,14 +62,10 @@ class Labels:
         if self.names.dtype != pl.String:
             return self.names.to_numpy()
         # Casting would look every name up again.
-        stored = np.empty(len(self), self._no_items.to_physical().to_numpy().dtype)
+        none = self.names.head(0).cast(self.dtype).to_physical().to_numpy()
+        stored = np.empty(len(self), none.dtype)
         stored[self._alphabetical.to_numpy()] = np.arange(len(self))
         return stored
-
-    @cached_property
-    def _no_items(self) -> pl.Series:
-        """Polars hashes an Enum's names anew for each use, unless some column of it is alive."""
-        return self.names.head(0).cast(self.dtype)
 
     @cached_property
     def _alphabetical(self) -> pl.Series:

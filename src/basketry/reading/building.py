@@ -9,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from basketry.errors import BasketryError
+from basketry.host.memory import allocate
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, allocate, offsets_of
+from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, offsets_of
 from basketry.kernels.entries import SLACK, Tally, sort_rows, tally_rows
 from basketry.kernels.order_lines import add_amounts
 from basketry.model.baskets import MAX_BASKETS, MAX_ENTRIES, Baskets

@@ -5,7 +5,8 @@ from typing import NamedTuple, cast
 import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Flags, Ids, Longs, allocate
+from basketry.host.memory import allocate
+from basketry.kernels.arrays import Flags, Ids, Longs
 from basketry.kernels.entries import count_codes, translate
 
 

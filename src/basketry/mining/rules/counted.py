@@ -10,8 +10,9 @@ import polars as pl
 
 from basketry.evidence.subrules import improvement, only_items
 from basketry.evidence.verdicts import Judgement
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Flags, Floats, Longs, allocate
+from basketry.kernels.arrays import Flags, Floats, Longs
 from basketry.kernels.improvement import count_excess
 from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES

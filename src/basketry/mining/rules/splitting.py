@@ -8,8 +8,9 @@ import numpy as np
 
 from basketry.errors import TooManyResultsError
 from basketry.evidence.subrules import take_rules
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Flags, Ids, Longs, allocate, offsets_of
+from basketry.kernels.arrays import Flags, Ids, Longs, offsets_of
 from basketry.kernels.rules import RuleLimits, split_sets
 from basketry.kernels.tree import ITEM, N_CHILDREN, Lattice, RuleNodes
 from basketry.mining.guard import MEMORY_ONLY, Guard

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from basketry.evidence.subrules import improvement, only_items
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import allocate
 from basketry.kernels.standard_measures import StandardColumns, fill_standard
 from basketry.kernels.tree import RuleNodes
 from basketry.measures.catalogue import MEASURES

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from basketry.host.memory import allocate
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Ints, Sets, allocate, offsets_of
+from basketry.kernels.arrays import Flags, Ints, Sets, offsets_of
 from basketry.kernels.condensed import lcm, split_written
 from basketry.kernels.tree import MISSING, Lattice
 from basketry.mining.database import Database

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from basketry.errors import BasketryError
-from basketry.kernels.arrays import Ints, allocate
+from basketry.host.memory import allocate
+from basketry.kernels.arrays import Ints
 from basketry.kernels.fp_tree import NODE_CELLS, fpgrowth, plant_tree
 from basketry.kernels.frequent import eclat
 from basketry.kernels.tree import COUNT

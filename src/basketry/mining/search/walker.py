@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basketry.host.memory import allocate
 from basketry.jobs import Job
 from basketry.kernels import workspace as ws
-from basketry.kernels.arrays import Ids, Ints, Longs, Sets, allocate, offsets_of
+from basketry.kernels.arrays import Ids, Ints, Longs, Sets, offsets_of
 from basketry.kernels.projected_rows import (
     LOOKAHEAD,
     copy_rows,

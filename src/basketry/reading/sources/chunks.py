@@ -7,6 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from basketry.errors import BasketryError
+from basketry.host.memory import allocate
 from basketry.kernels.text import PADDING, Lines, Marks, Picked, list_lines, mark_breaks
 
 MAX_LINE_BYTES = 2**24
@@ -28,10 +29,11 @@ class Chunk:
     def reserve(self, capacity: int) -> None:
         """Make room for this many bytes, forgetting what was held."""
         self.capacity = capacity
-        self.text = np.zeros(capacity + PADDING, np.uint8)
+        room = capacity + PADDING
+        self.text = np.zeros(room, np.uint8)
         self.marks = Marks(*np.empty((2, capacity // 64 + 2), np.uint64))
-        self._lines = Lines(*np.empty((3, capacity + PADDING), np.uint32))
-        self.picked = Picked(*np.empty((4, capacity + PADDING), np.uint32))
+        self._lines = Lines(*allocate(3 * room, np.uint32).reshape(3, room))
+        self.picked = Picked(*allocate(4 * room, np.uint32).reshape(4, room))
 
     def lines(self) -> Lines:
         """List the lines that are not blank."""

@@ -5,6 +5,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.host.memory import allocate
 from basketry.kernels.arrays import Bytes, Ids
 from basketry.kernels.names import empty_table, intern
 from basketry.kernels.text import Spans
@@ -27,7 +28,7 @@ class Dictionary:
         # blocks back to the system.
         size = len(names.starts)
         if size > len(self._spare):
-            self._spare = np.empty(max(size, min(self._n_coded, _BLOCK_CODES)), np.uint32)
+            self._spare = allocate(max(size, min(self._n_coded, _BLOCK_CODES)), np.uint32)
         codes, self._spare = self._spare[:size], self._spare[size:]
         self._n_coded += size
         return self._encode_into(codes, text, names)

@@ -10,8 +10,9 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import BasketryError
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Ids, allocate, offsets_of
+from basketry.kernels.arrays import Ids, offsets_of
 from basketry.kernels.entries import translate
 from basketry.options.reading import ReadOptions
 from basketry.reading.cleaning import trim, without_blanks
