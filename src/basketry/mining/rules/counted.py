@@ -68,6 +68,11 @@ class CountedRules:
         job.map(take_some, list(tasks), _STAGE)
         return self._with_columns(taken)
 
+    def without_sets(self) -> "CountedRules":
+        """Return the same rules, with nothing left of their lattice but its counts."""
+        emptied = Lattice._make(array[:0].copy() for array in self.lattice)
+        return replace(self, lattice=emptied._replace(counts=self.lattice.counts))
+
     def followed_by(self, other: "CountedRules") -> "CountedRules":
         """Return these rules and then the others, which are of the same lattice."""
         pairs = zip(self._columns, other._columns, strict=True)

@@ -10,7 +10,7 @@ from basketry.measures.catalogue import MEASURES
 from basketry.mining.backend import Backend, LocalBackend
 from basketry.mining.refusals import explaining_refusals
 from basketry.mining.rules.selection import select_apart, select_rules
-from basketry.mining.rules.table import pair_table, rule_table
+from basketry.mining.rules.table import pair_table, rule_numbers, rule_sides
 from basketry.mining.rules.value import expected_counts, value_notes, with_value
 from basketry.mining.tables import STAGE
 from basketry.model.categories import with_categories
@@ -65,7 +65,11 @@ def find_rules(backend: Backend, options: RuleOptions, job: Job) -> Rules:
     provenance = backend.provenance
     with explaining_refusals(backend, options, settings, job):
         rules = with_value(rules, backend, options.alpha, job)
-        table = rule_table(rules, provenance.labels, job, _shown_measures(options))
+        sides, measures = rule_sides(rules, provenance.labels, job), _shown_measures(options)
+        if "improvement" not in measures:
+            # The other columns take the most memory, and need only the counts.
+            rules = rules.without_sets()
+        table = pl.DataFrame([*sides, *rule_numbers(rules, job, measures)])
         table = job.run(lambda: with_categories(table, provenance), STAGE)
     notes += value_notes(table, [rules], backend)
     if options.consequent and provenance.audit.missing:

@@ -29,10 +29,14 @@ def rule_table(
     rules: CountedRules, labels: Labels, job: Job, measures: Iterable[str] = ()
 ) -> pl.DataFrame:
     """Return a row for each rule, with any further `measures` at the end."""
+    return pl.DataFrame([*rule_sides(rules, labels, job), *rule_numbers(rules, job, measures)])
+
+
+def rule_sides(rules: CountedRules, labels: Labels, job: Job) -> list[pl.Series]:
+    """Return the first two columns of the table."""
     sides = [rules.nodes.antecedent, rules.nodes.consequent]
     left, right = item_lists(sets_of(rules.lattice), sides, labels, job)
-    numbers = rule_numbers(rules, job, measures)
-    return pl.DataFrame([left.alias("antecedent"), right.alias("consequent"), *numbers])
+    return [left.alias("antecedent"), right.alias("consequent")]
 
 
 def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) -> list[pl.Series]:
