@@ -57,9 +57,25 @@ def measure_clustering(census: Census, lattice: Lattice, rules: RuleNodes) -> Cl
 
 
 def sum_moments(census: Census, lattice: Lattice, rules: RuleNodes) -> Moments:
-    """Return the sums over customers for rules of a lattice."""
-    distinct, rows = np.unique(rules.consequent, return_inverse=True)
-    return census.sum_moments(sets_at(lattice, rules.antecedent), sets_at(lattice, distinct), rows)
+    """Return the sums over customers for rules of a lattice.
+
+    The baskets of the first side are read for every rule, and those of the second only once. So the
+    rarer side goes first, and its sums are then put back in their places.
+    """
+    _, left, right = rules
+    is_turned = lattice.counts[left] > lattice.counts[right]
+    distinct, rows = np.unique(np.where(is_turned, left, right), return_inverse=True)
+    first = sets_at(lattice, np.where(is_turned, right, left))
+    moments = census.sum_moments(first, sets_at(lattice, distinct), rows)
+    products, largest = moments.products, moments.largest
+    for one, other in (
+        (products[:, C, A], products[:, C, B]),
+        (products[:, A, A], products[:, B, B]),
+        (products[:, A, N], products[:, B, N]),
+        (largest[:, A], largest[:, B]),
+    ):
+        one[is_turned], other[is_turned] = other[is_turned], one[is_turned]
+    return moments
 
 
 def _from_moments(moments: Moments, cells: Cells) -> Clustering:

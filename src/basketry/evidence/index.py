@@ -21,7 +21,7 @@ from basketry.kernels.customers import (
     sum_rules,
 )
 from basketry.kernels.linked_pairs import Pairs, Sieve, sift_pairs
-from basketry.kernels.postings import Postings, post_rows
+from basketry.kernels.postings import Postings, fill_bitsets, post_rows
 from basketry.model.baskets import UNKNOWN
 
 _TASKS_PER_THREAD = 8
@@ -63,13 +63,17 @@ class BasketIndex:
         weights = NO_WEIGHTS if weights is None else weights[self.row_at]
         offsets = rows.offsets.astype(np.uint32)
         bounds = offsets.take(self.row_at), offsets[1:].take(self.row_at)
-        postings = Postings(rows, *bounds, places, weights)
+        # A bitset takes no more room than the list of an item that is in one row of 32.
+        is_common = places.sizes * 32 >= max(1, rows.n_sets)
+        shape = np.logical_and.accumulate(is_common).sum(), rows.n_sets // 64 + 1
+        postings = Postings(rows, *bounds, places, weights, np.zeros(shape, np.uint64))
 
         def post(number: int) -> None:
             cursors = np.where(steps, starts[number : -1 : len(parts)], spares[number])
             post_rows(postings, parts[number].start, parts[number].stop, cursors, steps)
 
         self._job.map(post, range(len(parts)), STAGE)
+        self._job.run(lambda: fill_bitsets(postings), STAGE)
         return postings
 
     def label(self, bands: Ints, groups: Ints) -> Labelled:

@@ -72,10 +72,10 @@ def sum_moments(
                 work.tally[customers.at_place[place]] = 0
             marked = consequent_rows[rule]
             item_ids = set_at(sides[1], marked)
-            n_marked = find_places(postings.places, item_ids, work.marks, work.with_consequent)
+            n_marked = find_places(postings, item_ids, work.marks, work.with_consequent)
             own = _tally(work.with_consequent[:n_marked], postings.weights, customers, work)
         out.products[rule, B, B], out.products[rule, B, N], out.largest[rule, B] = own
-        n_found = find_places(postings.places, set_at(sides[0], rule), work.marks, work.found)
+        n_found = find_places(postings, set_at(sides[0], rule), work.marks, work.found)
         _sum_rule(work.found[:n_found], postings.weights, customers, work, rule, out)
 
 

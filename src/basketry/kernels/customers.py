@@ -100,7 +100,7 @@ def sum_rules(
             mark(scratch.has_consequent, set_at(postings.places, query.consequents[row]))
         item_ids = set_at(query.antecedents, rule)
         fill_rooms(bands, item_ids, query.shares[row], scratch.rooms)
-        n_found = find_places(postings.places, item_ids, scratch.marks, scratch.found)
+        n_found = find_places(postings, item_ids, scratch.marks, scratch.found)
         places = scratch.found[:n_found]
         if query.boosts.size:
             _sum_rule(places, postings.weights, labelled, query, rule, scratch, out)

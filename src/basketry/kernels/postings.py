@@ -26,6 +26,8 @@ class Postings(NamedTuple):
     places: Sets
     #: The baskets that each place stands for; empty if each is one basket.
     weights: Longs
+    #: The places of each of the first few item ids again, as a row of bits.
+    bitsets: Words
 
 
 @view
@@ -78,24 +80,40 @@ def unmark(marks: Words, places: Ids) -> None:
 
 
 @kernel
-def find_places(places: Sets, item_ids: Ids, marks: Words, out: Ids) -> int:
+def fill_bitsets(postings: Postings) -> None:
+    """Set the bits of `bitsets`, which come clear."""
+    for item_id in range(len(postings.bitsets)):
+        mark(postings.bitsets[item_id], set_at(postings.places, item_id))
+
+
+@kernel
+def find_places(postings: Postings, item_ids: Ids, marks: Words, out: Ids) -> int:
     """Write the places that hold all the items, and return how many. `marks` stays clear."""
+    places = postings.places
     found = set_at(places, item_ids[-1])
     n_found = found.size
     for i in range(n_found):
         out[i] = found[i]
     for position in range(item_ids.size - 2, -1, -1):
         other = set_at(places, item_ids[position])
-        if other.size > _LOPSIDED * n_found:
+        if item_ids[position] < len(postings.bitsets):
+            n_found = _keep_marked(out[:n_found], postings.bitsets[item_ids[position]])
+        elif other.size > _LOPSIDED * n_found:
             n_found = _keep_by_search(out[:n_found], other)
         else:
             mark(marks, other)
-            n_before, n_found = n_found, 0
-            for place in out[:n_before]:
-                out[np.uint64(n_found)] = place
-                n_found += is_marked(marks, place)
+            n_found = _keep_marked(out[:n_found], marks)
             unmark(marks, other)
     return n_found
+
+
+@step
+def _keep_marked(found: Ids, marks: Words) -> int:
+    n_kept = 0
+    for place in found:
+        found[np.uint64(n_kept)] = place
+        n_kept += is_marked(marks, place)
+    return n_kept
 
 
 @step
