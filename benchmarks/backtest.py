@@ -20,10 +20,11 @@ import numpy as np
 
 import basketry as bk
 from basketry.analysis.recommending.backtest import split_baskets
-from basketry.analysis.recommending.holdout import copies_of, hide_items, part_of
+from basketry.analysis.recommending.holdout import hide_items, part_of
 from basketry.analysis.recommending.index import known_items
 from basketry.kernels.arrays import Sets
 from basketry.options.recommending import BacktestOptions
+from basketry.randomness import Random, stream
 from benchmarks.contenders import ease
 
 DATA = Path(os.environ.get("BASKETRY_DATA", "."))
@@ -64,10 +65,10 @@ def read(pattern: str, options: dict) -> bk.Baskets:
     return bk.read(next(DATA.glob(pattern)), **options)
 
 
-def hold_out(baskets: bk.Baskets, split: str | None, random: np.random.Generator) -> Trial:
+def hold_out(baskets: bk.Baskets, split: str | None, random: Random) -> Trial:
     """Split as a backtest does. A small file gives each basket often, with new items hidden."""
     held = split_baskets(baskets, BacktestOptions(split=split), random).held
-    learned = part_of(baskets, copies_of(baskets) - held)
+    learned = part_of(baskets, baskets.copies - held)
     rows = random.permutation(np.flatnonzero((held > 0) & (baskets.rows.sizes > 1)))
     shown, hidden, _ = hide_items(baskets, np.resize(rows, N_CASES), random)
     id_of = learned.labels.match(baskets.labels)
@@ -76,7 +77,7 @@ def hold_out(baskets: bk.Baskets, split: str | None, random: np.random.Generator
 
 def tuned_ease(learned: bk.Baskets, split: str | None, most_items: int) -> np.ndarray:
     """Choose the penalty on baskets held out of the training part, then fit the whole part."""
-    inner = hold_out(learned, split, np.random.default_rng(0))
+    inner = hold_out(learned, split, stream(0, "tuning"))
     counts = ease.gram(inner.learned.rows, min(most_items, len(inner.learned.labels)))
     penalty = max(
         ease.PENALTIES,
@@ -106,7 +107,7 @@ def compare_hits(arguments: argparse.Namespace) -> None:
             continue
         baskets, runs = read(*source), []
         for seed in range(arguments.seeds):
-            trial = hold_out(baskets, arguments.split, np.random.default_rng(seed))
+            trial = hold_out(baskets, arguments.split, stream(seed, "backtest"))
             weights = tuned_ease(trial.learned, arguments.split, arguments.ease_items)
             by_ease, by_sales = (
                 ease.hits(each, trial.shown, trial.hidden, TOP).mean()

@@ -38,6 +38,12 @@ def test_the_latest_weeks_are_held_out():
     assert (at_random.held_out_from, at_random.hit_rate) == (None, 1)
 
 
+def test_a_random_split_uses_no_stream_that_numpy_may_change(monkeypatch):
+    sales = bk.read(bk.datasets.shop(2_000).lines.select("order", "product"))
+    monkeypatch.delattr("numpy.random.default_rng")
+    assert [bk.backtest(sales, seed=seed).n_baskets for seed in range(2)] == [1630, 1610]
+
+
 def test_dates_within_one_week_are_split_at_random_with_a_note():
     sales = order_lines([(n % 50, n % 5, ["gin", "tonic"]) for n in range(100)])
     assert "held out at random" in repr(bk.backtest(sales))

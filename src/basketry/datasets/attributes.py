@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from basketry.datasets.checks import require_range
-from basketry.datasets.randomness import stream
 from basketry.host.forks import require_polars_threads
+from basketry.randomness import stream
 
 
 def attribute_table(

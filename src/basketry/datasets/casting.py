@@ -5,8 +5,8 @@ from itertools import chain, islice
 
 import polars as pl
 
-from basketry.datasets.randomness import Random
 from basketry.errors import BasketryError
+from basketry.randomness import Random
 
 Group = tuple[str, ...]
 

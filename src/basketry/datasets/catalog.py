@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 import polars as pl
 
-from basketry.datasets.randomness import Random
+from basketry.randomness import Random
 
 _RANGES = pl.Series(
     ["value", "premium", "classic", "family", "mini", "select", "everyday", "deluxe", "bulk"]

@@ -5,8 +5,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from basketry.datasets.picking import Buyers
-from basketry.datasets.randomness import Numbers, Random, draw_below
 from basketry.datasets.trips import Trips
+from basketry.randomness import Numbers, Random, draw_below
 
 FOLLOW_UP_DAYS = 30
 _SUBSTITUTION_RATE = 0.9

@@ -21,9 +21,9 @@ from basketry.datasets.picking import (
     pick_evenly,
     popularity_by_rank,
 )
-from basketry.datasets.randomness import stream
 from basketry.datasets.trips import FIRST_DAY, make_customers, make_trips
 from basketry.host.forks import require_polars_threads
+from basketry.randomness import stream
 
 #: The options of the demo's shop, which has some of everything: `shop(**EVERYTHING)`.
 EVERYTHING: Mapping[str, Any] = MappingProxyType(

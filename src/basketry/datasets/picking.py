@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry.datasets.randomness import Numbers, Random
 from basketry.datasets.trips import Trips
+from basketry.randomness import Numbers, Random
 
 #: For each product, the baskets that picked it. A basket may be there twice.
 Buyers = list[NDArray[np.uint32]]

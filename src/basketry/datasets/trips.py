@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from basketry.datasets.randomness import Numbers, draw_below, stream
+from basketry.randomness import Numbers, draw_below, stream
 
 FIRST_DAY = date(2025, 1, 1)
 _FIRST_ORDER = 100_001

@@ -43,6 +43,7 @@ from basketry.model.saved import is_rules
 from basketry.options.calls import takes
 from basketry.options.inputs import BasketsLike, RulesLike
 from basketry.options.recommending import FITTED, BacktestOptions, ScoreOptions
+from basketry.randomness import Random, draw_below, stream
 from basketry.reading import as_baskets
 from basketry.wording.recommendations import (
     NO_GAIN,
@@ -84,7 +85,7 @@ def backtest(source: BasketsLike | RulesLike | Recommender, options: BacktestOpt
         raise needs_new_baskets()
     if finished and options.each_item:
         raise pages_need_rules()
-    random = np.random.default_rng(options.seed)
+    random = stream(options.seed, "backtest")
     with start_job(options.threads, options.progress) as job:
         tested = as_baskets(source if options.baskets is None else options.baskets, job)
         if tested.levels is not None:
@@ -125,7 +126,7 @@ def backtest(source: BasketsLike | RulesLike | Recommender, options: BacktestOpt
     )
 
 
-def split_baskets(baskets: Baskets, options: BacktestOptions, random: np.random.Generator) -> Split:
+def split_baskets(baskets: Baskets, options: BacktestOptions, random: Random) -> Split:
     """Hold out the latest weeks, or baskets at random."""
     if options.split != "random" and (found := latest_weeks(baskets, options.holdout)):
         return Split(*found)
@@ -183,7 +184,7 @@ def _by_pages(source: Any, options: BacktestOptions, job: Job) -> Method:
 class _Trial:
     """The held-out baskets, each with an item hidden, and what each method found in them."""
 
-    def __init__(self, tested: Baskets, held: Longs, random: np.random.Generator) -> None:
+    def __init__(self, tested: Baskets, held: Longs, random: Random) -> None:
         order = fixed_order(tested)
         self.shown, self._hidden, self.rows = hide_items(tested, order[held[order] > 0], random)
         if not self.rows.size:
@@ -192,7 +193,8 @@ class _Trial:
                 "A backtest needs more baskets.",
             )
         self._labels, self._weights = tested.labels, held[self.rows]
-        viewed = self.shown.item_ids[self.shown.offsets[:-1] + random.integers(self.shown.sizes)]
+        places = draw_below(random, self.shown.sizes, len(self.rows))
+        viewed = self.shown.item_ids[self.shown.offsets[:-1] + places]
         self._pages = singletons(viewed)
         # One customer's baskets are alike, so they count as one observation.
         clusters = -1 - np.arange(len(viewed))
@@ -232,12 +234,12 @@ class _Trial:
         return bool(gains.sum() > 2 * np.linalg.norm(gains))
 
     def _interval(self, hits: Floats) -> tuple[float, float]:
-        """Return Wilson's 95% interval, for as many independent baskets as these are worth."""
+        """Return Wilson's 95% interval, with the effective sample size of clustered baskets."""
         total, rate = self._weights.sum(), np.average(hits, weights=self._weights)
         spread = np.linalg.norm(np.bincount(self._clusters, self._weights * (hits - rate))) / total
-        worth = rate * (1 - rate) / spread**2 if spread else self._clusters.max() + 1
-        worth = np.array([min(worth, len(hits))], np.float64)
-        (low,), (high,) = confidence_interval(Cells(worth[0], worth, worth, rate * worth), 0.05)
+        n_effective = rate * (1 - rate) / spread**2 if spread else self._clusters.max() + 1
+        n = np.array([min(n_effective, len(hits))], np.float64)
+        (low,), (high,) = confidence_interval(Cells(n[0], n, n, rate * n), 0.05)
         return float(low), float(high)
 
 

@@ -20,6 +20,7 @@ from basketry.kernels.recommending.scoring import (
 )
 from basketry.kernels.recommending.shortlist import Shortlist, Singles
 from basketry.model.baskets import Baskets
+from basketry.randomness import draw_below, stream
 
 #: The items that are scored for a basket, unless more are asked for.
 SHORTLIST = 40
@@ -82,13 +83,16 @@ def score_space(
 
 
 def _folds(baskets: Baskets) -> Iterator[tuple[Longs, Cases]]:
-    """Yield, for each fold, the baskets that each row has in it, and those with an item hidden."""
-    random, order = np.random.default_rng(0), fixed_order(baskets)
+    """Yield each fold: how many baskets of each row it holds out, and their hidden items."""
+    random, order = stream(0, "folds"), fixed_order(baskets)
     ends = np.cumsum((baskets.copies * (baskets.rows.sizes > 1))[order])
     n_usable = int(ends[-1]) if len(ends) else 0
     fold_size = min(_N_HELD_OUT, n_usable // _N_FOLDS)
     n_folds = min(_N_FOLDS, round(_N_HELD_OUT / fold_size)) if fold_size else 0
-    drawn = random.choice(n_usable, n_folds * fold_size, replace=False)
+    # A stratified sample: one basket from each of equal runs, so that none is drawn twice.
+    n_drawn = n_folds * fold_size
+    edges = np.arange(n_drawn + 1) * n_usable // max(1, n_drawn)
+    drawn = edges[:-1] + draw_below(random, np.diff(edges), n_drawn)
     rows = order[np.searchsorted(ends, drawn, side="right")]
     for fold in range(n_folds):
         held = rows[fold::n_folds]

@@ -10,6 +10,7 @@ import polars as pl
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Longs, Sets
 from basketry.model.baskets import Baskets
+from basketry.randomness import Random, draw_below, stream
 from basketry.reading.building import take_baskets
 
 
@@ -24,18 +25,18 @@ class Cases(NamedTuple):
 def fixed_order(baskets: Baskets) -> Longs:
     """Return the rows in an order that only their contents decide."""
     rows = baskets.rows
-    marks = np.random.default_rng(0).integers(2**64, size=len(baskets.labels), dtype=np.uint64)
-    totals = np.cumulative_sum(marks.take(rows.item_ids), include_initial=True)
+    hashes = stream(0, "hashes").randint(2**64, size=len(baskets.labels), dtype=np.uint64)
+    totals = np.cumulative_sum(hashes.take(rows.item_ids), include_initial=True)
     contents = np.diff(totals[rows.offsets])
     ties = [each for each in (baskets.weights, baskets.customers) if each is not None]
     return np.lexsort([*ties, contents])
 
 
-def hide_items(baskets: Baskets, rows: Longs, random: np.random.Generator) -> Cases:
+def hide_items(baskets: Baskets, rows: Longs, random: Random) -> Cases:
     """Hide a random item in each of `rows` that has two or more."""
     rows = rows[baskets.rows.sizes[rows] > 1]
     whole = baskets.rows.take(rows)
-    hidden = whole.offsets[:-1] + random.integers(whole.sizes)
+    hidden = whole.offsets[:-1] + draw_below(random, whole.sizes, len(rows))
     is_shown = np.ones(whole.item_ids.size, np.bool_)
     is_shown[hidden] = False
     return Cases(whole.keep(is_shown), whole.item_ids[hidden], rows)
@@ -68,11 +69,11 @@ def latest_weeks(baskets: Baskets, share: float) -> tuple[Longs, date] | None:
 
 
 def has_dates(baskets: Baskets) -> bool:
-    """Say whether the baskets have times that are not mere steps."""
+    """Say whether the baskets have calendar dates, as opposed to numbered steps or no times."""
     return baskets.times is not None and baskets.times.dtype.is_temporal()
 
 
-def at_random(baskets: Baskets, share: float, random: np.random.Generator) -> Longs:
+def at_random(baskets: Baskets, share: float, random: Random) -> Longs:
     """Return how many baskets of each row are in a random `share` of all."""
     order, held = fixed_order(baskets), np.empty(baskets.rows.n_sets, np.int64)
     held[order] = random.binomial(baskets.copies[order], share)

@@ -11,10 +11,11 @@ Numbers = NDArray[np.int64]
 
 
 def stream(seed: int, purpose: str) -> Random:
-    """Return a stream of its own for each purpose, so that adding one leaves the others alone."""
+    """Return an independent stream for each purpose, so that adding one changes no other."""
     return Random(np.random.PCG64([seed, zlib.crc32(purpose.encode())]))
 
 
-def draw_below(random: Random, limit: int, size: int) -> Numbers:
-    """Draw whole numbers evenly. The default type, and with it the stream, differs on Windows."""
+def draw_below(random: Random, limit: int | Numbers, size: int) -> Numbers:
+    """Draw whole numbers uniformly from 0 up to a limit, which may differ for each."""
+    # The default type, and with it the stream, differs on Windows.
     return random.randint(limit, size=size, dtype=np.int64)
