@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 import basketry as bk
+from basketry.model import saved
 from basketry.reading.building import take_baskets
 
 CATALOG = pl.DataFrame(
@@ -147,6 +148,43 @@ def test_items_with_no_category_are_not_taken_to_share_one():
     pairs = bk.mine_pairs(baskets, across="category", min_count=1).table
     assert ("map", "pen", "(uncategorised)") in pairs["a", "b", "a_category"].rows()
     assert pairs.height == 5
+
+
+@pytest.mark.parametrize("kept_as", ["sales", "rules", "file", "cut file", "recommender"])
+def test_an_item_is_never_offered_its_own_categories(kept_as, tmp_path, monkeypatch):
+    sales = [["milk", "gin"]] * 3 + [["brie", "gin"], ["oat milk"], ["milk"], ["map"], ["map"]]
+    source = bk.read(sales, catalog=CATALOG, level=["item", "shelf", "aisle"])
+    if kept_as != "sales":
+        source = bk.mine_rules(source, min_count=2)
+    if kept_as == "cut file":
+        monkeypatch.setattr(saved, "_WHOLE_CATALOGUE", 3)
+        monkeypatch.setattr(saved, "_BEST_SELLERS", 3)
+    if "file" in kept_as or kept_as == "recommender":
+        bk.write(
+            bk.Recommender(source) if kept_as == "recommender" else source, tmp_path / "r.parquet"
+        )
+        source = tmp_path / "r.parquet"
+
+    def offered(*have):
+        one, many = (bk.recommend(source, each, top=20).table for each in (have, [have, ["gin"]]))
+        assert many.filter(basket=1).drop("basket").equals(one)
+        return set(one["item"])
+
+    own = {"milk (shelf)", "fresh (aisle)"}
+    assert "gin" in offered("milk")
+    assert own < offered("gin")
+    assert not own & (offered("milk") | offered("milk (shelf)"))
+    assert "milk (shelf)" in offered("fresh (aisle)")
+    if kept_as != "recommender":
+        pages = bk.recommend(source, each_item=True, fallback=True, top=20).table
+        assert not own & set(pages.filter(for_item="milk")["item"])
+
+
+def test_the_rules_of_a_category_apply_to_a_basket_with_one_of_its_items():
+    sales = [["milk", "gin"]] * 3 + [["oat milk"]] + [["map"]] * 4
+    rules = bk.mine_rules(bk.read(sales, catalog=CATALOG, level=["item", "shelf"]), min_count=2)
+    offers = bk.recommend(rules, "oat milk", fallback=False).table
+    assert offers.filter(item="gin")["antecedent"].to_list() == [["milk (shelf)"]]
 
 
 def test_across_needs_categories():

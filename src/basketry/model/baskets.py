@@ -81,6 +81,7 @@ class Baskets:
             labels=self.labels,
             item_counts=self.item_counts,
             categories=self.categories,
+            levels=self.levels,
             audit=self.audit,
             paths=self.paths,
         )

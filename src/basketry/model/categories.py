@@ -79,6 +79,16 @@ class Levels:
         """Say for each pair whether one purchase can put both in a basket, as milk does dairy."""
         return np.isin(_keys(first, second), self.overlaps)
 
+    def categories_above(self, item_counts: Longs) -> Sets:
+        """Return for each item id the added categories that it belongs to."""
+        one, other = np.divmod(self.overlaps, 1 << 32)
+        items, above = np.append(one, other), np.append(other, one)
+        # Of two categories that overlap, the wider one is in more baskets.
+        is_wider = ~self.is_added[items] | (item_counts[above] >= item_counts[items])
+        keys = np.sort((items << 32 | above)[self.is_added[above] & is_wider])
+        sizes = np.bincount(keys >> 32, minlength=len(self.is_added))
+        return Sets(offsets_of(sizes), keys.astype(np.uint32))
+
     def sizes(self, rows: Sets) -> Longs:
         """Return the size of each row, which the added items do not count toward."""
         return np.diff(offsets_of(~self.is_added.take(rows.item_ids))[rows.offsets])

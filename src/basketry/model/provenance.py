@@ -10,7 +10,7 @@ from basketry.errors import BasketryError
 from basketry.kernels.arrays import Ints, Longs
 from basketry.messages import COLUMN, FILE, Message, mention, one_of, use
 from basketry.model.audit import Audit
-from basketry.model.categories import number_categories
+from basketry.model.categories import Levels, number_categories
 from basketry.model.labels import Labels
 
 
@@ -25,6 +25,8 @@ class Provenance:
     #: How many more items there were. Saved rules leave out most of a very large catalogue.
     n_unlisted: int = 0
     categories: pl.Series | None = None
+    #: Which items are categories of others, if several levels were read together.
+    levels: Levels | None = None
     audit: Audit = field(default_factory=Audit)
     #: The files that were read. No result is written over them.
     paths: tuple[Path, ...] = ()

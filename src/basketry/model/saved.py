@@ -13,8 +13,10 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.host.forks import require_polars_threads
+from basketry.kernels.arrays import Flags
 from basketry.model import sealed
 from basketry.model.audit import Audit
+from basketry.model.categories import Levels
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
 from basketry.model.results import Judged, Pairs, Result, Rules
@@ -24,7 +26,7 @@ from basketry.options.inputs import FilePath
 # A larger catalogue is cut to its best-sellers and the items that the table names.
 _WHOLE_CATALOGUE, _BEST_SELLERS = 100_000, 10_000
 _ITEM_COLUMNS = ("antecedent", "consequent", "a", "b")
-# Among the Enums of a file, stands for its list of items.
+# In a file's record of its Enum columns, this means that the values are the file's list of items.
 _ITEMS = "items"
 _COUNTS = {"count", "antecedent_count", "consequent_count"}
 _RULE_COLUMNS = {"antecedent", "consequent", *_COUNTS, "support", "confidence", "baseline", "lift"}
@@ -51,19 +53,25 @@ def pack(
     table: pl.DataFrame,
     facts: Mapping[str, Any],
     provenance: Provenance,
-    items: pl.DataFrame | None = None,
+    is_listed: Flags | None = None,
 ) -> bytearray:
-    """Return a file that `unpack` reads. It lists these of the provenance's `items`, or all."""
+    """Return a file that `unpack` reads. It lists the items that are flagged, or else all."""
     leaves = {name: sealed.leaf_of(dtype) for name, dtype in table.schema.items()}
     enums = {
         name: _ITEMS if leaf == provenance.labels.dtype else leaf.categories.to_list()
         for name, leaf in leaves.items()
         if isinstance(leaf, pl.Enum)
     }
-    listed = io.BytesIO()
-    (provenance.items if items is None else items).write_parquet(listed, statistics=False)
-    more = {"enums": enums, "items": base64.b64encode(listed.getbuffer()).decode()}
-    return sealed.seal(table, {**facts, **_origin(provenance), **more})
+    items, levels = provenance.items, provenance.levels
+    if is_listed is not None:
+        items = items.filter(is_listed)
+        new_ids = np.where(is_listed, np.cumsum(is_listed) - 1, items.height).astype(np.uint32)
+        levels = levels and levels.renumbered(new_ids, items.height)
+    more: dict[str, Any] = {"enums": enums}
+    if levels is not None:
+        items = items.with_columns(is_added=levels.is_added)
+        more["overlaps"] = _to_text(pl.DataFrame({"key": levels.overlaps}))
+    return sealed.seal(table, {**facts, **_origin(provenance), **more, "items": _to_text(items)})
 
 
 def unpack(
@@ -155,27 +163,42 @@ def _origin(provenance: Provenance) -> dict[str, Any]:
     }
 
 
-def _items_to_keep(result: Rules | Pairs) -> pl.DataFrame:
+def _items_to_keep(result: Rules | Pairs) -> Flags | None:
+    """Flag the items that a file lists, or return None if it lists them all."""
     items, table = result.provenance.items, result.table
     if items.height <= _WHOLE_CATALOGUE:
-        return items
+        return None
     sides = [table[name] for name in _ITEM_COLUMNS if name in table.columns]
     named = pl.concat([side.explode(empty_as_null=False).unique() for side in sides])
-    is_kept = items["item"].is_in(named.cast(items["item"].dtype).implode())
-    return items.filter(is_kept.to_numpy() | (np.arange(items.height) < _BEST_SELLERS))
+    is_named = items["item"].is_in(named.cast(items["item"].dtype).implode())
+    return np.asarray(is_named.to_numpy() | (np.arange(items.height) < _BEST_SELLERS))
+
+
+def _to_text(table: pl.DataFrame) -> str:
+    """Encode a table as text, which a file's metadata can hold."""
+    buffer = io.BytesIO()
+    table.write_parquet(buffer, statistics=False)
+    return base64.b64encode(buffer.getbuffer()).decode()
+
+
+def _from_text(text: str) -> pl.DataFrame:
+    return pl.read_parquet(base64.b64decode(text))
 
 
 def _provenance(facts: dict[str, Any], path: Path) -> Provenance:
-    if facts["format"] == 1:
-        items = pl.DataFrame(facts["item_counts"])
-    else:
-        items = pl.read_parquet(base64.b64decode(facts["items"]))
+    is_first_format, levels = facts["format"] == 1, None
+    items = pl.DataFrame(facts["item_counts"]) if is_first_format else _from_text(facts["items"])
+    if "overlaps" in facts:
+        levels = Levels(
+            items["is_added"].to_numpy(), _from_text(facts["overlaps"])["key"].to_numpy()
+        )
     return Provenance(
         n_baskets=facts["n_baskets"],
         labels=Labels(items["item"], items.get_column("code", default=None)),
         item_counts=items["count"].to_numpy(writable=True),
         n_unlisted=facts["n_items"] - items.height,
         categories=items.get_column("category", default=None),
+        levels=levels,
         audit=Audit(**_with_tuples(facts.get("audit", {}))),
         paths=(path,),
     )

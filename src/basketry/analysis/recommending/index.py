@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Floats, Ids, Ints, Sets
+from basketry.kernels.arrays import Floats, Ids, Ints, Sets, offsets_of
 from basketry.kernels.recommending.best_rule import NO_OFFER
 from basketry.mining.database import rising
 from basketry.mining.guard import check_memory
 from basketry.model.categories import number_categories
+from basketry.model.entries import entry_keys
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
 from basketry.model.recommendations import BEST_SELLER, RULE
@@ -70,7 +71,7 @@ class OfferIndex(ABC):
 
     def search(self, baskets: Sets, top: int, job: Job | None = None) -> Ranking:
         """Rank the offers for each basket: on the job's threads, or with none on this thread."""
-        places = min(top, max(1, len(self.labels)))
+        places, baskets = min(top, max(1, len(self.labels))), self._with_categories(baskets)
         if job is None:
             return self._search(baskets, places)
         check_memory(_BYTES_PER_OFFER * places * baskets.n_sets, "recommendations")
@@ -82,6 +83,25 @@ class OfferIndex(ABC):
         parts = spans(baskets.n_sets, max(1, _BASKETS_PER_TASK // (1 + places // 32) ** 2))
         found = job.map(search_some, parts or [slice(0, 0)], STAGE)
         return Ranking(*map(np.concatenate, zip(*found, strict=True)))
+
+    @cached_property
+    def _categories_above(self) -> Sets | None:
+        levels = self.provenance.levels
+        return None if levels is None else levels.categories_above(self.provenance.item_counts)
+
+    def _with_categories(self, baskets: Sets) -> Sets:
+        """Add each item's categories to its basket, if the rules were mined at several levels.
+
+        The rules of those categories then apply, and the categories themselves are not offered.
+        """
+        if self._categories_above is None:
+            return baskets
+        added = self._categories_above.take(baskets.item_ids)
+        keys = np.union1d(
+            entry_keys(*baskets), entry_keys(added.offsets[baskets.offsets], added.item_ids)
+        )
+        sizes = np.bincount(keys >> 32, minlength=baskets.n_sets)
+        return Sets(offsets_of(sizes), keys.astype(np.uint32))
 
 
 def known_items(baskets: Sets, id_of: Ids, n_items: int) -> Sets:

@@ -60,9 +60,10 @@ class _Catalogue(NamedTuple):
     def permitted(self, offers: pl.DataFrame) -> pl.DataFrame:
         """Return the offers that may be made."""
         pages, item_ids = offers["page"].to_numpy(), offers["item_id"].to_numpy()
-        return offers.filter(
-            self.is_allowed[item_ids] & (self.groups[pages] != self.groups[item_ids])
-        )
+        may_offer = self.is_allowed[item_ids] & (self.groups[pages] != self.groups[item_ids])
+        if self.provenance.levels is not None:
+            may_offer &= ~self.provenance.levels.overlap(pages, item_ids)
+        return offers.filter(may_offer)
 
 
 def product_pages(source: Any, options: ScoreOptions, top: int, job: Job) -> ProductPages:
@@ -91,9 +92,9 @@ def product_pages(source: Any, options: ScoreOptions, top: int, job: Job) -> Pro
     if options.fallback:
         linked = _first_of_each_page([linked, _filler(catalogue, top)], catalogue, top)
     revenue = None if baskets is None else _revenue_of(baskets)
-    if baskets is not None and baskets.levels is not None:
+    if provenance.levels is not None:
         # The categories that were added to the baskets are not products.
-        is_product = ~baskets.levels.is_added
+        is_product = ~provenance.levels.is_added
         is_covered = is_covered[is_product]
         revenue = None if revenue is None else revenue[is_product]
     return ProductPages(
