@@ -178,6 +178,7 @@ def confounded(runs: int) -> Rows:
         "Pairs confirmed a run, without the columns",
         "With them, runs with any confirmed",
         "Or likely",
+        "With any apart",
     ]
     anonymous = "Seasons and stores, with no customer column"
     for name, options in (CONFOUNDERS | {anonymous: {"n_seasonal": 180, "n_local": 180}}).items():
@@ -187,7 +188,9 @@ def confounded(runs: int) -> Rows:
             baskets = replace(baskets, customers=None) if name == anonymous else baskets
             funnel = bk.mine_rules(baskets, min_count=5, max_size=3, sort=None).funnel
             naive = bk.mine_pairs(without_columns(baskets), min_count=5).funnel["confirmed"]
-            seen.append((naive, funnel["confirmed"], funnel["confirmed"] + funnel["likely"]))
+            n_findings = funnel["confirmed"] + funnel["likely"]
+            n_apart = len(bk.mine_pairs(baskets, apart=True))
+            seen.append((naive, funnel["confirmed"], n_findings, n_apart))
         naive, *counts = zip(*seen, strict=True)
         yield [name, f"{np.mean(naive):,.0f}", *map(_runs_with, counts)]
 

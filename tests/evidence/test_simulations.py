@@ -61,6 +61,23 @@ def test_tastes_seasons_and_stores_raise_alarms_only_without_their_columns(optio
         assert not len(bk.mine_rules(baskets, max_size=3, verdict=BELIEVED))
 
 
+@pytest.mark.parametrize("cause", [{"n_seasonal": 30}, {"n_local": 30}, {"n_launches": 30}])
+@pytest.mark.parametrize("has_customers", [True, False])
+def test_goods_of_different_seasons_or_stores_are_not_apart(cause, has_customers):
+    shop = bk.datasets.shop(n_bundles=0, n_products=80, **cause)
+    baskets = bk.read(shop.lines if has_customers else shop.lines.drop("customer"))
+
+    def apart(source):
+        return set(map(frozenset, bk.mine_pairs(source, apart=True).table["a", "b"].rows()))
+
+    assert apart(baskets) == set(map(frozenset, shop.substitutes))
+    if "n_launches" not in cause:
+        first, second = min(map(sorted, apart(without_columns(baskets)) - apart(baskets)))
+        rule = bk.explain(baskets, first, second)
+        assert not rule.apart
+        assert "fail a further test of being apart" in repr(rule)
+
+
 def test_findings_among_half_the_households_hold_among_the_others(data):
     baskets = bk.read(data / "files/journey.parquet")
     groups = deal_customers(baskets, 2, seed=0)

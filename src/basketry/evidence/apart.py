@@ -3,8 +3,9 @@
 import numpy as np
 
 from basketry.evidence.clustering import measure_clustering
+from basketry.evidence.confounders import LARGE_PART, expect_in_groups, part_of_excess
 from basketry.evidence.margins import STAGE
-from basketry.evidence.size_test import log_binomial
+from basketry.evidence.size_test import SizedRules, log_binomial
 from basketry.evidence.subrules import take_rules
 from basketry.evidence.verdicts import Judge, as_pairs
 from basketry.jobs import Job, spans
@@ -17,9 +18,10 @@ _CHUNK = 1 << 16
 
 
 def count_partners(judge: Judge, item_counts: Longs) -> Longs:
-    """Return for each item how many commoner ones, commonest first, could be shown apart from it.
+    """Return for each item the number of best-sellers that could be shown to be apart from it.
 
-    Even for two items that never meet, -log p is at most a·b / (N - a - b + 1).
+    Only commoner items are counted. Even for two items that never meet, -log p is at most
+    a·b / (N - a - b + 1), so a pair of rarer items need not be tested.
     """
     needed = -judge.levels(1).by_k[1]
     least = needed * (judge.census.n_baskets - item_counts + 1) / (item_counts + needed)
@@ -28,7 +30,10 @@ def count_partners(judge: Judge, item_counts: Longs) -> Longs:
 
 
 def are_apart(judge: Judge, lattice: Lattice, pairs: RuleNodes, job: Job) -> tuple[Flags, Floats]:
-    """Say whether each pair is apart. Also return E where the size test was used, or else NaN."""
+    """Say whether each pair is apart, beyond chance, basket size, seasons, stores and customers.
+
+    Also return the count that basket sizes predict, or NaN where the size test was not made.
+    """
     log_level, n = judge.levels(1).by_k[1], int(lattice.counts[0])
     c, a, b = (lattice.counts[nodes].astype(np.int64) for nodes in pairs)
     # Few baskets with both items is many baskets with the rarer one and without the other.
@@ -42,13 +47,30 @@ def are_apart(judge: Judge, lattice: Lattice, pairs: RuleNodes, job: Job) -> tup
 
     job.map(test_chance, spans(len(rows), _CHUNK), STAGE)
     rows = np.flatnonzero(log_p <= log_level)
-    if rows.size and judge.chance.is_sized:
-        asked = as_pairs(lattice, take_rules(pairs, rows))
-        means = size_expected[rows] = judge.pair_tests.test_sizes(asked, job)[0]
-        by_size = log_binomial(rarer[rows], rarer[rows] - means, alone[rows])
-        log_p[rows] = np.maximum(log_p[rows], by_size)
-        rows = rows[by_size <= log_level]
+    if rows.size and (judge.chance.is_sized or judge.confounders.partitions):
+        asked, tests = as_pairs(lattice, take_rules(pairs, rows)), judge.pair_tests
+        sized = tests.as_rules(asked, tests.test_sizes(asked, job)[0])
+        if judge.chance.is_sized:
+            size_expected[rows] = sized.means
+        log_p[rows] = np.maximum(log_p[rows], _test_shortfall(judge, sized))
+        rows = rows[log_p[rows] <= log_level]
     # One customer's baskets are alike, so divide the evidence by the design effect.
     clustering = measure_clustering(judge.census, lattice, take_rules(pairs, rows))
     log_p[rows] /= np.maximum(clustering.link, clustering.no_link)
     return log_p <= log_level, size_expected
+
+
+def _test_shortfall(judge: Judge, pairs: SizedRules) -> Floats:
+    """Return log p for so few shared baskets, allowing for basket sizes, weeks and stores."""
+    means = pairs.means.copy()
+    for partition in judge.confounders.partitions:
+        in_groups = expect_in_groups(judge.chance, pairs, partition)
+        # A season and a store multiply. Neither is allowed to add to the evidence.
+        means *= np.divide(
+            in_groups, pairs.means, out=np.ones(len(means)), where=in_groups < pairs.means
+        )
+    trials = pairs.trials
+    log_p = log_binomial(trials, trials - means, trials - pairs.counts)
+    # A shortfall is an excess of the baskets that hold the rarer item alone.
+    parts = part_of_excess(trials - pairs.counts, trials - pairs.means, trials - means)
+    return np.where(parts >= LARGE_PART, 0, log_p)

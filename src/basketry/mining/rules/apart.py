@@ -40,7 +40,7 @@ def find_apart(
     n_roots, n_pairs = len(n_partners), int(n_partners.sum())
     guard.check(n_pairs, "pairs to test", n_bytes=_BYTES_PER_CANDIDATE * n_pairs)
 
-    tree, rarer = _staircase(firsts, n_partners)
+    tree, rarer = _tree_of_pairs(firsts, n_partners)
     backend.count_tree(tree, job)
     lattice = build_lattice(tree, guard, job)
     wholes = np.arange(1 + n_roots, len(tree), dtype=np.int32)
@@ -61,8 +61,11 @@ def _across_columns(pairs: CountedRules, labels: Labels, job: Job) -> CountedRul
     return pairs.take(np.flatnonzero(~pairs.agree_on(labels.attributes).to_numpy() | have_met), job)
 
 
-def _staircase(firsts: Longs, n_partners: Longs) -> tuple[Ints, Ints]:
-    """Return a tree that pairs each item with so many from its first on, and each pair's root."""
+def _tree_of_pairs(firsts: Longs, n_partners: Longs) -> tuple[Ints, Ints]:
+    """Return an itemset tree of the pairs to test, and the node of each pair's rarer item.
+
+    Item `i` is paired with `n_partners[i]` consecutive items, starting at `firsts[i]`.
+    """
     n_roots = len(n_partners)
     roots = np.repeat(np.arange(1, 1 + n_roots, dtype=np.int32), n_partners)
     tree = bare_nodes(1 + n_roots + len(roots))
