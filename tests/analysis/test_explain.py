@@ -146,3 +146,20 @@ def test_the_lift_interval_covers_the_truth_95_times_in_100(shares):
     low, high = lift_interval(Cells(2000, c + e, c + f, c), 0.05)
     truth = shares[0] / (shares[0] + shares[1]) / (shares[0] + shares[2])
     assert np.mean((low <= truth) & (truth <= high)) == pytest.approx(0.95, abs=0.015)
+
+
+def test_a_pair_below_its_expected_count_shows_the_p_of_being_apart():
+    from scipy.stats import fisher_exact
+
+    def explained(both):
+        return bk.explain([["a", "b"]] * both + [["a"], ["b"]] * 40 + [["c"]] * 20, "a", "b")
+
+    apart, unclear = explained(2), explained(70)
+    for rule in (apart, unclear):
+        both, only_a, only_b, neither = rule.cells
+        p = fisher_exact([[both, only_a], [only_b, neither]], alternative="less").pvalue
+        assert 10**rule.log10_apart_p == pytest.approx(p)
+        assert "for being together so seldom" in repr(rule)
+        assert "survive" not in repr(rule)
+    assert "so they are apart" in repr(apart)
+    assert "so they are not shown to be apart" in repr(unclear)

@@ -111,6 +111,17 @@ def test_an_unknown_item_is_refused(baskets, of, said):
         bk.impact(baskets, of)
 
 
+def test_nothing_is_bought_or_sold_in_a_table_of_attributes():
+    rows = (
+        [("sun", "busy")] * 90 + [("sun", "quiet"), ("rain", "busy")] * 9 + [("rain", "quiet")] * 90
+    )
+    days = bk.read(pl.DataFrame(rows, ["sky", "day"], orient="row"), layout="table")
+    said = repr(bk.impact(days, "day=busy")) + repr(bk.mine_pairs(days, apart=True))
+    assert "What points to it: day=busy" in said
+    assert "seldom together" in said
+    assert not any(word in said for word in ("sell", "bought", "expose", "basket ", "delisting"))
+
+
 def test_the_command_prints_the_findings_and_writes_the_table(cli, tmp_path):
     (tmp_path / "sales.csv").write_text("\n".join(map(",".join, SALES)))
     assert "gin is in 100 baskets" in cli("impact", tmp_path / "sales.csv", "--of", "gin").out

@@ -6,11 +6,13 @@ import polars as pl
 import pytest
 
 import basketry as bk
+from basketry.analysis.findings import choose_findings
 from basketry.jobs import Job
 from basketry.kernels.arrays import Sets
 from basketry.mining.database import Database
 from basketry.mining.revenue import add_revenue, sum_revenue
 from basketry.mining.rules import value
+from tests.present.pages import words
 
 PRICES = {"gin": 20.0, "tonic": 2.0, "fig": 1.0, "oat": 1.0, "map": None, "tent": 100.0}
 
@@ -162,6 +164,23 @@ def test_one_link_has_one_excess_and_one_value_everywhere(lines):
     exposed = bk.impact(baskets, "k").filter(consequent="b", role="it_sells")
     for result in (exposed, bk.recount(rules, baskets)):
         assert result.table["excess", "excess_value"].row(0) == pytest.approx(figures)
+
+
+def test_the_report_shows_the_excess_that_impact_and_recount_give(tmp_path):
+    baskets = bk.read(bk.datasets.shop(5_000).lines, price="price")
+    rules = bk.mine_rules(baskets, max_size=2)
+    page = words(bk.report(baskets, tmp_path / "report.html", rules=rules))
+    recounted, links = bk.recount(rules, baskets), choose_findings(rules).links
+    assert len(links) > 3
+    for link in links:
+        [left], [right] = link.facts.antecedent, link.facts.consequent
+        assert link.excess == pytest.approx(link.facts.count * (1 - 1 / link.facts.adjusted_lift))
+        assert f"{link.excess:+,.0f} baskets" in page
+        for result in (bk.impact(baskets, left), recounted):
+            table = result.filter(antecedent=left, consequent=right).table
+            assert table["excess", "excess_value"].row(0) == pytest.approx(
+                (link.excess, link.value)
+            )
 
 
 def test_recount_holds_a_rule_against_what_basket_sizes_predict():

@@ -133,10 +133,12 @@ def _find_sides(labels: Labels, options: ExplainOptions) -> tuple[Ids, Ids]:
 def _further_columns(cells: Cells, details: RuleDetails, alpha: float) -> list[pl.Series]:
     log_p = log_fisher_p(cells)
     mirrored = Cells(cells.n, cells.b, cells.a, cells.c)
+    without_consequent = Cells(cells.n, cells.a, cells.n - cells.b, cells.only_a)
     columns: dict[str, Floats] = {
         "reverse_confidence": MEASURES["confidence"].compute(mirrored),
         "level": np.exp(details.log_level),
         "log10_fisher_p": log_p / math.log(10),
+        "log10_apart_p": log_fisher_p(without_consequent) / math.log(10),
         "log10_level": details.log_level / math.log(10),
         "size_expected": details.judgement.size_expected,
         **{f"{kind}_expected": means for kind, means in details.group_expected.items()},

@@ -11,6 +11,7 @@ from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Sets
 from basketry.mining.counting import count_sets
 from basketry.model.baskets import Baskets
+from basketry.model.labels import Labels
 from basketry.model.results import Pairs, Rules
 from basketry.options.inputs import Label
 
@@ -54,9 +55,9 @@ class PairGrid(NamedTuple):
     counts: Floats
     expected: Floats
 
-    def without_impossible(self, names: Sequence[Label]) -> "PairGrid":
-        """Blank the pairs of values of one column of a table, given the name of each item."""
-        columns = np.array([str(name).partition("=")[0] for name in names])
+    def without_impossible(self, labels: Labels, item_ids: Sequence[int]) -> "PairGrid":
+        """Blank the pairs that are two values of one column of a table, given each item's id."""
+        columns = labels.attributes.gather(pl.Series(item_ids, dtype=pl.Int64)).to_numpy()
         is_impossible = (columns[:, None] == columns) & (self.counts == 0)
         return self._replace(counts=np.where(is_impossible, np.nan, self.counts))
 

@@ -145,15 +145,13 @@ def _choose(
     job: Job,
 ) -> _Chosen:
     """Choose what to show. `rules`, `baskets` and the links `searched` for are by item id."""
-    findings, names = choose_findings(named), named.provenance.labels.names
+    findings = choose_findings(named)
     links = rules.filter(_is_link(rules.table)) if searched is None else searched
     apart = _apart_as_rules(pairs, rules)
     network = best_confirmed_pairs(links, _NETWORK_ITEMS)
     grid = _choose_grid(rules, baskets, network, apart, job)
     if named.audit.is_table:
-        grid = grid.without_impossible(
-            names.gather(pl.Series(grid.items, dtype=pl.Int64)).to_list()
-        )
+        grid = grid.without_impossible(named.provenance.labels, list(map(int, grid.items)))
 
     marks = representative_rows(rules.table, _MARKS)
     shown = [*findings.links, *findings.misleading, *findings.richest, *findings.examples.values()]

@@ -55,7 +55,7 @@ class RuleFacts:
     #: Whether the baskets are the rows of an attribute table.
     is_table: bool = False
     shorter_rule: ShorterRule | None = None
-    #: Whether two items are together less often than chance and basket size allow.
+    #: Whether two items are together less often than chance, by the tests of `mine_pairs`.
     apart: bool = False
 
     @classmethod
@@ -103,6 +103,8 @@ class Explanation(RuleFacts):
     log10_fisher_p: float
     log10_level: float
     survives_search: bool
+    #: The logarithm of Fisher's p in the other direction, for being together so seldom.
+    log10_apart_p: float
     #: The count that basket sizes alone predict.
     size_expected: float | None
     #: The logarithm of the customer test's p.

@@ -116,8 +116,9 @@ def heatmap(
     grid = (
         count_grid(found, chosen, Job()) if isinstance(found, Baskets) else grid_of(found, chosen)
     )
-    is_table = isinstance(found, Baskets) and found.is_table
-    return _figure(item_charts.heatmap(grid.without_impossible(chosen) if is_table else grid))
+    if isinstance(found, Baskets) and found.is_table:
+        grid = grid.without_impossible(found.labels, list(map(found.items.index, chosen)))
+    return _figure(item_charts.heatmap(grid))
 
 
 def item_frequency(baskets: BasketsLike, *, top: int = 20) -> go.Figure:

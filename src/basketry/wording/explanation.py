@@ -66,10 +66,24 @@ def _figures(rule: "Explanation") -> list[tuple[str, str, str]]:
     if rule.customers is not None and rule.top_customer_share is not None:
         remark = f"the top one has {format_share(rule.top_customer_share)} of the baskets"
         figures.append(("customers", f"{rule.customers:,}", remark))
+    return figures + _p_values(rule)
+
+
+def _p_values(rule: "Explanation") -> list[tuple[str, str, str]]:
+    """Return the figures of the tests: for a pair below its expected count, of being apart."""
+    level = _probability(rule.log10_level)
+    if len(rule.antecedent) + len(rule.consequent) == 2 and rule.count < rule.expected:
+        outcome = "so they are apart" if rule.apart else "so they are not shown to be apart"
+        if not rule.apart and rule.log10_apart_p <= rule.log10_level:
+            outcome = "it is, but they fail a further test of being apart"
+        return [
+            ("Fisher's p", _probability(rule.log10_apart_p), "for being together so seldom"),
+            ("  must be under", level, outcome),
+        ]
     outcome = "survives" if rule.survives_search else "does not survive"
-    figures += [
+    figures = [
         ("Fisher's p", _probability(rule.log10_fisher_p), "for this rule taken alone"),
-        ("  must be under", _probability(rule.log10_level), f"so it {outcome} the search"),
+        ("  must be under", level, f"so it {outcome} the search"),
     ]
     if rule.log10_customer_p is not None:
         log10_p = min(0, rule.log10_customer_p)

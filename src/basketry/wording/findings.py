@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from basketry.options.mining import APART
 from basketry.wording.templates import fill
 from basketry.wording.text import Terms, format_items, format_rule
-from basketry.wording.verdicts import SEEN
+from basketry.wording.verdicts import SEEN, verdict_phrases
 
 if TYPE_CHECKING:
     from basketry.model.findings import Finding
@@ -81,7 +82,7 @@ def tell_apart(pair: Mapping[str, Any], terms: Terms) -> Told:
 
 def apart_heading(terms: Terms) -> str:
     """Return the name for pairs that are together less than chance."""
-    return "Seldom together" if terms.is_table else "Bought apart"
+    return verdict_phrases(terms)[APART].capitalize()
 
 
 def links_heading(best_verdict: str | None) -> str:

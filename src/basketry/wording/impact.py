@@ -11,6 +11,7 @@ from basketry.wording.columns import SHARE, STANDARD_FORMATS, Formats
 from basketry.wording.money import describe_period, format_money
 from basketry.wording.results import Preview, View
 from basketry.wording.text import Terms, format_count, format_items, format_rules, format_share
+from basketry.wording.verdicts import verdict_phrases
 
 if TYPE_CHECKING:
     from basketry.model.impact import Impact
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 #: With fewer buyers, a share can be off by twenty points or more.
 FEW_CUSTOMERS = 30
 
-_NO_CAUSE = "These are associations. They do not show what a promotion or a delisting would do."
+
 _NO_CATEGORIES = Message(
     "Without categories, nothing says which items could stand in for this one, or tells its own "
     "flavours from the sales that it exposes. Give ",
@@ -34,15 +35,23 @@ _NO_CUSTOMERS = Message(
 _NAMED = 3
 _UNCONFIRMED_SHOWN = 3
 _SHOWN = (*BELIEVED, APART)
+#: How the roles are shown for a table of attributes, where nothing is bought or sold.
+_TABLE_ROLES = {
+    "exposes": "it points to",
+    "it sells": "it points to",
+    "sells it": "points to it",
+    "bought apart": "seldom together",
+}
 _Row = dict[str, Any]
 
 
 def describe_limits(provenance: "Provenance", n_customers: int | None) -> list[str]:
     """Say what these baskets cannot tell about an item."""
     if provenance.audit.is_table:
-        return [_NO_CAUSE]
+        return ["These are associations, not causes."]
     lacking = {_NO_CUSTOMERS: n_customers is None, _NO_CATEGORIES: provenance.categories is None}
-    return [*(note for note, applies in lacking.items() if applies), _NO_CAUSE]
+    no_cause = "These are associations. They do not show what a promotion or a delisting would do."
+    return [*(note for note, applies in lacking.items() if applies), no_cause]
 
 
 class ImpactView(View["Impact"]):
@@ -71,7 +80,7 @@ class ImpactView(View["Impact"]):
         """Return the findings, then the search and the number of links."""
         counts = {verdict: self.table.filter(verdict=verdict).height for verdict in _SHOWN}
         kinds = [f"{counts['confirmed']:,} confirmed", f"{counts['likely']:,} likely"]
-        kinds.append(f"{counts[APART]:,} bought apart")
+        kinds.append(f"{counts[APART]:,} {verdict_phrases(self.terms)[APART]}")
         kinds += [f"{n:,} to switch to" for n in [self.result.switches.height] if n]
         total = format_count(self.table.height, self.noun)
         return [*self.sentences(), self.describe_search(), f"{total}: {', '.join(kinds)}"]
@@ -91,7 +100,7 @@ class ImpactView(View["Impact"]):
         figures = ["share", "customers", "count", "excess", "confidence", "lift", VALUE, "verdict"]
         known = {column.name for column in rows if column.count()}
         shown = rows.select(
-            "role",
+            pl.col("role").replace(_TABLE_ROLES) if self.terms.is_table else "role",
             pl.Series("rule", format_rules(rows), pl.String),
             *dict.fromkeys(name for name in [*figures, self.settings.sort] if name in known),
         )
@@ -140,6 +149,8 @@ class ImpactView(View["Impact"]):
     def _describe_exposure(self, rows: list[_Row]) -> str:
         own = self.result
         where = "" if own.provenance.categories is None else " in other categories"
+        if not own.n_exposed and self.terms.is_table:
+            return "What it points to: no link is confirmed."
         if not own.n_exposed:
             return f"What it sells{where}: no link is confirmed, so nothing is shown to be exposed."
         exposed = [
@@ -151,7 +162,7 @@ class ImpactView(View["Impact"]):
         ]
         listed = _some(exposed, own.n_exposed)
         if self.terms.is_table:
-            return f"What it goes with, as rows beyond chance: {listed}."
+            return f"What it points to, as rows beyond chance: {listed}."
         said = f"What it sells{where}, as baskets beyond chance that a delisting exposes: {listed}."
         if own.exposed_value is None:
             return said
@@ -167,14 +178,15 @@ def _describe_siblings(rows: list[_Row]) -> str:
 
 
 def _describe_drivers(rows: list[_Row], name: str, terms: Terms) -> str:
+    heading = "What points to it" if terms.is_table else "What sells it"
     if not rows:
-        return "What sells it: no link is confirmed."
+        return f"{heading}: no link is confirmed."
     shares = [
         f"{format_items(row['antecedent'])} ({_if_likely(row)}{format_share(row['confidence'])})"
         for row in rows
     ]
     return (
-        f"What sells it: {name} is in {format_share(rows[0]['baseline'])} of all {terms.units}, "
+        f"{heading}: {name} is in {format_share(rows[0]['baseline'])} of all {terms.units}, "
         f"but in more of those with {_some(shares)}."
     )
 

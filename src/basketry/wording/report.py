@@ -13,7 +13,7 @@ from basketry.wording.findings import apart_heading, links_heading
 from basketry.wording.money import describe_period
 from basketry.wording.templates import fill
 from basketry.wording.text import Terms, format_count, name_items
-from basketry.wording.verdicts import PHRASES, SEEN, TWO_BY_TWO
+from basketry.wording.verdicts import SEEN, TWO_BY_TWO, verdict_phrases
 
 if TYPE_CHECKING:
     from basketry.analysis.study import Study
@@ -51,7 +51,7 @@ _PLAIN_MEANINGS = {
 
 def describe_verdicts(terms: Terms) -> dict[str, dict[str, str]]:
     """Return the `label` and the plain `meaning` of each verdict."""
-    labels = PHRASES | {APART: apart_heading(terms).lower()}
+    labels = verdict_phrases(terms)
     return {
         verdict: {"label": labels[verdict], "meaning": fill(meaning, terms)}
         for verdict, meaning in _PLAIN_MEANINGS.items()

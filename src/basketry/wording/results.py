@@ -96,7 +96,7 @@ class View(Generic[Shown]):
     def describe_verdicts(self, funnel: Mapping[str, int]) -> str:
         """Say how many rows got each verdict, and how many of them are in the table."""
         kept = "" if sum(funnel.values()) == self.table.height else f"; {self.table.height:,} kept"
-        return describe_funnel(funnel, self.noun) + kept
+        return describe_funnel(funnel, self.terms, self.noun) + kept
 
     def describe_cut(self, preview: Preview) -> str:
         """Say how much of the table `preview` holds, or nothing if it holds all."""

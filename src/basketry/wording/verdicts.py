@@ -60,7 +60,8 @@ MEANINGS = {
     "redundant": "Not shown to say more than a shorter rule.",
     "unproven": "Too little evidence to rule out chance, which is not the same as false.",
     "no_lift": "Together no more often than chance would put them.",
-    APART: "Together less often than chance and basket size allow.",
+    APART: "Together less often than chance and, where those are tested, basket size, "
+    "a few customers, the season and the store account for.",
 }
 
 #: For each column that a test needs, what that test rules out.
@@ -110,20 +111,26 @@ def describe_constant_items(terms: Terms, names: "pl.Series") -> str:
     )
 
 
-def describe_funnel(funnel: Mapping[str, int], noun: str = "rule") -> str:
+def verdict_phrases(terms: Terms) -> dict[str, str]:
+    """Return PHRASES as they suit the data, since nothing is bought in a table of attributes."""
+    return PHRASES | {APART: "seldom together"} if terms.is_table else PHRASES
+
+
+def describe_funnel(funnel: Mapping[str, int], terms: Terms, noun: str = "rule") -> str:
     """Say how many rules got each verdict.
 
-    >>> describe_funnel({"confirmed": 0, "redundant": 0, "unproven": 1200, "no_lift": 3})
+    >>> funnel = {"confirmed": 0, "redundant": 0, "unproven": 1200, "no_lift": 3}
+    >>> describe_funnel(funnel, Terms(is_table=False))
     '1,203 rules: 0 confirmed, 1,200 unproven, 3 with no lift'
     """
-    total = sum(funnel.values())
+    total, phrases = sum(funnel.values()), verdict_phrases(terms)
     head = format_count(total, noun)
     if not total:
         return head
     shown = [
         name for name in PHRASES if funnel.get(name) or (name == VERDICTS[0] and name in funnel)
     ]
-    return f"{head}: " + ", ".join(f"{funnel[name]:,} {PHRASES[name]}" for name in shown)
+    return f"{head}: " + ", ".join(f"{funnel[name]:,} {phrases[name]}" for name in shown)
 
 
 def why_none_confirmed(
