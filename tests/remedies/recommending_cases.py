@@ -13,6 +13,7 @@ CASES = [
     Case("recommend few.csv --have tea --each-item", _FEW),
     Case("recommend few.csv --have tea --backtest", _FEW),
     Case("recommend few.csv --seed 3", _FEW),
+    Case("recommend shop.csv --baskets shop.csv --basket customer --basket date", SHOP),
     Case("recommend few.csv --have tea --score fisher_p", _FEW),
     Case("recommend few.csv --have tea --min-confidence 0.2", _FEW),
     Case("recommend few.csv --have tea --min-confidence 0.2 --score fitted", _FEW),

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from basketry.analysis.given_rules import number_sides
+from basketry.analysis.privacy import without_customer_ids
 from basketry.errors import BasketryError
 from basketry.evidence.chance import Chance
 from basketry.evidence.details import RuleDetails, closest_shorter, examine
@@ -28,7 +29,6 @@ from basketry.mining.counting import count_rules
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.table import rule_table
 from basketry.mining.sequences.later import explain_follow_up
-from basketry.model.audit import Audit
 from basketry.model.baskets import UNKNOWN, Baskets
 from basketry.model.entries import owners_of
 from basketry.model.explanation import Example, Explanation, ShorterRule
@@ -37,7 +37,6 @@ from basketry.options.analysis import ExplainOptions
 from basketry.options.calls import takes
 from basketry.options.inputs import BasketsLike
 from basketry.reading import as_baskets
-from basketry.reading.vocabulary import visit_rank
 from basketry.wording.verdicts import describe_untested
 
 #: The work to judge a rule grows with the square of its length.
@@ -193,7 +192,7 @@ def _find_examples(
 ) -> tuple[Example, ...]:
     """Pick a small, a middling and a large basket, whatever the order of the rows."""
     rows, item_ids = np.flatnonzero(has_both), np.concatenate(sides)
-    sets, ids = baskets.rows.take(rows), None if _names_customers(baskets.audit) else baskets.ids
+    sets, ids = baskets.rows.take(rows), without_customer_ids(baskets).ids
     found = pl.DataFrame({"size": sets.sizes, "items": baskets.labels.lists(sets)}).with_columns(
         basket=None if ids is None else ids.gather(rows).cast(pl.String)
     )
@@ -206,9 +205,3 @@ def _find_examples(
         Example(basket=basket, items=sorted(items, key=lambda item: item not in own))
         for _, items, basket in shown.iter_rows()
     )
-
-
-def _names_customers(audit: Audit) -> bool:
-    """Say whether the id of a basket holds that of its customer, which no result may show."""
-    names, customer = audit.columns.get("basket", ()), audit.columns.get("customer", ())
-    return any(name in customer or visit_rank("customer", name) is not None for name in names)

@@ -138,6 +138,11 @@ class RecommendOptions(_Testing, ScoreOptions):
     baskets: BasketsLike | None = option(
         "Many baskets to make offers for.", default=None, metavar="FILE"
     )
+    customer_ids: bool = option(
+        "Name each basket by its id even where that identifies a customer. Default: such baskets "
+        "are numbered from 1.",
+        default=False,
+    )
     backtest: bool = option(
         "Hide one item of each held-out basket, and count how often it is offered.", default=False
     )

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 NO_GAIN = "On these baskets the rules are not shown to do better than offering best-sellers."
 _TOO_FEW_WEEKS = "The dates do not divide into earlier and later weeks near that share."
 RANDOM_SPLIT = f"Baskets were held out at random. {_TOO_FEW_WEEKS}"
+IDS_HIDDEN = Message(
+    "The baskets are numbered from 1, because their ids identify customers. ",
+    *("To join the offers to your own data by those ids, give ", use(customer_ids=True), "."),
+)
+
 _REASON = ("because_of", "score", "count", "confidence", "baseline", "lift", "verdict")
 _OPTIONAL = ("baseline", "count", "score")
 

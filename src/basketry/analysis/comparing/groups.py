@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from basketry.analysis.privacy import names_customers
 from basketry.errors import BasketryError, UnknownColumnError
 from basketry.kernels.arrays import Ints, Longs
 from basketry.messages import COLUMN, DATE, FILE, Message, mention, one_of, use
@@ -76,7 +77,7 @@ def form_groups(baskets: Baskets, grouping: Grouping) -> Groups:
             f"These baskets were read without the column {grouping.by!r}.",
             *("Keep it with ", use(context=grouping.by), "."),
         ) from None
-    if name in baskets.audit.columns.get("customer", ()):
+    if _identifies_customers(columns[name].rename(name), baskets):
         raise BasketryError(
             f"{name!r} names the customers, and no test can compare groups of one customer each.",
             *("Compare by a column that describes them, from ", use(customers=FILE), ". "),
@@ -93,6 +94,16 @@ def form_groups(baskets: Baskets, grouping: Grouping) -> Groups:
     else:
         names, keys = column.values.cast(pl.String), _natural_order(column.values)
     return _as_groups(column.holding(names).ordered(keys), baskets, title, name)
+
+
+def _identifies_customers(column: pl.Series, baskets: Baskets) -> bool:
+    """Say whether a column is the customer, or another id for the customer, such as an email."""
+    if column.name in baskets.audit.columns.get("customer", ()):
+        return True
+    if baskets.customers is None or not names_customers(column.name, baskets.audit):
+        return False
+    # A column called "Customer" may instead hold a few kinds of customer.
+    return bool(2 * column.n_unique() > baskets.customers.max() + 1)
 
 
 def _columns_of(baskets: Baskets, grouping: Grouping) -> dict[str, pl.Series]:

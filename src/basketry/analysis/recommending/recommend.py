@@ -59,8 +59,13 @@ def recommend(
     recommender = _recommender_of(rules, options, have)
     if have is not None:
         return recommender.for_basket(have, options.top)
-    running = {"threads": options.threads, "progress": options.progress}
-    return recommender.for_baskets(baskets, options.top, **running)  # type: ignore[arg-type]
+    return recommender.for_baskets(
+        baskets,
+        options.top,
+        customer_ids=options.customer_ids,
+        threads=options.threads,
+        progress=options.progress,
+    )
 
 
 def _is_one_basket(have: object) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from basketry.analysis.privacy import without_customer_ids
 from basketry.analysis.recommending.choosing import make_index
 from basketry.analysis.recommending.index import OfferIndex, known_items
 from basketry.analysis.recommending.saving import holds_recommender, load_index, pack_index
@@ -28,9 +29,7 @@ from basketry.options.recommending import (
 )
 from basketry.progress import Progress
 from basketry.reading import as_baskets
-from basketry.wording.recommendations import (
-    describe_unknown,
-)
+from basketry.wording.recommendations import IDS_HIDDEN, describe_unknown
 from basketry.wording.text import format_count
 
 
@@ -101,24 +100,30 @@ class Recommender:
         baskets: BasketsLike,
         top: int = DEFAULT_TOP,
         *,
+        customer_ids: bool = False,
         threads: int | None = None,
         progress: Progress | bool | None = None,
     ) -> Recommendations:
-        """Return the `top` items for each basket, which is named by its id or its number from 1."""
+        """Return the `top` items for each basket, which is named by its id or its number from 1.
+
+        An id that identifies a customer is shown only with `customer_ids`.
+        """
         with start_job(threads, progress) as job:
             baskets = as_baskets(baskets, job, "items")
             id_of = self.labels.match(baskets.labels)
             rows = known_items(baskets.rows, id_of, len(self.labels))
             offers, scores = self._index.search(rows, whole_number("top", top), job)
             row, place = np.nonzero(offers != NO_OFFER)
-            names = pl.Series(row + 1) if baskets.ids is None else baskets.ids.gather(row)
+            ids = (baskets if customer_ids else without_customer_ids(baskets)).ids
+            names = pl.Series(row + 1) if ids is None else ids.gather(row)
             picks = offers[row, place].astype(np.uint32)
             table = job.run(lambda: self._offers[picks], "Building the table")
         provenance = self._index.provenance
         table.insert_column(1, pl.Series("score", scores[row, place], nan_to_null=True))
+        notes = describe_unknown(baskets.labels.names.filter(id_of == len(self.labels)), provenance)
         return self._result(
             pl.DataFrame({"basket": names, "rank": place + 1}).hstack(table),
-            describe_unknown(baskets.labels.names.filter(id_of == len(self.labels)), provenance),
+            notes if ids is baskets.ids else (IDS_HIDDEN, *notes),
             provenance.also_from(baskets.provenance),
         )
 

@@ -87,11 +87,11 @@ def _public_name(file: str) -> str:
 
 def _public_value(name: str, value: object, audit: "Audit") -> object:
     """Return an option's value, or a stand-in where it may hold a path or a customer's id."""
+    from basketry.analysis.privacy import mentions_customers
+
     if name in ("catalog", "customers"):
         return _public_name(str(value))
-    columns = [column.casefold() for column in audit.columns.get("customer", ())]
-    names_customer = any(column in str(value).casefold() for column in columns)
-    if name == "query" or (name in ("where", "derive") and names_customer):
+    if name == "query" or (name in ("where", "derive") and mentions_customers(str(value), audit)):
         return Placeholder(name.upper())
     return value
 
