@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from basketry.analysis.given_rules import number_sides
-from basketry.analysis.privacy import without_customer_ids
 from basketry.errors import BasketryError
 from basketry.evidence.chance import Chance
 from basketry.evidence.details import RuleDetails, closest_shorter, examine
@@ -37,6 +36,7 @@ from basketry.options.analysis import ExplainOptions
 from basketry.options.calls import takes
 from basketry.options.inputs import BasketsLike
 from basketry.reading import as_baskets
+from basketry.reading.privacy import without_customer_ids
 from basketry.wording.verdicts import describe_untested
 
 #: The work to judge a rule grows with the square of its length.

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from basketry.model.baskets import Baskets
+from basketry.reading.privacy import without_customer_ids
 from basketry.reading.vocabulary import role_of
 
 _QUANTILES = {"least": 0, "25%": 0.25, "median": 0.5, "75%": 0.75, "99%": 0.99, "most": 1}
@@ -26,7 +27,8 @@ def overview(baskets: Baskets, top: int = 10) -> dict[str, Any]:
     giant_from = max(_GIANT_SIZE, _GIANT_RATIO * spread["median"])
     giants = np.flatnonzero(sizes >= giant_from)
     largest = giants[np.argsort(-sizes[giants], kind="stable")[:top]]
-    ids = (largest + 1).tolist() if baskets.ids is None else baskets.ids[largest].to_list()
+    shown = without_customer_ids(baskets).ids
+    ids = (largest + 1).tolist() if shown is None else shown[largest].to_list()
     return {
         "baskets": len(baskets),
         "items": len(names),

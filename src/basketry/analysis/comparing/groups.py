@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.analysis.privacy import names_customers
 from basketry.errors import BasketryError, UnknownColumnError
 from basketry.kernels.arrays import Ints, Longs
 from basketry.messages import COLUMN, DATE, FILE, Message, mention, one_of, use
@@ -17,6 +16,7 @@ from basketry.reading.cleaning import fold_names
 from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column, encode
 from basketry.reading.dates import parse_clocks, parse_dates, parse_times
+from basketry.reading.privacy import names_customers
 from basketry.reading.values import without_missing
 from basketry.reading.vocabulary import role_of, visit_rank
 

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from basketry.analysis.privacy import without_customer_ids
 from basketry.analysis.recommending.choosing import make_index
 from basketry.analysis.recommending.index import OfferIndex, known_items
 from basketry.analysis.recommending.saving import holds_recommender, load_index, pack_index
@@ -29,6 +28,7 @@ from basketry.options.recommending import (
 )
 from basketry.progress import Progress
 from basketry.reading import as_baskets
+from basketry.reading.privacy import without_customer_ids
 from basketry.wording.recommendations import IDS_HIDDEN, describe_unknown
 from basketry.wording.text import format_count
 

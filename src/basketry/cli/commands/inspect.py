@@ -22,12 +22,11 @@ class InspectOutput(AsJson):
 
 def inspect(files: Files, output: InspectOutput, reading: ReadOptions) -> None:
     """Show how a file is read, what became of its rows, and what the baskets look like."""
-    from basketry.analysis.privacy import without_customer_ids
     from basketry.reading.overview import overview
     from basketry.wording.audit import describe_size
 
     baskets = read_quietly(files, reading)
-    facts = overview(without_customer_ids(baskets), output.top)
+    facts = overview(baskets, output.top)
     if output.json:
         console.say(json.dumps(facts, indent=2))
         return

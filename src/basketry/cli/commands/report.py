@@ -87,7 +87,7 @@ def _public_name(file: str) -> str:
 
 def _public_value(name: str, value: object, audit: "Audit") -> object:
     """Return an option's value, or a stand-in where it may hold a path or a customer's id."""
-    from basketry.analysis.privacy import mentions_customers
+    from basketry.reading.privacy import mentions_customers
 
     if name in ("catalog", "customers"):
         return _public_name(str(value))
