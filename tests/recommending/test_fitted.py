@@ -40,6 +40,26 @@ def test_two_weak_rules_beat_one_stronger_rule():
     assert bk.recommend(sales, ["brie"], top=1).table["item"].item() == "beer"
 
 
+def test_an_item_is_not_offered_with_one_that_it_never_meets(tmp_path):
+    table = bk.datasets.attribute_table(3_000, n_columns=12, n_values=3, noise=0.6)
+    rows = [[f"{name} {value}" for name, value in row.items()] for row in table.to_dicts()]
+    counts = Counter(item for row in rows for item in row)
+    met = {(one, other) for row in rows for one in row for other in row}
+    recommender = bk.Recommender(rows)
+    saved = bk.Recommender(bk.write(recommender, tmp_path / "recommender.parquet"))
+    for row in rows[:20]:
+        ruled_out = {
+            item
+            for item in counts
+            for held in row[1:]
+            if (held, item) not in met and counts[held] * counts[item] >= 20 * len(rows)
+        }
+        assert len(ruled_out) > 5
+        for each in (recommender, saved):
+            offered = each.for_basket(row[1:], top=len(counts)).table["item"]
+            assert set(offered) == counts.keys() - ruled_out - set(row[1:])
+
+
 def test_two_items_say_what_neither_says_alone():
     trios = [["a", "b", "x"], ["a", "c", "y"], ["d", "b", "y"], ["d", "c", "x"]]
     offers = bk.recommend(trios * 50, baskets=[trio[:2] for trio in trios], top=1).table

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job
-from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Floats, Ids, Ints, Longs
 from basketry.kernels.switching import Histories, Scratch, Switches, share_out
 from basketry.model.baskets import UNKNOWN, Baskets
-from basketry.model.entries import starts_run
+from basketry.model.entries import sets_of_keys, starts_run
 
 _STAGE = "Following customers"
 _SWITCHES_AT_ONCE = 1 << 18
@@ -92,8 +92,7 @@ def _list_histories(baskets: Baskets, customers: Ints, item_ids: Ids, weights: L
     keys, items, rows = keys.take(order), items.take(order), rows.take(order)
     is_start = starts_run(keys)
     holding = np.sort(items.astype(np.int64) << 32 | np.cumsum(is_start) - 1)
-    holding = holding[starts_run(holding)]
-    by_item = Sets(offsets_of(np.bincount(holding >> 32, None, n_items)), holding.astype(np.uint32))
+    by_item = sets_of_keys(holding[starts_run(holding)], n_items)
     return Histories(np.append(np.flatnonzero(is_start), len(keys)), items, rows, weights, by_item)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets
+from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, offsets_of
 
 
 def singletons(item_ids: Ids) -> Sets:
@@ -16,6 +16,21 @@ def entry_keys(offsets: Longs, item_ids: NDArray[np.integer]) -> Longs:
     keys: Longs = np.repeat(np.arange(len(offsets) - 1) << 32, np.diff(offsets))
     keys += item_ids
     return keys
+
+
+def sets_of_keys(keys: Longs, n_sets: int) -> Sets:
+    """Return the sets whose `entry_keys` these are. The keys must be sorted."""
+    return Sets(offsets_of(np.bincount(keys >> 32, minlength=n_sets)), keys.astype(np.uint32))
+
+
+def sets_of_pairs(owners: NDArray[np.integer], members: NDArray[np.integer], n_sets: int) -> Sets:
+    """Put each of `members` in the set whose number is beside it in `owners`.
+
+    >>> sets = sets_of_pairs(np.array([2, 0, 2]), np.array([9, 7, 8]), 3)
+    >>> sets.offsets.tolist(), sets.item_ids.tolist()
+    ([0, 1, 1, 3], [7, 8, 9])
+    """
+    return sets_of_keys(np.sort(owners.astype(np.int64) << 32 | members), n_sets)
 
 
 def places_in(sets: Sets) -> Longs:

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from basketry.jobs import Job, spans
-from basketry.kernels.arrays import Floats, Ids, Ints, Sets, offsets_of
+from basketry.kernels.arrays import Floats, Ids, Ints, Sets
 from basketry.kernels.recommending.best_rule import NO_OFFER
 from basketry.mining.database import rising
 from basketry.mining.guard import check_memory
 from basketry.model.categories import number_categories
-from basketry.model.entries import entry_keys
+from basketry.model.entries import entry_keys, sets_of_keys
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
 from basketry.model.recommendations import BEST_SELLER, RULE
@@ -100,8 +100,7 @@ class OfferIndex(ABC):
         keys = np.union1d(
             entry_keys(*baskets), entry_keys(added.offsets[baskets.offsets], added.item_ids)
         )
-        sizes = np.bincount(keys >> 32, minlength=baskets.n_sets)
-        return Sets(offsets_of(sizes), keys.astype(np.uint32))
+        return sets_of_keys(keys, baskets.n_sets)
 
 
 def known_items(baskets: Sets, id_of: Ids, n_items: int) -> Sets:

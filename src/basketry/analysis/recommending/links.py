@@ -30,6 +30,7 @@ from basketry.kernels.recommending.links import (
 from basketry.kernels.recommending.scoring import N_STRENGTHS, Links
 from basketry.kernels.recommending.shortlist import Shortlist, Singles
 from basketry.model.baskets import MAX_BASKETS, Baskets
+from basketry.model.entries import sets_of_pairs
 from basketry.model.provenance import Provenance
 
 STAGE = "Fitting the score"
@@ -46,10 +47,13 @@ _SHORTLIST_FACTOR = 300
 _LEAST_BOOST_COUNT = 3
 _FINEST_WEIGHT = 4096
 _TASK_ENTRIES = 1 << 15
+#: Two of this many commonest items rule each other out if they never meet, although chance would
+#: put them in this many baskets. Luck does that to about one pair in 500 million.
+_N_EXCLUSIVE, _LEAST_EXPECTED = 1024, 20
 
 
 class CountedLinks(NamedTuple):
-    """The links of each item. The last four fields are those of `Links`."""
+    """The links of each item. The last five fields are those of `Links`."""
 
     targets: Sets
     #: The baskets that hold both items of each link.
@@ -58,6 +62,7 @@ class CountedLinks(NamedTuple):
     boosts: Boosts
     traits: Singles
     head_starts: Singles
+    never_with: Sets
 
     @property
     def sources(self) -> Ids:
@@ -80,6 +85,7 @@ class CountedLinks(NamedTuple):
             self.traits,
             self.head_starts,
             best_sellers,
+            self.never_with,
         )
 
 
@@ -145,7 +151,18 @@ class LinkFinder:
             boosts=self._boosts(sales, links, confidences),
             traits=traits,
             head_starts=np.exp(traits[:, 0]) * np.float32(3 * _SHORTLIST_FACTOR),
+            never_with=self._never_together(item_counts, n_baskets),
         )
+
+    def _never_together(self, item_counts: Longs, n_baskets: int) -> Sets:
+        """Return for each item the common items that the last search never found beside it."""
+        row_starts = offsets_of(np.arange(min(self._n_linked, _N_EXCLUSIVE)))
+        cells = np.flatnonzero(self._pair_weights[: row_starts[-1]] == 0)
+        rarer = np.searchsorted(row_starts, cells, side="right") - 1
+        commoner = cells - row_starts[rarer]
+        is_sure = item_counts[rarer] * item_counts[commoner] >= _LEAST_EXPECTED * n_baskets
+        rarer, commoner = rarer[is_sure], commoner[is_sure]
+        return sets_of_pairs(np.append(rarer, commoner), np.append(commoner, rarer), self._n_items)
 
     def _whole_numbers(self, shares: Floats) -> Longs:
         """Turn numbers up to 1 into whole ones, whose sum over the baskets fits in a tally."""

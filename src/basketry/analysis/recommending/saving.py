@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from basketry.analysis.holdings import entries_of
 from basketry.analysis.recommending.best_rule import BestRuleIndex
 from basketry.analysis.recommending.fitted import FittedIndex
 from basketry.analysis.recommending.index import OfferIndex
@@ -15,6 +16,7 @@ from basketry.kernels.recommending.boosts import MAX_BOOSTS, Boosts
 from basketry.kernels.recommending.links import MAX_LINKS
 from basketry.kernels.recommending.scoring import N_FEATURES, N_STRENGTHS, N_TRAITS
 from basketry.model import saved, sealed
+from basketry.model.labels import list_column
 from basketry.model.provenance import Provenance
 from basketry.model.results import Rules
 from basketry.model.settings import Settings
@@ -25,14 +27,15 @@ _HOLDS = "recommender"
 _NUMBERS = [f"number_{place}" for place in range(N_STRENGTHS)]
 _BOOSTED = [f"boosted_{place}" for place in range(MAX_BOOSTS)]
 _GAINS = [f"gain_{place}" for place in range(MAX_BOOSTS)]
-_OWN_COLUMNS = ("source_id", "target_id", "count", *_NUMBERS, *_BOOSTED, *_GAINS)
+_OWN_COLUMNS = ("source_id", "target_id", "count", *_NUMBERS, *_BOOSTED, *_GAINS, "never_with")
 
 
 def pack_index(index: OfferIndex) -> bytearray:
     """Return the file that `load_index` reads.
 
     The fitted score's table has a row for each link, whose numbers are its strengths. A row with no
-    `source_id` follows for each item, whose numbers are its traits and its head start.
+    `source_id` follows for each item, whose numbers are its traits and its head start, and which
+    lists the items that it is `never_with`.
     """
     if isinstance(index, BestRuleIndex):
         table, weights = index.rules.table, []
@@ -50,7 +53,10 @@ def pack_index(index: OfferIndex) -> bytearray:
         )
         numbers = np.column_stack([links.traits, links.head_starts])
         of_items = pl.from_numpy(numbers, _NUMBERS[: N_TRAITS + 1], orient="row")
-        of_items = of_items.with_columns(target_id=np.arange(len(numbers), dtype=np.uint32))
+        of_items = of_items.with_columns(
+            target_id=np.arange(len(numbers), dtype=np.uint32),
+            never_with=list_column(*links.never_with),
+        )
         table = pl.concat([of_links, of_items], how="diagonal")
     facts = {
         "holds": _HOLDS,
@@ -91,7 +97,12 @@ def _fitted_index(
         return np.array(rows.select(names).to_numpy(), dtype, order="C").reshape(shape)
 
     sources, targets = (array(of_links, [name], np.uint32, -1) for name in _OWN_COLUMNS[:2])
-    if np.any(np.maximum(sources, targets) >= n_items):
+    lists = of_items["never_with"]
+    never_with = Sets(
+        offsets_of(lists.list.len().fill_null(0).to_numpy()),
+        np.array(entries_of(lists), np.uint32),
+    )
+    if any(np.any(item_ids >= n_items) for item_ids in (sources, targets, never_with.item_ids)):
         raise ValueError("a link has an unknown item")
     sizes = np.bincount(sources, minlength=n_items)
     if np.any(sizes > MAX_LINKS):
@@ -106,6 +117,7 @@ def _fitted_index(
         boosts=Boosts(boosted, array(of_links, _GAINS, np.float32, -1, MAX_BOOSTS)),
         traits=array(of_items, _NUMBERS[:N_TRAITS], np.float32, n_items, N_TRAITS),
         head_starts=array(of_items, [_NUMBERS[N_TRAITS]], np.float32, n_items),
+        never_with=never_with,
     )
     weights = np.array(facts["weights"], np.float64).reshape(2, N_FEATURES)
     index = FittedIndex(links, weights, provenance, settings, fallback=bool(facts["fallback"]))

@@ -16,7 +16,8 @@ N_SUMS = N_STRENGTHS + 1
 N_FEATURES = N_SUMS + N_TRAITS
 #: A gain in confidence below which a boost says little.
 _WEAK_GAIN = 0.1
-_HELD = -1
+#: In place of a slot: the basket has the item, or has one that is never bought with it.
+_HELD, _RULED_OUT = -1, -2
 
 
 class Links(NamedTuple):
@@ -34,6 +35,8 @@ class Links(NamedTuple):
     #: What an item's sales add to its claim to be shortlisted, and the items in that order.
     head_starts: Singles
     best_sellers: Ids
+    #: For each item, the items that are never bought with it, and so are not offered with it.
+    never_with: Sets
 
 
 class Limits(NamedTuple):
@@ -75,7 +78,7 @@ def describe_candidates(
             item_ids[row, place] = space.shortlist.item_ids[place]
             for feature in range(N_FEATURES):
                 out[row, feature, place] = space.features[place, feature]
-        _clear(limits, basket, space, n_met)
+        _clear(links, limits, basket, space, n_met)
 
 
 @kernel
@@ -114,7 +117,7 @@ def score_baskets(
         for place in range(min(n_listed, offers.shape[1])):
             offers[row, place] = _number_offer(links, basket, listed.item_ids[place], space)
             scores[row, place] = np.exp(listed.keys[place] - listed.keys[0]) / total
-        _clear(limits, basket, space, n_met)
+        _clear(links, limits, basket, space, n_met)
 
 
 @step
@@ -146,6 +149,7 @@ def _shortlist(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> 
 def _add_links(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> int:
     """Sum the strengths of the basket's links for each item that it lacks, and count the items."""
     n_met = 0
+    _mark_never_with(links, basket, space.slots, _RULED_OUT)
     for source in basket:
         space.slots[source], space.is_group_held[limits.groups[source]] = _HELD, True
     for source in basket:
@@ -226,7 +230,16 @@ def _number_offer(links: Links, basket: Ids, item_id: np.uint32, space: ScoreSpa
 
 
 @step
-def _clear(limits: Limits, basket: Ids, space: ScoreSpace, n_met: int) -> None:
+def _mark_never_with(links: Links, basket: Ids, slots: Ints, mark: int) -> None:
+    offsets, item_ids = links.never_with
+    for source in basket:
+        for item_id in item_ids[offsets[source] : offsets[source + 1]]:
+            slots[item_id] = mark
+
+
+@step
+def _clear(links: Links, limits: Limits, basket: Ids, space: ScoreSpace, n_met: int) -> None:
+    _mark_never_with(links, basket, space.slots, 0)
     for item_id in space.met[:n_met]:
         space.slots[item_id] = 0
     for source in basket:

@@ -9,7 +9,7 @@ from basketry.kernels.sequences import stack as kernels
 from basketry.kernels.sequences.stack import Projection
 from basketry.kernels.workspace import Records
 from basketry.mining.sequences.histories import Histories
-from basketry.model.entries import starts_run
+from basketry.model.entries import sets_of_keys, starts_run
 
 
 class Purchases(NamedTuple):
@@ -77,6 +77,4 @@ def purchases_by_visit(top: Projection, n_visits: int) -> Sets:
         keys.append((starts + places) << 32 | numbers)
         words = words & (words - np.uint64(1))
         starts, numbers, words = starts[words != 0], numbers[words != 0], words[words != 0]
-    by_visit = np.sort(np.concatenate(keys))
-    sizes = np.bincount(by_visit >> 32, minlength=n_visits)
-    return Sets(offsets_of(sizes), by_visit.astype(np.uint32))
+    return sets_of_keys(np.sort(np.concatenate(keys)), n_visits)
