@@ -27,6 +27,9 @@ COLUMNS = {
     "code": lambda n, line, name: f"A{NAMES.index(name)}",
     "late gaps": lambda n, line, name: f"A{NAMES.index(name)}" * (n < 300 or name != "Soup"),
     "group": lambda n, line, name: ["Food", "Drink"][NAMES.index(name) % 2],
+    "letters": lambda n, line, name: "".join(random.Random(n).choices("ABCDEFGH", k=9)),
+    "tags": lambda n, line, name: ["new|sale", "sale", "new"][n % 3],
+    "no notes": lambda n, line, name: "[]",
     "empty": lambda n, line, name: "",
     "qty": lambda n, line, name: 1 + (n + line) % 7 // 5,
     "price": lambda n, line, name: f"{len(name)}.50",
@@ -51,6 +54,7 @@ EXPORTS = [
     "Номер заказа=order,Товар=name,Цена=price",
     "注文番号=order,商品コード=code,商品名=name",
     "Pvm=day,Kuitti=order,Rivi=line,Tuote=name,Ryhmä=group,Kpl=qty,Hinta=price,Myyjä=cashier",
+    "a=letters,b=cashier,c=name",
     "a=token,b=cashier,c=name,d=whole price",
 ]
 
@@ -185,3 +189,42 @@ def test_two_files_whose_numbers_both_start_at_one_are_asked_about(write, scope)
 def test_customers_with_dates_under_an_unknown_name_are_asked_about(read_text):
     text = export("t_dat=day,customer_id=buyer,article_id=code")
     assert choices(read_text, text)[0] == {"basket": ["customer_id", "t_dat"], "item": "article_id"}
+
+
+TAGGED = [
+    "Name=hash,Created at=day,Lineitem name=name,Tags=tags,Note Attributes=no notes",
+    "Numer=order,Nimi=name,Tagit=tags,Hinta=price",
+    "Order Reference=hash,Order Lines/Product=name,Tags=tags",
+]
+
+
+@pytest.mark.parametrize("spec", TAGGED)
+def test_a_column_of_tags_does_not_hide_order_lines(read_text, spec):
+    assert bag(read_text(export(spec))) == bag(BASKETS)
+
+
+@pytest.mark.parametrize("key", ["hash", "token", "letters"])
+def test_shuffled_lines_under_unknown_names_are_no_table(read_text, key):
+    draw = random.Random(1)
+    goods = [f"{size} {name}" for name in NAMES for size in ("small", "large")]
+    baskets = [draw.sample(goods, draw.randint(1, 4)) for _ in range(200)]
+    lines = [(n, 0, name) for n, basket in enumerate(baskets) for name in basket]
+    draw.shuffle(lines)
+    text = export(f"a={key},b=name,c=cashier", lines)
+    assert bag(read_text(text, **choices(read_text, text)[0])) == bag(baskets)
+
+
+def test_the_code_of_a_product_is_no_basket_in_lines_sorted_by_product(read_text):
+    lines = [(n, 0, name) for name in NAMES for n in range(len(name), 12 + len(name))]
+    text = export("a=order,SKU=code,b=whole price,c=buyer", lines)
+    assert choices(read_text, text)[0]["basket"] != "b"
+
+
+def test_a_header_may_start_like_a_comment(read_text):
+    assert bag(read_text(export("# de venta=order,Producto=name"))) == bag(BASKETS)
+    assert counts(read_text("# fig,oat and so on\nfig,oat\nfig\n")) == {"fig": 2, "oat": 1}
+
+
+def test_a_time_of_day_is_no_order_number(read_text):
+    text = "Tid,Kvittonummer,Produkt\n10:15,1,fig\n10:15,1,oat\n10:15,2,fig\n10:16,3,oat\n"
+    assert sets(read_text(text)) == [{"fig", "oat"}, {"fig"}, {"oat"}]

@@ -7,29 +7,20 @@ from typing import NamedTuple
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 from basketry.kernels.arrays import Longs
-from basketry.messages import FILE, Message, mention, omit, use
+from basketry.messages import FILE, Message, use
 from basketry.model.audit import Audit
 from basketry.options.reading import ReadOptions
 from basketry.reading.column_names import find_column, with_names
 from basketry.reading.columns import Column
-from basketry.reading.detection import find_layout
+from basketry.reading.detection import LAYOUTS, check_options, find_layout
 from basketry.reading.expressions import Formula, parse_definitions
-from basketry.reading.layouts import lines, lists, long, onehot, table
 from basketry.reading.layouts.plan import Entries, Plan, ReadMore, find_id, pooled_entries
 from basketry.reading.naming import Naming, name_items, name_levels
 from basketry.reading.sources.scan import TableSource
 from basketry.reading.values import refuse_rounded_codes
 from basketry.reading.visits import Purpose, Visits, pick_visits
 
-_LAYOUTS = {"long": long, "lines": lines, "lists": lists, "onehot": onehot, "table": table}
 _MAY_BE_PICKED = ("basket", "item", "name", "quantity", "customer", "time", "store")
-_LAYOUTS_FOR_OPTION = {
-    "item": ("long", "lists"),
-    "quantity": ("long",),
-    "revenue": ("long",),
-    "columns": ("lines", "onehot", "table"),
-    "bins": ("table",),
-}
 
 
 class Named(NamedTuple):
@@ -192,14 +183,9 @@ class Recipe:
 
 
 def _first_plan(source: TableSource, layout: str, options: ReadOptions) -> Plan:
-    for option, layouts in _LAYOUTS_FOR_OPTION.items():
-        if getattr(options, option) and layout not in layouts:
-            fact = f" is for the layout {' or '.join(layouts)}, not {layout}."
-            raise BasketryError(
-                Message("The option ", mention(option), fact), "Leave out ", omit(option), "."
-            )
+    check_options(layout, options)
     if not source.origin.layout:
-        plan: Plan = _LAYOUTS[layout].plan(source.sample, options, source.origin)
+        plan: Plan = LAYOUTS[layout].plan(source.sample, options, source.origin)
         return plan
     has_no_id = options.basket or source.origin.lists_customers
     row_id = None if has_no_id else find_id(source.sample.apart_from(options.roles))

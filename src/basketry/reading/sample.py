@@ -112,6 +112,14 @@ class Profile:
         """Whether the values are numbers with fractions, as sums of money are."""
         return any(map(_AMOUNT.fullmatch, self.distinct)) and self.is_numbers
 
+    @cached_property
+    def is_codes(self) -> bool:
+        """Whether the values are codes, such as "17", "A-17" or "XKBKNABJK"."""
+        is_token = len(set(map(len, self.distinct))) == 1 and self.is_long
+        if is_token and all(cell.isupper() and cell.isalnum() for cell in self.distinct):
+            return True
+        return mostly(map(CODE.fullmatch, self.distinct)) and not (self.is_dates or self.is_amounts)
+
     @property
     def is_title(self) -> bool:
         """Whether the column's name says that it names something."""
@@ -131,9 +139,12 @@ class Profile:
     def has_short_runs(self) -> bool:
         """Whether codes come a few rows at a time, as the numbers of orders do."""
         is_short = len(self.filled) / 15 < len(self.distinct) < len(self.filled)
-        if not is_short or not self.is_in_runs or self.is_dates or self.is_amounts:
-            return False
-        return mostly(map(CODE.fullmatch, self.distinct))
+        return (
+            is_short
+            and 2 * len(self.filled) > len(self.cells)
+            and self.is_in_runs
+            and self.is_codes
+        )
 
     @cached_property
     def column(self) -> Column:
@@ -211,6 +222,12 @@ class Sample:
         """Whether there are several columns, and nearly every row reaches the last."""
         return len(self.names) > 1 and mostly(len(row) == len(self.names) for row in self.rows)
 
+    @cached_property
+    def has_columns(self) -> bool:
+        """Whether a cell's place in its row could have a meaning, which it has not in a basket."""
+        is_spaced = self.separator == " " and len(self.names) > 2
+        return self.has_header or (self.is_rectangular and len(self.rows) > 1 and not is_spaced)
+
     def apart_from(self, names: Container[object]) -> list[Profile]:
         """Return the columns that are not among `names`, and that have a name or a value."""
         return [c for c in self.profiles if c.name not in names and (c.distinct or c.role != "id")]
@@ -256,6 +273,33 @@ def repeat_in_rows(columns: Sequence[Profile], share: float = 0.3) -> bool:
     rows = zip(*(column.cells for column in columns), strict=True)
     filled = ([cell for cell in row if cell and cell not in MISSING] for row in rows)
     return mostly((len(set(cells)) < len(cells) for cells in filled), share)
+
+
+def keep_apart(columns: Sequence[Profile]) -> bool:
+    """Say whether each column has values of its own, which turn up in many combinations."""
+    sizes = sorted(len(column.distinct) for column in columns)
+    if len(sizes) < 2 or sizes[-2] < 2 or len(columns[0].cells) < 5:
+        return False
+    n_shared = sum(sizes) - len(set().union(*(column.distinct for column in columns)))
+    n_repeats = sum(len(column.filled) for column in columns) - sum(sizes)
+    n_combinations = len(set(zip(*(column.cells for column in columns), strict=True)))
+    is_varied = sizes[-1] < n_combinations or sizes[-1] >= FEWEST_ROWS
+    return is_varied and n_repeats > 4 * n_shared and not share_values(columns)
+
+
+def columns_differ(columns: Sequence[Profile]) -> bool:
+    """Say whether each column seems to have its own meaning, as the places in a basket do not."""
+    if not columns or (n_rows := len(columns[0].cells)) <= 3:
+        return False
+    # A basket may follow its id or its date.
+    first, *rest = columns
+    if not (first.is_dates or (first.is_unique and first.is_codes)):
+        rest.append(first)
+    kinds = {(column.is_numbers, column.is_dates) for column in rest if column.distinct}
+    has_fractions = any("." in "".join(c.distinct) for c in rest if c.is_numbers)
+    is_survey = repeat_in_rows(columns, 0.3 if n_rows > 10 else 0.8)
+    is_apart = keep_apart(rest if len(rest) > 1 else columns)
+    return len(kinds) > 1 or has_fractions or is_survey or is_apart
 
 
 def pieces_move(lists: list[list[str]]) -> bool:

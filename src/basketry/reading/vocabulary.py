@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 # Names are matched in lower case, without accents, spaces or punctuation.
 _ID = (
     r"(?:id|ids|no|nr|num|number|numero|nummer|numer|nro|n|key|code|cod|codigo|codice|kod|kode"
-    r"|ref|reference|uuid|номер|код|番号|コード|编号|号)"
+    r"|ref|reference|uuid|номер|код|番号|コード|编号|号|번호|코드|szam)"
 )
 _OF = rf"(?:{_ID}(?:de|del|dela|di|do|da|du|d)?)?"
 _BASKET = (
@@ -15,22 +15,22 @@ _BASKET = (
     r"|bill|session|visit|trip|document|bestell(?:ung|ing)?|beleg|bon|kassa?bon|kassenbon|rechnung"
     r"|auftrag|commande|facture|pedido|factura|fatura|venta|venda|cupom|ordine|scontrino|fattura"
     r"|factuur|ordre|kvitto|faktura|zamowieni[ae]|paragonu?|objednavk[ay]|siparis|fis|transaksi"
-    r"|pesanan|заказа?|чека?|注文|伝票|取引|订单)s?"
+    r"|pesanan|comanda|tilaus|kuitti|rendeles|заказа?|чека?|注文|受注|伝票|取引|订单|주문)s?"
 )
 _ITEM = (
-    r"(?:line|menu)?(?:item|product|prod|article|sku|stock|goods|merchandise|artikel|produktu?|ware"
-    r"|produit|producto|produto|prodotto|articulo|articolo|artigo|vare|towaru?|urun|produk|barang"
-    r"|товара?|商品)"
+    r"(?:line|menu|orderlines?)?(?:item|product|prod|article|sku|stock|goods|merchandise|artikel"
+    r"|produktu?|ware|produit|producto|produto|prodotto|articulo|articolo|artigo|vare|towaru?|urun"
+    r"|produk|barang|produs|tuote|товара?|商品|상품)"
 )
-_NAME = r"(?:name|title|desc|description|nom|nombre|nome|naam|navn|namn|nazwa|nama|adi|名|名称)"
+_NAME = r"(?:name|title|desc|description|nom|nombre|nome|naam|navn|namn|nazwa|nama|adi|名|名称|명)"
 _QUANTITY = (
     r"(?:qty|quantity|quantities|units|pcs|pieces|menge|anzahl|stuck|aantal|antall?|qte|qta|qtde?"
     r"|quantit[ea]|cantidad|cant|quantidade|unidades|ilosc|mnozstvi|maara|adet|miktar|количество"
-    r"|колво|数量|수량)"
+    r"|колво|anz|cantitate|mennyiseg|ποσοτητα|soluong|数量|個数|수량)"
 )
 _SOLD = (
-    r"(?:line|items?|lineitem|order|product|sales?|net|total|invoice|billing|purchase"
-    r"|sold|ordered|shipped|purchased|bought|invoiced|billed)"
+    r"(?:line|items?|lineitem|order(?:lines?)?|product|sales?|net|total|invoice|billing|purchase"
+    r"|sold|ordered|shipped|purchased|bought|invoiced|billed|comprada|vendida|购买)"
 )
 _CUSTOMER = (
     r"(?:customer|cust|member|user|client|household|hshd|shopper|buyer|loyalty(?:card)?|kunden?"
@@ -49,7 +49,7 @@ _SALE = rf"(?:{_BASKET}|sales?|purchased?|created?|creation|placed|sold|event|bu
 # The first pattern that fits a name gives its role.
 _ROLES = {
     "list": rf"{_ITEM}(?:s|lists?|sets?|names|ids|codes)(?:bought|purchased)?|purchases|contents",
-    "basket": rf"{_OF}{_BASKET}{_ID}?|(?:sales?|purchase|check){_ID}|tid",
+    "basket": rf"{_OF}{_BASKET}{_ID}?|(?:sales?|purchase|check){_ID}|tid|ordername",
     "line": r"(?:order)?lines?(?:items?)?(?:id|no|nr|number)|orderitemid",
     "item": rf"(?:{_OF}|{_NAME}(?:du|del?|do)?){_ITEM}(?:s?(?:{_ID}|{_NAME}|sku)|bought|purchased"
     r"|sold)?|description|ean|upc|gtin|barcode|plu|asin|isbn|material|(?:artikel)?bezeichnung"

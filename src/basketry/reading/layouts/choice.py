@@ -22,6 +22,7 @@ from basketry.reading.sample import CODE, Profile, mostly
 from basketry.reading.values import as_labels, parse_numbers, without_missing
 from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_code, visit_rank
 
+MOST_CHOICES = 8
 #: Pairs of columns are compared on about this many rows, taken from all over the input.
 _ROWS_COMPARED = 20_000
 #: A column that is named as the item needs only to vary within the baskets of the first rows.
@@ -138,29 +139,45 @@ class Candidate:
         return KeyRank.ID if repeats and (role == "id" or key.is_id()) else KeyRank.POSSIBLE
 
     @property
+    def has_gaps(self) -> bool:
+        """Whether more than a few stray rows have no value."""
+        return self.n_filled < 0.995 * self.n_rows
+
+    @property
     def repeats(self) -> bool:
         """Whether any value is in two rows."""
         return self.n_filled > len(self.is_blank) or self.n_distinct < self.n_filled
 
-    def is_id(self) -> bool:
-        """Say whether there are many values that repeat as order numbers do, in any order."""
+    @cached_property
+    def repeats_like_ids(self) -> bool:
+        """Whether there are many values, each in a few rows, that are no measures or dates."""
         values, role = self._given.values, self.profile.role
         is_measure = values.dtype.is_float() or values.dtype.is_decimal()
-        is_named = role in ("basket", "customer") or (
-            role in (None, "id") and is_id_name(self.name)
-        )
-        if len(values) <= _FEW_VALUES or is_measure or not (is_named or role is None):
+        if (
+            len(values) <= _FEW_VALUES
+            or is_measure
+            or role not in (None, "id", "basket", "customer")
+        ):
             return False
-        if not is_named and self.profile.serial_prefix is None:
+        if not (is_id_name(self.name) or self.profile.is_codes) or self.n_distinct <= _FEW_VALUES:
             return False
         most = np.inf if role in ("basket", "customer") else 100
-        n_rows = self.n_filled / max(1, self.n_distinct)
-        if self.n_distinct <= _FEW_VALUES or not (1 if role == "basket" else 1.5) < n_rows < most:
+        return (1 if role == "basket" else 1.5) < self.n_filled / self.n_distinct < most
+
+    def never_repeats(self, other: "Candidate") -> bool:
+        """Say whether rows with the same value here hardly ever share a word of `other`."""
+        if other is self or len(other.column.values) <= _FEW_VALUES or not other.profile.is_words:
             return False
-        if is_named:
-            return True
+        variety, n_compared = self.variety_of(other)
+        is_recurring = other.n_filled > 1.5 * other.n_distinct
+        return is_recurring and variety >= 0.98 and n_compared >= 2 * _FEW_ROWS
+
+    def is_id(self) -> bool:
+        """Say whether it repeats like ids, and is named or numbered as they are."""
+        if not self.repeats_like_ids or is_id_name(self.name):
+            return self.repeats_like_ids
         # Orders are numbered nearly without a gap, and measures seldom are.
-        text = values.filter(self.counts > 0).cast(pl.String)
+        text = self._given.values.filter(self.counts > 0).cast(pl.String)
         serials = text.str.extract("^[A-Za-z_#-]*([0-9]{1,18})$").cast(pl.Int64).unique().sort()
         if serials.has_nulls():
             return False
@@ -219,7 +236,7 @@ class Candidate:
 
     def _has_short_runs(self) -> bool:
         codes, profile = self.column.codes, self.profile
-        if profile.is_dates or not mostly(map(CODE.fullmatch, profile.distinct)):
+        if not profile.is_codes:
             return False
         n_runs = 1 + np.count_nonzero(codes[1:] != codes[:-1])
         is_short = self.n_distinct > 1 and self.n_filled <= _LARGEST_USUAL_BASKET * self.n_distinct
@@ -240,12 +257,21 @@ class Candidate:
 class Reading(NamedTuple):
     """One way to read order lines."""
 
+    key: Candidate
+    #: The key's name, perhaps with that of a column of days.
     basket: tuple[str, ...]
-    item: str
+    item: Candidate
     #: The column that describes each code in `item`.
     name: str | None
     key_rank: KeyRank
     item_rank: ItemRank
+
+    def as_options(self) -> dict[str, object]:
+        """Return the options that choose it."""
+        basket = self.basket[0] if len(self.basket) == 1 else list(self.basket)
+        return {"basket": basket, "item": self.item.name} | (
+            {"name": self.name} if self.name else {}
+        )
 
 
 def rank_readings(
@@ -256,11 +282,11 @@ def rank_readings(
     Where `days` vary within a key that is no order number, each of its days may be a basket.
     """
     readings = []
-    for key, rank in _distinct_keys(keys):
+    for key, rank in _distinct_keys(keys, items):
         baskets = [(key.name,)] if rank > KeyRank.CUSTOMER else _with_days(key, days)
         found = _distinct_items(key.as_key, [each for each in items if each.name != key.name])
         readings += [
-            Reading(basket, item.name, name.name if name else None, rank, item_rank)
+            Reading(key, basket, item, name.name if name else None, rank, item_rank)
             for basket in baskets
             for item, name, item_rank in found
             if item.name not in basket
@@ -273,9 +299,28 @@ def rank_readings(
     )
 
 
-def _distinct_keys(keys: Sequence[Candidate]) -> list[tuple[Candidate, KeyRank]]:
+def likeliest(readings: list[Reading]) -> list[Reading]:
+    """Leave out the readings that are only possible, where there are better ones."""
+    return [
+        each
+        for each in readings
+        if each.key_rank >= min(readings[0].key_rank, KeyRank.ID)
+        and each.item_rank >= min(readings[0].item_rank, ItemRank.VARIED)
+    ][:MOST_CHOICES]
+
+
+def _rank_key(key: Candidate, items: Sequence[Candidate]) -> KeyRank | None:
+    """Rank a key. In lines that are sorted by product, the product's code comes in runs too."""
+    named = (c for c in items if c.profile.role == "item" and c.n_distinct == key.n_distinct)
+    is_product = key.key_rank == KeyRank.RUNS and any(key.determines(each, 0) for each in named)
+    return KeyRank.POSSIBLE if is_product else key.key_rank
+
+
+def _distinct_keys(
+    keys: Sequence[Candidate], items: Sequence[Candidate]
+) -> list[tuple[Candidate, KeyRank]]:
     """Rank the keys. Of those that form the same baskets, the fullest stands for all."""
-    ranked = [(key, key.key_rank) for key in keys if key.key_rank is not None]
+    ranked = [(key, rank) for key in keys if (rank := _rank_key(key, items)) is not None]
     kept: list[tuple[Candidate, KeyRank]] = []
     for key, rank in sorted(ranked, key=lambda each: -each[1]):
         for place, (other, other_rank) in enumerate(kept):

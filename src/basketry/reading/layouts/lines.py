@@ -1,11 +1,13 @@
 """A basket a line, ragged or padded."""
 
+from collections.abc import Iterator
 from itertools import chain, islice
 
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.options.reading import ReadOptions
+from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries, span_of
 from basketry.reading.sample import Profile, Sample, mostly, repeat_in_rows, share_values
 from basketry.reading.sources.scan import Origin, Pool, Scan
@@ -16,54 +18,24 @@ _BESIDE_ITEMS = ("basket", "customer", "id", "date", "count", "price", "attribut
 _PLAIN_STEMS = ("", "v", "x", "c", "col", "column", "field", "var", "unnamed")
 
 
-def runs_on(sample: Sample) -> bool:
-    """Say whether the rows run on past a header that ends in a word such as "items"."""
-    is_longer = any(any(row[len(sample.names) :]) for row in sample.rows)
-    return is_longer and (len(sample.names) == 1 or role_of(sample.names[-1]) in ("list", "basket"))
-
-
-def header_matches(sample: Sample) -> bool:
-    """Say whether the header counts items, as "Item 1, Item 2" does."""
-    run = numbered_run(sample.names)
-    return bool(run) and role_of(stem_of(run[0]) or "") in ("item", "list")
-
-
-def matches_layout(sample: Sample, options: ReadOptions) -> bool:
-    """Say whether the columns under a header are just places for items."""
-    if header_matches(sample) or (
-        len(sample.names) == 1 and sample.with_role("list", "basket", "item")
-    ):
-        return True
-    if run := numbered_run(sample.names):
-        stem = stem_of(run[0]) or ""
-        columns = [sample[name] for name in run]
-        is_few = len(sample.rows) < 10 or not stem
-        if stem in _PLAIN_STEMS and (is_few or share_values(columns)):
-            return _is_padded(columns) or not repeat_in_rows(columns)
-    columns = [c for c in sample.apart_from(options.roles) if c.role not in _BESIDE_ITEMS]
-    return (
-        len(columns) > 1
-        and _is_padded(columns)
-        and share_values(columns)
-        and not repeat_in_rows(columns)
-    )
-
-
-def ask_about_series(sample: Sample, origin: Origin) -> None:
-    """Ask about columns like "SYMPTOM1, VERSION1, SYMPTOM2, VERSION2" under an id."""
-    runs = numbered_runs(sample.names)
-    runs = [run for run in runs if len(run) == len(runs[0])]
-    words = [run for run in runs if sample[run[0]].is_words]
-    ids = [column for column in sample.profiles[:1] if is_id_name(column.name)]
-    if len(runs) > 1 and words and ids:
-        key = {} if ids[0].is_unique else {"basket": ids[0].name}
-        choices: list[dict[str, object]] = [
-            {"layout": "lines", "columns": run, **key} for run in words
-        ]
-        raise AmbiguousInputError(
-            f"The numbered columns of {origin.name} may be places for items, or attributes.",
-            [*choices, {"layout": "table"}],
-        )
+def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Offer]:
+    """Offer this layout if the rows differ in length, or the columns are just places for items."""
+    if not sample.has_header:
+        columns = sample.apart_from(options.roles) if sample.has_columns else []
+        if not columns or (_is_padded(columns) and not repeat_in_rows(columns, 0.8)):
+            yield Offer("lines", Strength.STRONG)
+    elif _runs_on(sample):
+        yield Offer("lines", Strength.CERTAIN)
+    elif len(sample.names) == 1 and sample.with_role("list", "basket", "item"):
+        yield Offer("lines", Strength.SHOWN)
+    elif (run := numbered_run(sample.names)) and role_of(stem_of(run[0]) or "") in ("item", "list"):
+        # Numbers under such names could also be the quantities of items that are numbered.
+        is_filled = sample[run[0]].is_words or sample[run[0]].absent_share < 0.2
+        yield Offer("lines", Strength.STRONG if is_filled else Strength.HINTED)
+    elif not options.columns and (series := _offer_series(sample)):
+        yield from series
+    elif strength := _judge_columns(sample, options):
+        yield Offer("lines", strength)
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
@@ -99,12 +71,49 @@ def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     )
 
 
+def _runs_on(sample: Sample) -> bool:
+    """Say whether the rows run on past a header that ends in a word such as "items"."""
+    is_open = len(sample.names) == 1 or role_of(sample.names[-1]) in ("list", "basket")
+    return is_open and any(any(row[len(sample.names) :]) for row in sample.rows)
+
+
+def _offer_series(sample: Sample) -> list[Offer]:
+    """Offer each series of words in a header like "ID, SYMPTOM1, VERSION1, SYMPTOM2, VERSION2"."""
+    runs, first = numbered_runs(sample.names), sample.profiles[0]
+    runs = [run for run in runs if len(run) == len(runs[0])]
+    if len(runs) < 2 or not is_id_name(first.name):
+        return []
+    key = {} if first.is_unique else {"basket": first.name}
+    return [
+        Offer("lines", Strength.HINTED, {"columns": run, **key}, "items in its numbered columns")
+        for run in runs
+        if sample[run[0]].is_words
+    ]
+
+
+def _judge_columns(sample: Sample, options: ReadOptions) -> Strength | None:
+    """Say how much the columns look like places for items, under names that do not say so."""
+    run = numbered_run(sample.names)
+    if run and (stem := stem_of(run[0])) in _PLAIN_STEMS:
+        columns = [sample[name] for name in run]
+        if len(sample.rows) < 10 or not stem or share_values(columns):
+            return Strength.SHOWN if _is_padded(columns) or not repeat_in_rows(columns) else None
+    columns = [c for c in sample.apart_from(options.roles) if c.role not in _BESIDE_ITEMS]
+    if len(columns) < 2 or not share_values(columns) or repeat_in_rows(columns):
+        return None
+    if _is_padded(columns):
+        return Strength.SHOWN
+    is_words = len(columns) > 2 and all(column.is_words for column in columns)
+    return Strength.HINTED if is_words and len(sample.rows) >= 20 else None
+
+
 def _is_padded(columns: list[Profile]) -> bool:
     """Say whether some rows stop early, and none has a gap."""
+    if not columns or len(columns[-1].filled) > 0.8 * len(columns[-1].cells):
+        return False
     cells = zip(*(column.cells for column in columns), strict=True)
-    rows = [[bool(cell) and cell not in MISSING for cell in row] for row in cells]
-    is_packed = mostly(row == sorted(row, reverse=True) for row in rows)
-    return is_packed and mostly((not row[-1] for row in rows), 0.2)
+    rows = ([bool(cell) and cell not in MISSING for cell in row] for row in cells)
+    return mostly(row == sorted(row, reverse=True) for row in rows)
 
 
 def _padding(sample: Sample) -> set[str]:
@@ -140,11 +149,11 @@ def _leading(sample: Sample, options: ReadOptions, origin: Origin) -> dict[str, 
     is_size = (row[0] == str(sum(map(bool, row)) - 1) for row in rows)
     if all(is_size) and len(first.distinct) > 1 and (len(rows) >= 10 or not rest.is_numbers):
         return {name: "it counts the items"}
-    if len(first.distinct) < 2 or not first.filled[0][-1].isdigit() or not rest.filled:
+    if not (first.filled and first.filled[0][-1].isdigit() and rest.filled):
         return {}
     if first.is_dates and not rest.is_dates:
         return {name: "it holds dates"}
-    if not first.is_unique or (prefix := first.serial_prefix) is None:
+    if len(first.distinct) < 2 or not first.is_unique or (prefix := first.serial_prefix) is None:
         return {}
     if not mostly((stem_of(cell) == stem_of(f"{prefix}1") for cell in rest.filled), 0.3):
         is_id = len(prefix) <= 3 or is_id_name(prefix) or not sample.is_rectangular

@@ -3,12 +3,14 @@
 import ast
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 import polars as pl
 
 from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.options.reading import ReadOptions
+from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries
 from basketry.reading.sample import Profile, Sample, mostly, pieces_move
 from basketry.reading.sources.scan import Origin, Pool, Scan
@@ -17,9 +19,22 @@ _SEPARATORS = "|;,\t\n"
 _NULLS = ("null", "None", "nan", "NaN")
 
 
-def matches_layout(sample: Sample, options: ReadOptions) -> bool:
-    """Say whether a column holds lists."""
-    return bool(_list_columns(sample, options))
+def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Offer]:
+    """Offer this layout if a column holds lists."""
+    is_alone = len(sample.names) == 1
+    if not (is_alone or sample.has_columns) or not (found := _list_columns(sample, options)):
+        return
+    column = sample[found[0]]
+    # The same few lists over and over are more like tags or options than like baskets.
+    are_tags = len(column.distinct) < 0.1 * len(column.cells)
+    if is_alone or options.item or column.role in ("list", "item", "basket"):
+        yield Offer("lists", Strength.CERTAIN)
+    elif len(sample.names) == 2 and (sample.has_header or sample.profiles[0].is_codes):
+        yield Offer("lists", Strength.STRONG)
+    elif options.item_separator or (sample.has_header and not are_tags):
+        yield Offer("lists", Strength.SHOWN)
+    else:
+        yield Offer("lists", Strength.USUAL)
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
@@ -76,7 +91,8 @@ def _list_columns(sample: Sample, options: ReadOptions) -> list[str]:
         or (options.item_separator and column.is_words)
         or _holds_lists(column, sample, keys_repeat)
     ]
-    return [c.name for c in found if c.role == "list"] or [column.name for column in found]
+    named = [c for c in found if c.role == "list"] or [c for c in found if c.role == "item"]
+    return [column.name for column in named or found]
 
 
 def _holds_lists(column: Profile, sample: Sample, keys_repeat: bool) -> bool:
@@ -108,7 +124,9 @@ def _is_bracketed(column: Profile) -> bool:
 def _usual_separator(column: Profile) -> str | None:
     text = "\0".join(column.distinct)
     if found := [separator for separator in _SEPARATORS if separator in text]:
-        return max(found, key=lambda separator: sum(separator in cell for cell in column.filled))
+        # Names often hold a comma, and seldom a bar or a semicolon.
+        counts = {each: sum(each in cell for cell in column.filled) for each in found}
+        return max(found, key=lambda each: counts[each] / (3 if each == "," else 1))
     is_codes = " " in text and all(
         re.fullmatch(r"[A-Za-z]?\d+", word) for word in re.split("[ \0]+", text)
     )

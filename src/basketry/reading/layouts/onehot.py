@@ -1,15 +1,17 @@
 """A column for each item, with a flag or a quantity for each basket."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.errors import BasketryError
 from basketry.messages import Message, one_of, use
 from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
+from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan, find_id, span_of
 from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag, mostly
 from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
@@ -20,37 +22,44 @@ _NOT_GOODS = ("attribute", "price", "count")
 _FEW_ROWS = 20
 
 
-def matches_layout(sample: Sample, options: ReadOptions, origin: Origin) -> bool:
-    """Say whether the columns are items. Ask if they could as well be attributes."""
-    columns = [
-        c
-        for c in sample.apart_from(options.roles)
-        if not _is_id(c, sample) and (c.is_flags or not c.is_dates)
-    ]
+def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Offer]:
+    """Offer this layout if most of the columns hold flags, or quantities that are often zero."""
+    if not sample.has_header:
+        is_grid = len(sample.names) > 2 and len(sample.rows) > 1 and sample.is_rectangular
+        if is_grid and all(cell in ("0", "1", "") for row in sample.rows for cell in row):
+            yield Offer("onehot", Strength.CERTAIN)
+        return
+    free = sample.apart_from(options.roles)
+    columns = [c for c in free if not _is_id(c, sample) and (c.is_flags or not c.is_dates)]
     amounts = [column for column in columns if _holds_amounts(column)]
     flags = [column for column in amounts if column.is_flags]
     if not any(column.distinct for column in amounts) or len(amounts) < 0.7 * len(columns):
-        return False
+        return
+    # A column called "stock" or "item" is just one of the goods, if it is one of many like it.
+    is_contested = any(
+        c not in amounts or len(amounts) < 5 for c in sample.with_role("item", "list")
+    )
+    clear = Offer("onehot", Strength.SHOWN if is_contested else Strength.CERTAIN)
     if len(flags) == len(columns):
-        return len(columns) > 1 or len(sample.names) == 1 or _is_id(sample.profiles[0], sample)
+        if len(columns) > 1 or len(sample.names) == 1 or _is_id(sample.profiles[0], sample):
+            yield clear
+        return
     odd = [c for c in columns if c not in amounts or (not c.is_flags and _is_measure(c))]
     goods = [column for column in amounts if column not in odd]
     absent = sum(column.absent_share for column in goods) / max(1, len(goods))
-    is_few = len(sample.rows) < _FEW_ROWS
     if len(goods) < max(2, 0.7 * len(columns)) or absent < 0.2 or _is_ragged(amounts):
-        return False
+        return
     # A toolkit's file with a class beside its yes and no is about that class.
     if any(c.name in origin.nominal for c in odd) and any(len(c.distinct) > 1 for c in flags):
-        return False
-    is_remark = len(flags) == len(amounts) >= 0.9 * len(columns)
-    if is_remark or (not odd and (absent >= 0.5 or is_few)):
-        return True
-    beside = [{"layout": "onehot", "context": [column.name for column in odd]}] if odd else []
-    are_amounts = all(column in amounts for column in odd)
-    raise AmbiguousInputError(
-        f"The columns of {origin.name} may be items with their quantities, or attributes.",
-        [*beside, *[{"layout": "onehot"}] * are_amounts, {"layout": "table"}],
-    )
+        return
+    has_only_remarks = len(flags) == len(amounts) >= 0.9 * len(columns)
+    if has_only_remarks or (not odd and (absent >= 0.5 or len(sample.rows) < _FEW_ROWS)):
+        yield clear
+        return
+    if odd:
+        yield Offer("onehot", Strength.HINTED, {"context": [column.name for column in odd]})
+    if all(column in amounts for column in odd):
+        yield Offer("onehot", Strength.HINTED)
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
@@ -110,7 +119,8 @@ def _is_measure(column: Profile) -> bool:
 
 def _is_ragged(columns: list[Profile]) -> bool:
     """Say whether the only gaps are blanks after the first column, as in padded baskets."""
-    return columns[0].absent_share == 0 and not any("0" in column.distinct for column in columns)
+    first = next(column for column in columns if column.role not in _NOT_GOODS or column.is_flags)
+    return first.absent_share == 0 and not any("0" in column.distinct for column in columns)
 
 
 def _entries(scan: Scan, labels: pl.Series) -> Entries:

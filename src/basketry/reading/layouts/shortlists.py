@@ -1,6 +1,7 @@
 """The columns of order lines that the header and the first rows leave open for each role."""
 
 import re
+from typing import NamedTuple
 
 from basketry.options.reading import ReadOptions
 from basketry.reading.sample import Profile, Sample
@@ -11,14 +12,56 @@ _MOST_CANDIDATES = 10
 _COUNTER = re.compile(r"\D{0,3}0*\d{1,5}")
 
 
-def named_keys(sample: Sample, options: ReadOptions) -> list[str]:
+class Shortlist(NamedTuple):
+    """The columns to compare, once their rows are read."""
+
+    keys: list[str]
+    items: list[str]
+    #: A column of days, which may divide a customer's lines into visits.
+    day: str | None
+
+    @property
+    def names(self) -> list[str]:
+        """All the columns."""
+        return list(dict.fromkeys([*self.keys, *self.items, *filter(None, [self.day])]))
+
+
+def shortlist(
+    sample: Sample,
+    options: ReadOptions,
+    origin: Origin,
+    *,
+    all_keys: bool = False,
+    all_items: bool = False,
+) -> Shortlist:
+    """List the columns that are named for each role or, if asked or if none is, all that fit it."""
+    keys, day = list(options.basket[:1]) or _named_keys(sample, options), None
+    if not options.basket and (all_keys or not keys):
+        keys += [
+            *_possible_keys(sample, options),
+            *([options.customer] if options.customer else []),
+        ]
+        day = options.time or next(iter(sample.ranked_for("time", {options.item})), None)
+    elif not options.basket and not origin.can_reread:
+        # The key may have gaps further down, and a stream gives no second chance to replace it.
+        keys += [name for name in _possible_keys(sample, options) if sample[name].has_short_runs]
+    items = [options.item] if options.item else named_items(sample, options)
+    if items and not options.item:
+        items += [c.name for c in sample.apart_from(options.roles) if c.is_title and not c.role]
+    if not options.item and (all_items or not items):
+        quantities = quantity_choices(sample, options)
+        items += [name for name in possible_items(sample, options) if name not in quantities]
+    return Shortlist(list(dict.fromkeys(keys)), list(dict.fromkeys(items)), day)
+
+
+def _named_keys(sample: Sample, options: ReadOptions) -> list[str]:
     """List the columns that are named as order numbers."""
     return [
         column.name
         for column in sample.profiles
         if sample.has_header and (column.role == "basket" or hints_at_basket(column.name))
-        # A column such as "bill" may hold the amount.
-        if column.name != options.item and not column.is_amounts
+        # "Bill" may hold the amount, and "Tid" is Swedish for the time.
+        if column.name != options.item and not (column.is_amounts or column.is_clocks)
     ]
 
 
@@ -34,7 +77,7 @@ def named_items(sample: Sample, options: ReadOptions) -> list[str]:
     ]
 
 
-def possible_keys(sample: Sample, options: ReadOptions) -> list[str]:
+def _possible_keys(sample: Sample, options: ReadOptions) -> list[str]:
     """List the columns that the first rows do not rule out as the basket, likeliest first."""
     taken = {options.item, options.weight, options.price, options.revenue, *sample.list_columns}
     columns = [
@@ -55,6 +98,7 @@ def possible_items(sample: Sample, options: ReadOptions) -> list[str]:
     """List the columns that the first rows do not rule out as the item, likeliest first."""
     free = sample.apart_from({*options.roles, *sample.list_columns})
     if len(sample.names) == 2:
+        free.sort(key=lambda column: column.role != "basket")
         return [column.name for column in free[-1:]]
     columns = [
         column

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from textwrap import shorten
 
 import numpy as np
 import polars as pl
 
-from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.errors import BasketryError
 from basketry.kernels.arrays import Longs
 from basketry.messages import COLUMN, Message, mention, use
 from basketry.options.reading import ReadOptions
@@ -17,9 +18,10 @@ from basketry.reading.columns import Column, encode
 from basketry.reading.dates import holds_dates
 from basketry.reading.expressions import Formula, parse_definitions
 from basketry.reading.layouts.long import ask_if_order_lines
+from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.naming import clean_names
-from basketry.reading.sample import Sample
+from basketry.reading.sample import Sample, columns_differ
 from basketry.reading.sources.scan import Origin, Scan
 from basketry.reading.values import parse_numbers, without_missing
 from basketry.reading.vocabulary import is_id_name, role_of
@@ -29,6 +31,16 @@ _FEW_ROWS = 8
 _LONG_TEXT = 50
 _LONGEST_QUESTION = 60
 _ANSWER = re.compile(r" - .+$| \[[^\[]+\]$")
+
+
+def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Offer]:
+    """Offer this layout if each column seems to have its own meaning."""
+    if not sample.has_header and sample.has_columns and not options.basket:
+        differ = columns_differ(sample.apart_from(options.roles))
+        yield Offer("table", Strength.HINTED if differ else Strength.POSSIBLE)
+    elif counts := _find_frequencies(sample, options):
+        contents = f"a table in which {counts!r} counts the cases of each row"
+        yield Offer("table", Strength.HINTED, {"weight": counts}, contents)
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
@@ -45,7 +57,6 @@ def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     }
     wanted = [name for name in wanted if name not in left_out]
     bins = parse_bins(options.bins, [*sample.names, *formulas])
-    _ask_about_counts(sample, options, origin)
     needed = (*wanted, *(name for name in sources if name in sample.names))
     table = _Table(wanted, formulas, bins, sample, options, origin)
     return Plan(
@@ -58,19 +69,15 @@ def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
     )
 
 
-def _ask_about_counts(sample: Sample, options: ReadOptions, origin: Origin) -> None:
-    """Ask whether a table with one row for each combination is a table of frequencies."""
+def _find_frequencies(sample: Sample, options: ReadOptions) -> str | None:
+    """Return the column of counts, in a table that has one row for each combination of values."""
     counts = [c for c in sample.with_role("count") if c.is_numbers and c.serial_prefix == ""]
-    if not counts or options.layout or options.weight or options.derive or options.columns:
-        return
+    if not counts or options.weight or options.derive or options.columns:
+        return None
     others = [c.cells for c in sample.profiles if c is not counts[0] and c.role != "id"]
-    if all(len(set(cells)) <= FEW_VALUES for cells in others) and (
-        len(set(zip(*others, strict=True))) == len(sample.rows)
-    ):
-        raise AmbiguousInputError(
-            f"Column {counts[0].name!r} of {origin.name} may count the cases of each row.",
-            [{"weight": counts[0].name}, {"layout": "table"}],
-        )
+    is_few = all(len(set(cells)) <= FEW_VALUES for cells in others)
+    is_each_once = len(set(zip(*others, strict=True))) == len(sample.rows)
+    return counts[0].name if is_few and is_each_once else None
 
 
 def _shorten(items: pl.Series, columns: list[str]) -> pl.Series | None:

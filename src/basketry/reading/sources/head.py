@@ -68,6 +68,8 @@ def read_head(name: str, stream: BinaryIO, options: ReadOptions, usual: str | No
     data, raw_lines = _first_lines(name, stream, first)
     lines = _decode(name, raw_lines)
     while first < len(lines) and (preamble := _PREAMBLE.match(lines[first])):
+        if _is_header_with_hash(lines[first : first + 5]):
+            break
         first, separator = first + 1, separator or preamble[1]
     while lines and lines[-1].isspace():
         lines.pop()
@@ -154,6 +156,18 @@ def _decode(name: str, lines: list[bytes]) -> list[str]:
         with suppress(UnicodeDecodeError):
             return list(map(bytes.decode, lines))
     raise not_text(name, lines[0])
+
+
+def _is_header_with_hash(lines: list[str]) -> bool:
+    """Tell a header such as "# of order,item,qty" from a comment, by the rows under it."""
+    first, *rows = (_QUOTED.sub("_", line) for line in lines)
+    if not first.startswith("# ") or any(row.startswith("#") for row in rows):
+        return False
+    return any(
+        {row.count(separator) for row in rows} == {first.count(separator)}
+        for separator in _SEPARATORS
+        if separator in first and f"{separator} " not in first
+    )
 
 
 def _is_underlined(body: list[list[str]]) -> bool:

@@ -156,7 +156,7 @@ def _numbers_its_columns(first: list[str], body: Rows, below: set[str]) -> bool:
         could_fill = 2 * widest > len(first) or len(body) >= FEWEST_ROWS
         is_like_body = mostly((stem_of(cell) == stem for cell in below if cell), 0.3)
         return (is_even or (could_fill and role_of(stem) is not None)) and not is_like_body
-    if first[first[0] == "" :] != run or not is_even:
+    if first[first[0] == "" or _is_column_name(first[0]) :] != run or not is_even:
         return False
     is_padded = len(body) >= _ENOUGH_ROWS and mostly((not row[-1] for row in body), 0.5)
     is_numeric = mostly((cell.isdigit() for row in body for cell in row[1:] if cell), 0.5)
