@@ -52,6 +52,12 @@ def test_no_command_shows_a_customer_in_the_name_of_a_basket(cli, reading, tmp_p
     assert SECRET in cli("recommend", *reading, *offers, "--customer-ids").out
 
 
+def test_a_refusal_numbers_the_giant_baskets_of_a_customer(cli, reading):
+    ran = cli("itemsets", *reading, "--min-count", 1, "--max-results", 1_000_000)
+    assert "(counting from 1) has 70 items" in ran.err
+    assert SECRET not in ran.err
+
+
 def test_numbered_offers_join_back_to_their_baskets(lines):
     baskets = bk.read(lines, basket=["customer", "date"], customer=False)
     numbered = bk.recommend(baskets, baskets=baskets)

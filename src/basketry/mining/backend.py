@@ -24,6 +24,7 @@ from basketry.mining.search.level_wise import search_apriori, search_brute
 from basketry.model.baskets import Baskets
 from basketry.model.categories import Levels
 from basketry.model.provenance import Provenance
+from basketry.reading.privacy import without_customer_ids
 from basketry.wording.search import describe_dense, describe_giants
 from basketry.wording.text import Terms
 
@@ -165,6 +166,6 @@ class LocalBackend(Backend):
         (n_items, rows, n_baskets), is_dense = flood
         if is_dense:
             return describe_dense(self.terms, n_baskets, n_items)
-        ids = self.baskets.ids
+        ids = without_customer_ids(self.baskets).ids
         names = pl.Series(rows + 1) if ids is None else ids[rows]
         return describe_giants(self.terms, names, n_items, are_numbers=ids is None)
