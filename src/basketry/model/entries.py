@@ -1,9 +1,14 @@
 """Array operations on `Sets`. An *entry* is one item of one set, at a position in `item_ids`."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, offsets_of
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def singletons(item_ids: Ids) -> Sets:
@@ -31,6 +36,17 @@ def sets_of_pairs(owners: NDArray[np.integer], members: NDArray[np.integer], n_s
     ([0, 1, 1, 3], [7, 8, 9])
     """
     return sets_of_keys(np.sort(owners.astype(np.int64) << 32 | members), n_sets)
+
+
+def slice_sets(sets: Sets, some: slice | range) -> Sets:
+    """Return a run of consecutive sets, without copying their items."""
+    offsets = sets.offsets[some.start : some.stop + 1]
+    return Sets(offsets - offsets[0], sets.item_ids[offsets[0] : offsets[-1]])
+
+
+def entries_of(lists: "pl.Series") -> "pl.Series":
+    """Return the items of a column of lists, end to end."""
+    return lists.explode(empty_as_null=False, keep_nulls=False)
 
 
 def places_in(sets: Sets) -> Longs:

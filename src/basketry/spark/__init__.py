@@ -1,6 +1,7 @@
 """Itemsets, rules and pairs from baskets that are kept in Apache Spark.
 
-PySpark is imported only where it is used, so that its absence is a message and not a traceback.
+PySpark is imported only where it is used, so that if it is missing, the user gets a message and
+not a traceback.
 """
 
 from collections.abc import Iterator
@@ -87,7 +88,7 @@ def mine_itemsets(data: Any, options: _ItemsetsOnSpark) -> Itemsets:
 
 @contextmanager
 def _loaded(data: Any, options: _OnSpark, purpose: Purpose) -> Iterator[tuple[Backend, Job]]:
-    """Yield the baskets, which the executors cache until the block ends."""
+    """Yield a backend of the baskets, which the executors cache until the `with` block ends."""
     reading = _check(options)
     catalog: Any = options.catalog
     if is_spark_frame(catalog):
@@ -107,7 +108,7 @@ def _loaded(data: Any, options: _OnSpark, purpose: Purpose) -> Iterator[tuple[Ba
 
 
 def _check(options: _OnSpark) -> ReadOptions:
-    """Return the options that say how to read, and refuse by name those that Spark lacks."""
+    """Return the options for reading. Refuse, by name, any that Spark does not support."""
     if (algorithm := options.given().get("algorithm")) in _LOCAL_ALGORITHMS:
         raise BasketryError(
             Message(mention(algorithm=algorithm), " is not supported on Spark."),

@@ -1,4 +1,4 @@
-"""The gathered baskets get their final ids, and each customer's are brought to one block."""
+"""The last step of reading: items get their final ids, and baskets are shuffled by customer."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -28,28 +28,28 @@ Codes = tuple[Longs, Longs]
 _NO_CODES: Codes = np.empty(0, np.int64), np.empty(0, np.int64)
 
 
-class Visited(NamedTuple):
-    """What the driver learns of who bought, when and where."""
+class VisitSummary(NamedTuple):
+    """The totals that the driver needs about customers, weeks and stores."""
 
     has_customers: bool = False
     n_anonymous: int = 0
-    #: The rising codes of the weeks and of the stores, and the baskets of each.
+    #: The sorted codes of the weeks and of the stores, with the number of baskets in each.
     weeks: Codes = _NO_CODES
     stores: Codes = _NO_CODES
     period: tuple[date, date] | None = None
 
     @classmethod
-    def of(cls, block: Block, n_items: int, job: Job) -> "Visited":
-        """Count a block of whole customers."""
+    def of(cls, block: Block, n_items: int, job: Job) -> "VisitSummary":
+        """Summarise a block that holds all the baskets of each of its customers."""
         census = block.census(n_items, job)
         weeks, stores = census.count_codes("week"), census.count_codes("store")
         n_anonymous = 0 if block.customers is None else int((block.customers == UNKNOWN).sum())
         return cls(census.has_customers, n_anonymous, weeks, stores, period_of(block.times))
 
-    def plus(self, other: "Visited") -> "Visited":
-        """Return what is known of both blocks."""
+    def plus(self, other: "VisitSummary") -> "VisitSummary":
+        """Combine the summaries of two blocks."""
         days = [*(self.period or ()), *(other.period or ())]
-        return Visited(
+        return VisitSummary(
             self.has_customers or other.has_customers,
             self.n_anonymous + other.n_anonymous,
             _add_codes(self.weeks, other.weeks),
@@ -59,14 +59,15 @@ class Visited(NamedTuple):
 
 
 class Arranger(NamedTuple):
-    """Turns parts into the blocks that are searched."""
+    """Turns the gathered parts into the blocks that are cached and searched."""
 
-    #: The final id for each id in the parts.
+    #: The final item id for each provisional id in the parts.
     id_of: Ids
-    #: Those of customer, time and store that are used.
+    #: Which of the customer, time and store columns are used.
     roles: frozenset[str]
-    #: The label of every store, in the order of their codes; and the ids that mean no customer.
+    #: The label of every store, in the order of their codes.
     stores: pl.Series
+    #: The ids, such as "Guest", that mean no customer.
     placeholders: pl.Series
 
     @property
@@ -75,7 +76,7 @@ class Arranger(NamedTuple):
         return bool((self.id_of == np.arange(len(self.id_of))).all())
 
     def arrange(self, parts: Parcels, n_parts: int) -> Parcels:
-        """Return the blocks, with a report of their visits."""
+        """Return the blocks, and a report with their `VisitSummary`."""
         if "customer" in self.roles:
             return parts.map(partial(self._deal, n_parts=n_parts)).map_keys(n_parts, self._join)
         return parts.map(lambda parts, job: self._report((self._open(p, job) for p in parts), job))
@@ -98,7 +99,7 @@ class Arranger(NamedTuple):
         return block._replace(customers=None, times=times, stores=stores)
 
     def _deal(self, parts: Iterator[Part], job: Job, *, n_parts: int) -> Iterator[Parcel]:
-        """Send each customer's baskets to one part. Those of no customer stay together."""
+        """Send all of a customer's baskets to one part. A task's anonymous ones stay together."""
         from pyspark import TaskContext
 
         for part in parts:
@@ -124,12 +125,12 @@ class Arranger(NamedTuple):
         filled = (block for block in blocks if len(block.packed.sizes))
         n_items = len(self.id_of)
         return with_report(
-            ((each, Visited.of(each, n_items, job)) for each in filled), Visited.plus
+            ((each, VisitSummary.of(each, n_items, job)) for each in filled), VisitSummary.plus
         )
 
 
-def in_order(labels: pl.Series) -> pl.Series:
-    """Sort labels that have travelled as text, as numbers if they all are."""
+def sort_labels(labels: pl.Series) -> pl.Series:
+    """Sort labels that were sent as text: in numeric order, if they are all numbers."""
     return as_integers(labels).sort().cast(pl.String)
 
 
@@ -160,15 +161,17 @@ def _deal_counts(parts: Iterator[Part], _: Job, *, n_parts: int) -> Iterator[Par
 
 def _count_customers(tables: Iterator[pl.DataFrame], _: Job) -> Iterator[Parcel]:
     table = pl.concat(tables, how="vertical_relaxed").group_by("id").sum()
-    yield REPORT, (_telling(table), int(table["count"].sum()))
+    yield REPORT, (_possible_placeholders(table), int(table["count"].sum()))
 
 
 def _add_customers(
     first: tuple[pl.DataFrame, int], second: tuple[pl.DataFrame, int]
 ) -> tuple[pl.DataFrame, int]:
-    return _telling(pl.concat([first[0], second[0]], how="vertical_relaxed")), first[1] + second[1]
+    return _possible_placeholders(pl.concat([first[0], second[0]], how="vertical_relaxed")), first[
+        1
+    ] + second[1]
 
 
-def _telling(table: pl.DataFrame) -> pl.DataFrame:
+def _possible_placeholders(table: pl.DataFrame) -> pl.DataFrame:
     table = table.sort("id")
     return table.filter(could_be_placeholders(table["id"], table["count"].to_numpy()))

@@ -1,4 +1,4 @@
-"""Baskets in the form in which they travel, and are cached."""
+"""Baskets in the compact form in which Spark shuffles and caches them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -19,7 +19,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Packed(NamedTuple):
-    """Rows in the narrowest integers that hold them. No weights means one basket each."""
+    """Rows in the narrowest integer types that fit. With no weights, each row is one basket."""
 
     sizes: np.ndarray
     item_ids: np.ndarray
@@ -37,7 +37,7 @@ class Packed(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Some baskets. The fields are those of `Baskets`, but a customer's code is the block's own."""
+    """Some baskets, with the fields of `Baskets`. Customer codes are local to the block."""
 
     packed: Packed
     customers: Ints | None = None
@@ -47,7 +47,7 @@ class Block(NamedTuple):
 
     @property
     def weights(self) -> Longs | None:
-        """How many baskets each row stands for, if not one."""
+        """How many baskets each row stands for, or None if each is one basket."""
         return self.packed.weights.astype(np.int64) if self.packed.weights.size else None
 
     def database(self, n_items: int) -> Database:
@@ -60,7 +60,7 @@ class Block(NamedTuple):
         return LocalCensus(rows, item_counts, job, weights, self.customers, self.times, self.stores)
 
     def split(self, parts: np.ndarray) -> Iterator[tuple[int, Longs, "Block"]]:
-        """Yield each number in `parts`, the positions of the rows that have it, and those rows."""
+        """Split the rows by their number in `parts`. Yield each number, its positions and rows."""
         rows, weights = self.packed.rows(), self.weights
         order = np.argsort(parts.astype(np.min_scalar_type(parts.max(initial=0))), kind="stable")
         for part, (start, end) in enumerate(pairwise(offsets_of(np.bincount(parts)))):
@@ -82,11 +82,11 @@ class Block(NamedTuple):
 
 
 class BasketCounts(NamedTuple):
-    """What the driver knows of some baskets."""
+    """The counts that the driver keeps about some baskets."""
 
     item_counts: Longs
-    #: For each item, the entries of all the rows that hold it.
-    reach: Longs
+    #: For each item, the total size of the rows that hold it. Shards are balanced by this.
+    row_entries: Longs
     #: The number of baskets of each size.
     sizes: Longs
 
@@ -95,15 +95,19 @@ class BasketCounts(NamedTuple):
         """Count a block."""
         rows, weights, item_counts, _ = block.database(n_items)
         sizes = rows.sizes
-        reach = np.bincount(rows.item_ids, np.repeat(sizes.astype(np.float64), sizes), n_items)
+        row_entries = np.bincount(
+            rows.item_ids, np.repeat(sizes.astype(np.float64), sizes), n_items
+        )
         by_size = np.bincount(sizes, weights)
-        return cls(item_counts, reach.astype(np.int64), by_size.astype(np.int64))
+        return cls(item_counts, row_entries.astype(np.int64), by_size.astype(np.int64))
 
     def plus(self, other: "BasketCounts") -> "BasketCounts":
-        """Return the counts of both."""
+        """Add up the counts of two blocks."""
         shorter, longer = sorted([self.sizes, other.sizes], key=len)
         sizes = longer + np.pad(shorter, (0, len(longer) - len(shorter)))
-        return BasketCounts(self.item_counts + other.item_counts, self.reach + other.reach, sizes)
+        return BasketCounts(
+            self.item_counts + other.item_counts, self.row_entries + other.row_entries, sizes
+        )
 
 
 def join_blocks(blocks: Sequence[Block]) -> Block:
@@ -119,10 +123,10 @@ def join_blocks(blocks: Sequence[Block]) -> Block:
 
 
 def parts_for(labels: Sequence[pl.Series], n_parts: int) -> Longs:
-    """Choose a part for each row by its labels, alike on every machine.
+    """Hash the labels of each row to a part, with the same result on every machine.
 
-    Polars does not promise that of its own hash. A number and its text get the same part, since
-    the type of a column's labels depends on what else is in the block.
+    Polars does not promise that for its own hash. A number and its text get the same part, because
+    a column may be read as numbers in one block and as text in another.
     """
     from pandas.util import hash_array
 
@@ -145,7 +149,7 @@ def concatenate(pieces: Sequence[Packed]) -> tuple[Sets, Longs]:
 
 
 def merge_equal(item_ids: Ids, cuts: Cuts, weights: Longs = _EACH_ONCE) -> Packed:
-    """Return each distinct cut of `item_ids` as one row, with its total weight."""
+    """Take each cut (a slice of `item_ids`) as a row, and merge equal rows into a weighted one."""
     n_cuts, n_entries = len(cuts.starts), int((cuts.ends - cuts.starts).sum())
     slots = np.zeros(1 << (2 * n_cuts).bit_length(), np.int32)
     out = Sets(np.empty(n_cuts + 1, np.int64), np.empty(n_entries, np.uint32))

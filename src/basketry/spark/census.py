@@ -1,4 +1,4 @@
-"""The census of baskets that are in Spark: each block is counted as local baskets are."""
+"""The counts that verdicts need, on Spark. Each block is counted by the local code."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +15,7 @@ from basketry.kernels.clustering import Moments
 from basketry.kernels.customers import RuleQuery, RuleSums
 from basketry.kernels.linked_pairs import Pairs, Sieve
 from basketry.mining.census import LocalCensus
+from basketry.model.entries import slice_sets
 from basketry.spark.blocks import Block
 
 if TYPE_CHECKING:
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
 
 Sums = TypeVar("Sums", RuleSums, Moments)
 
-#: The most numbers that one task reports, and how many of them a rule's sums may take.
+#: A task sends the driver at most this many numbers in a pass, and each rule needs up to 32.
 _NUMBERS_PER_PASS, _NUMBERS_PER_RULE = 1 << 23, 32
 
 
 class SparkCensus:
-    """A `Census` that makes a pass over the cached blocks of whole customers for each question."""
+    """A `Census` that answers each question with one pass over the cached blocks."""
 
     is_table = False
     levels = None
@@ -62,7 +63,7 @@ class SparkCensus:
         """Return the baskets that hold each set, by band."""
         counts = np.empty((sets.n_sets, int(band_of_size[-1]) + 1), np.int64)
         for some in spans(sets.n_sets, _NUMBERS_PER_PASS // counts.shape[1]):
-            asked = _take(sets, some)
+            asked = slice_sets(sets, some)
             count = partial(LocalCensus.count_sets, sets=asked, band_of_size=band_of_size)
             counts[some] = self._count(count)
         return counts
@@ -74,11 +75,11 @@ class SparkCensus:
     def sum_rules(
         self, query: RuleQuery, bands: Bands, band_of_size: Ints, partition: Partition | None
     ) -> RuleSums:
-        """Go through the baskets of each rule's antecedent."""
+        """Return each rule's sums over the baskets that hold its antecedent."""
 
         def for_rules(some: slice) -> Callable[[LocalCensus], RuleSums]:
             asked = query._replace(
-                antecedents=_take(query.antecedents, some),
+                antecedents=slice_sets(query.antecedents, some),
                 boosts=query.boosts[some],
                 consequent_rows=query.consequent_rows[some],
             )
@@ -87,16 +88,16 @@ class SparkCensus:
         return self._sum(query.antecedents.n_sets, for_rules, add_rule_sums)
 
     def sum_moments(self, antecedents: Sets, consequents: Sets, consequent_rows: Longs) -> Moments:
-        """Go through the customers of each rule."""
+        """Return each rule's sums over customers."""
 
         def for_rules(some: slice) -> Callable[[LocalCensus], Moments]:
-            asked, rows = _take(antecedents, some), consequent_rows[some]
+            asked, rows = slice_sets(antecedents, some), consequent_rows[some]
             return lambda census: census.sum_moments(asked, consequents, rows)
 
         return self._sum(antecedents.n_sets, for_rules, add_moments)
 
     def find_pairs(self, sieve: Sieve, rarer: range) -> Pairs:
-        """Have each shard sift the pairs of its own rarer items."""
+        """Have each shard find the linked pairs whose rarer item it owns."""
         return self._backend.find_pairs(sieve, rarer, self._job)
 
     def _count(self, count: Callable[[LocalCensus], np.ndarray]) -> Longs:
@@ -121,7 +122,3 @@ class SparkCensus:
             return count(block.census(n_items, job))
 
         return self._backend.stored.add_up(count_block, add, STAGE)
-
-
-def _take(sets: Sets, some: slice) -> Sets:
-    return sets.take(np.arange(some.start, some.stop))

@@ -1,4 +1,4 @@
-"""The local reader's checks of all the rows, made from what the executors have counted."""
+"""The checks that the local reader makes on all the rows, made from the executors' counts."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,18 +13,18 @@ from basketry.reading.gathering import check_weights
 from basketry.reading.grouping import are_often_blank
 from basketry.reading.recipe import Recipe
 from basketry.reading.verification import SPLIT_RUN, SPLIT_SHARE, ask_about_scopes, has_split_run
-from basketry.spark.gathering import Gathered, Gatherer
+from basketry.spark.gathering import Gatherer, GatherReport
 from basketry.spark.parcels import Parcels
-from basketry.spark.scanning import Scanned
+from basketry.spark.scanning import ScanReport
 from basketry.spark.worker import Parcel
 
 _STAGE = "Checking the basket numbers"
 
 
 def check_gathered(
-    gatherer: Gatherer, scanned: Scanned, gathered: Gathered, dealt: Parcels, n_parts: int
+    gatherer: Gatherer, scanned: ScanReport, gathered: GatherReport, dealt: Parcels, n_parts: int
 ) -> None:
-    """Ask what one machine would, and give up the picked columns that it would pass over."""
+    """Raise the errors that one machine would, and drop the picked columns that it would drop."""
     recipe, n_baskets = gatherer.recipe, gathered.n_baskets
     _refuse_merged_cells(recipe, scanned, gathered)
 
@@ -47,8 +47,8 @@ def check_gathered(
         check_weights(recipe.options.weight, n_baskets["mixed", "weight"])
 
 
-def _refuse_merged_cells(recipe: Recipe, scanned: Scanned, gathered: Gathered) -> None:
-    """Refuse lines that one machine would give to the basket above, wherever that is."""
+def _refuse_merged_cells(recipe: Recipe, scanned: ScanReport, gathered: GatherReport) -> None:
+    """Refuse lines with a blank basket that one machine would fill in from the line above."""
     n_blank, n_lines = scanned.dropped["without_basket"], gathered.counted.n_entries
     is_once_each = gathered.n_baskets["named", ""] == n_lines
     may_fill = may_fill_down(recipe.plan, recipe.origin.is_text)
@@ -63,7 +63,7 @@ def _refuse_merged_cells(recipe: Recipe, scanned: Scanned, gathered: Gathered) -
 def _has_run(
     gatherer: Gatherer, dealt: Parcels, n_parts: int, scope: str, as_numbers: bool
 ) -> bool:
-    """Have Spark sort the keys, and say whether a whole run of them has several scopes."""
+    """Say whether consecutive basket numbers each occur in several scopes, such as stores."""
     dtype = pl.Int64 if as_numbers else pl.String
 
     def list_keys(pieces: Iterator[Any], _: Job) -> Iterator[Parcel]:
@@ -71,12 +71,15 @@ def _has_run(
 
     schema = f"key {'long' if as_numbers else 'string'}, is_split boolean"
     keys = dealt.map_keys(n_parts, list_keys).as_rows(schema).orderBy("key").select("is_split")
-    shortened = Parcels.of(dealt.cluster, keys, _shorten).collect(_STAGE)
+    shortened = Parcels.of(dealt.cluster, keys, _shorten_flags).collect(_STAGE)
     return has_split_run(np.concatenate(shortened))
 
 
-def _shorten(batches: Iterator[Any], _: Job) -> Iterator[Parcel]:
-    """Yield a few flags that make a run, alone or with their neighbours, just if all of them do."""
+def _shorten_flags(batches: Iterator[Any], _: Job) -> Iterator[Parcel]:
+    """Shorten a partition's flags to the few that decide whether there is a run.
+
+    Both ends are kept, because a run may continue in the neighbouring partitions.
+    """
     flags = np.empty(0, np.bool_)
     for batch in batches:
         flags = np.append(flags, batch["is_split"].to_numpy(zero_copy_only=False))

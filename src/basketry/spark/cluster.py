@@ -55,11 +55,11 @@ class Cluster:
         return outcome
 
     def count_tasks(self, size: float, most_each: int) -> int:
-        """Return enough tasks to use every core, and to give none over `most_each` of `size`."""
+        """Return how many tasks to split `size` into: enough for every core, and for the limit."""
         return max(min(self.n_cores, 2 + int(size) // _SMALLEST_TASK), math.ceil(size / most_each))
 
     @cached_property
     def n_cores(self) -> int:
-        """The default parallelism, which Spark shows only in how it cuts up a range."""
+        """The default parallelism, which the DataFrame API shows only by how it splits a range."""
         numbers = self.session.range(1 << 16).selectExpr("spark_partition_id()")
         return 1 + int(self.act(lambda: numbers.tail(1), "Counting the cores")[0][0])

@@ -1,4 +1,4 @@
-"""The rows of each basket are brought to one task, where the local reader's steps gather them."""
+"""Shuffling the rows of each basket to one task, where the local reader's code groups them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,49 +23,50 @@ from basketry.reading.values import as_labels
 from basketry.reading.verification import find_split_keys
 from basketry.reading.visits import Found, count_baskets
 from basketry.spark.blocks import BasketCounts, Block, Packed, join_blocks, parts_for
-from basketry.spark.scanning import Entered
+from basketry.spark.scanning import EntryBlock
 from basketry.spark.worker import Parcel, in_runs, with_report
 
 #: The entries that one task gathers into baskets.
 PART_ENTRIES = 1 << 23
 _BYTES_PER_ENTRY = 48
 
-#: Rows of item ids, which need not be whole baskets yet, with the cells that describe each.
+#: Rows of item ids, which need not be whole baskets yet, with the columns that describe each row.
 Piece = tuple[Block, pl.DataFrame]
 
 
 class Part(NamedTuple):
-    """Whole baskets, whose codes for customers and stores are places in the part's own labels."""
+    """Whole baskets. Their customer and store codes are positions in the part's `labels`."""
 
     block: Block
     labels: dict[str, pl.Series]
-    #: The baskets of each customer, counted before the empty ones were dropped.
+    #: The number of baskets of each customer, before the empty baskets were dropped.
     customer_counts: Longs | None
 
 
-class Gathered(NamedTuple):
-    """What the driver learns of the baskets."""
+class GatherReport(NamedTuple):
+    """What the executors report to the driver about the gathered baskets."""
 
     counts: BasketCounts
     counted: Counted
-    #: Numbers of baskets, by what is so of them and the role or the column that it is so in.
+    #: Numbers of baskets, by a condition and the role or column that it applies to, if any. For
+    #: example, ("mixed", "store") counts the baskets whose lines name several stores.
     n_baskets: Counter[tuple[str, str]]
-    #: The error that a role's column gave.
+    #: For each role whose column could not be read, the error.
     faults: dict[str, BasketryError]
     stores: pl.DataFrame
 
     @classmethod
-    def nothing(cls) -> "Gathered":
-        """Return what is known if no row is left."""
+    def nothing(cls) -> "GatherReport":
+        """Return the report for an input in which no row is left."""
         counts = BasketCounts(*np.empty((3, 0), np.int64))
         stores = pl.DataFrame(schema={"store": pl.String})
         return cls(counts, Counted(0, 0, 0, 0, 0), Counter(), {}, stores)
 
-    def plus(self, other: "Gathered") -> "Gathered":
-        """Return what is known of both parts."""
+    def plus(self, other: "GatherReport") -> "GatherReport":
+        """Combine the reports of two parts."""
         shared = self.faults.keys() & other.faults.keys()
         first = {role: min(self.faults[role], other.faults[role], key=str) for role in shared}
-        return Gathered(
+        return GatherReport(
             self.counts.plus(other.counts),
             Counted(*np.add(self.counted, other.counted).tolist()),
             self.n_baskets + other.n_baskets,
@@ -78,18 +79,18 @@ class Gatherer(NamedTuple):
     """Turns rows into baskets. The id `n_items` stands for no item."""
 
     recipe: Recipe
-    #: Each kind of line with its `id`, and with its `listed` price if the catalogue has prices.
+    #: Each kind of line (see `scanning`) with its item `id`, and any `listed` catalogue price.
     kinds: pl.DataFrame
     n_items: int
     prices_are_totals: bool
 
     @property
     def dealt_by(self) -> tuple[str, ...]:
-        """The columns whose equal rows must meet: to be one basket, or to be seen to repeat."""
+        """The columns to shuffle by: the basket's key, or else an id to check for repeats."""
         plan = self.recipe.plan
         return plan.basket or ((plan.id,) if plan.id else ())
 
-    def deal(self, blocks: Iterator[Entered], _: Job, *, n_parts: int) -> Iterator[Parcel]:
+    def deal(self, blocks: Iterator[EntryBlock], _: Job, *, n_parts: int) -> Iterator[Parcel]:
         """Send all the rows of a basket to one part."""
         for block, cells in map(self._with_ids, blocks):
             keys = [cells[name] for name in self.dealt_by]
@@ -100,22 +101,22 @@ class Gatherer(NamedTuple):
 
     def from_dealt(self, pieces: Iterator[Piece], job: Job) -> Iterator[Parcel]:
         """Yield the baskets of the rows that `deal` sent to one part, then report them."""
-        return with_report([self._gather(list(pieces), job)], Gathered.plus)
+        return with_report([self._gather(list(pieces), job)], GatherReport.plus)
 
-    def from_rows(self, blocks: Iterator[Entered], job: Job) -> Iterator[Parcel]:
-        """Yield the baskets of blocks whose every row is one, then report them."""
+    def from_rows(self, blocks: Iterator[EntryBlock], job: Job) -> Iterator[Parcel]:
+        """Yield the baskets of blocks in which each row is a whole basket, then report them."""
         batches = _batches(map(self._with_ids, blocks))
-        return with_report((self._gather(pieces, job) for pieces in batches), Gathered.plus)
+        return with_report((self._gather(pieces, job) for pieces in batches), GatherReport.plus)
 
     def list_split_keys(self, scope: str, pieces: Iterator[Piece]) -> pl.DataFrame:
-        """Return each `key` of one part that has a scope, and whether it `is_split`."""
+        """List each basket `key` of a part, and whether it `is_split` over several scopes."""
         scan, keys = self._keyed(list(pieces))
         assert keys is not None
         has_scope, is_split = find_split_keys(keys, scan.columns[scope])
         return pl.DataFrame({"key": keys.values.filter(has_scope), "is_split": is_split})
 
-    def _with_ids(self, entered: Entered) -> Piece:
-        """Turn the kinds of a block's entries into item ids, and find what was paid for each."""
+    def _with_ids(self, entered: EntryBlock) -> Piece:
+        """Give each entry of a block its item id, and the amount that was paid for it."""
         recipe, names = self.recipe, entered.kinds.columns
         own = entered.kinds.cast({name: self.kinds.schema[name] for name in names})
         known = own.join(self.kinds, on=names, how="left", nulls_equal=True, maintain_order="left")
@@ -138,7 +139,7 @@ class Gatherer(NamedTuple):
         keys = [scan.columns[name] for name in self.recipe.plan.basket]
         return scan, combine_keys(keys) if keys else None
 
-    def _gather(self, pieces: list[Piece], job: Job) -> tuple[Part, Gathered]:
+    def _gather(self, pieces: list[Piece], job: Job) -> tuple[Part, GatherReport]:
         recipe, n_entries = self.recipe, sum(len(block.packed.item_ids) for block, _ in pieces)
         check_memory(_BYTES_PER_ENTRY * n_entries, "baskets of one task")
         lines, (scan, keys) = join_blocks([block for block, _ in pieces]), self._keyed(pieces)
@@ -174,10 +175,10 @@ class Gatherer(NamedTuple):
         )
         stores = labels.get("store", pl.Series()).cast(pl.String).to_frame("store")
         counts = BasketCounts.of(block, self.n_items)
-        return part, Gathered(counts, counted, n_baskets, faults, stores)
+        return part, GatherReport(counts, counted, n_baskets, faults, stores)
 
     def _check(self, scan: Scan, keys: Column | None) -> Counter[tuple[str, str]]:
-        """Count what the reader's checks and notes turn on."""
+        """Count the baskets that the reader's checks and notes depend on."""
         recipe, plan, n_baskets = self.recipe, self.recipe.plan, Counter[tuple[str, str]]()
         if keys is not None:
             named = keys.values.filter(keys.counts() > 0)
@@ -197,7 +198,7 @@ class Gatherer(NamedTuple):
     def _find_visits(
         self, scan: Scan, keys: Column | None
     ) -> tuple[dict[str, Found], dict[str, BasketryError]]:
-        """Read who bought, when and where. The driver decides what a fault in any part means."""
+        """Read the customer, time and store columns. Errors are left for the driver to judge."""
         found, faults = {}, {}
         for role in self.recipe.visits.columns:
             try:

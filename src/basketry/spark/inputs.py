@@ -41,7 +41,7 @@ from basketry.spark.worker import Parcel
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-#: Columns that are not named are chosen by the first rows: this many rows and cells at most.
+#: Columns that the user does not name are chosen from a sample of at most so many rows and cells.
 CHOOSING_ROWS, _CHOOSING_CELLS = 100_000, 2_000_000
 
 _STAGE = "Opening the data on Spark"
@@ -105,12 +105,12 @@ def open_input(
 
 
 def is_spark_frame(data: Any) -> bool:
-    """Say whether `data` is a DataFrame. That of Spark Connect 3.5 shares no class with others."""
+    """Say whether `data` is a DataFrame. In Spark Connect 3.5 it has no common base class."""
     return hasattr(type(data), "mapInArrow")
 
 
 def _address(path: str | os.PathLike[str], *, is_remote: bool) -> str:
-    """Return a path as Spark takes it. With no scheme it is on this machine, or the server."""
+    """Return a path in Spark's form. One with no scheme is local, or else on the Connect server."""
     if re.match(r"\w{2,}:/", name := os.fspath(path)):
         return name
     if name == "-":
@@ -147,19 +147,19 @@ def _open_files(
         return Input(cluster, lines, opener, recipe, frozenset(recipe.names), own)
     if kind != "parquet":
         raise not_readable(origin.name)
-    moments = _moments_in(own[0]) if own else {}
-    if any(dtype.time_unit == "ns" for dtype in moments.values()):
+    timestamps = _timestamps_in(own[0]) if own else {}
+    if any(dtype.time_unit == "ns" for dtype in timestamps.values()):
         # Spark refuses nanoseconds, which pandas writes, unless it may give them as numbers.
         stack.enter_context(_setting(cluster, _NANOSECONDS, "true"))
     frame = cluster.act(lambda: session.read.parquet(*addresses), _STAGE)
     if row_numbers := [n for n in frame.columns if re.fullmatch(r"__index_level_\d+__", n)]:
         frame = frame.drop(*row_numbers)
     origin = origin._replace(partitions=partition_columns(paths))
-    return _open_frame(cluster, frame, origin, request, moments)._replace(paths=own)
+    return _open_frame(cluster, frame, origin, request, timestamps)._replace(paths=own)
 
 
-def _moments_in(path: Path) -> dict[str, pl.Datetime]:
-    """Return the columns of moments in a Parquet file. If it cannot be read, Spark says why."""
+def _timestamps_in(path: Path) -> dict[str, pl.Datetime]:
+    """Return a Parquet file's timestamp columns. If it cannot be read, Spark will say why."""
     try:
         schema = pl.scan_parquet(path, glob=False).collect_schema()
     except (OSError, pl.exceptions.PolarsError):
@@ -183,11 +183,11 @@ def _open_frame(
     frame: "DataFrame",
     origin: Origin,
     request: Request,
-    moments: dict[str, pl.Datetime] | None = None,
+    timestamps: dict[str, pl.Datetime] | None = None,
 ) -> Input:
     fields = list(_fields(frame.schema))
     names, options = distinct_names([name for name, _, _ in fields]), request.options
-    # `mapInArrow` stumbles over a name with a dot in it, so the columns travel by number.
+    # `mapInArrow` fails on a name with a dot in it, so the columns are renamed by position.
     frame = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
     types = {name: kind for name, (_, _, kind) in zip(names, fields, strict=True)}
     paths = {name: path for name, (_, path, _) in zip(names, fields, strict=True)}
@@ -195,7 +195,7 @@ def _open_frame(
 
     def selected(wanted: list[str]) -> tuple["DataFrame", Rows]:
         columns = (f"{paths[name]} AS d{place}" for place, name in enumerate(wanted))
-        return frame.selectExpr(*columns), Rows(origin, wanted, moments or {})
+        return frame.selectExpr(*columns), Rows(origin, wanted, timestamps or {})
 
     readable = [name for name in names if _READABLE.match(types[name])]
     if len(readable) == 1 and types[readable[0]].startswith("array"):
@@ -215,7 +215,7 @@ def _open_frame(
 
 
 def _fields(record: Any, name: str = "", path: str = "") -> Iterator[tuple[str, str, str]]:
-    """Yield the name, the SQL and the type of each column. A record's fields are columns too."""
+    """Yield the name, the SQL and the type of each column. A struct's fields are columns too."""
     for place, field in enumerate(record.fields):
         inner = f"{path}.`{field.name.replace('`', '``')}`" if path else f"c{place}"
         if field.dataType.typeName() == "struct":
@@ -225,7 +225,7 @@ def _fields(record: Any, name: str = "", path: str = "") -> Iterator[tuple[str, 
 
 
 def _check_columns(options: ReadOptions, labels: list[str], types: dict[str, str]) -> None:
-    """Refuse a column that is needed, or may be, and that cannot be read."""
+    """Refuse a column of a type that cannot be read, if it is needed or may hold the items."""
     named = {options.item, options.quantity, *options.roles}
     has_readable = any(map(_READABLE.match, types.values()))
     for name, kind in types.items():
@@ -243,7 +243,7 @@ def _check_columns(options: ReadOptions, labels: list[str], types: dict[str, str
 def _plan_on_executor(
     cluster: Cluster, frame: "DataFrame", n_rows: int, opener: Any, request: Request
 ) -> tuple[Any, Recipe]:
-    """Have one task look at the first rows, so that none of them comes to the driver."""
+    """Have one task plan the reading from the first rows, so that no row reaches the driver."""
     work = partial(_plan_batches, opener, request, n_rows)
     planned = Parcels.of(cluster, frame.coalesce(1).limit(n_rows), work).collect(_STAGE)
     if not planned:
@@ -268,7 +268,7 @@ def _plan_batches(
     opener, source = opener.open_first(counted())
     if source is not None:
         is_whole = n_rows < most_rows and next(batches, None) is None
-        # A plan holds functions that are made on the spot, which plain pickle refuses.
+        # A plan holds closures, which plain pickle refuses.
         yield 0, cloudpickle.dumps((opener, _plan(source, request, job, is_whole=is_whole)))
 
 

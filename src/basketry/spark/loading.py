@@ -29,19 +29,19 @@ from basketry.reading.naming import Naming
 from basketry.reading.recipe import Recipe
 from basketry.reading.verification import check_counts, no_rows
 from basketry.spark import gathering
-from basketry.spark.arranging import STAGE, Arranger, Visited, find_placeholders, in_order
+from basketry.spark.arranging import STAGE, Arranger, VisitSummary, find_placeholders, sort_labels
 from basketry.spark.blocks import BasketCounts
 from basketry.spark.checks import check_gathered
-from basketry.spark.gathering import Gathered, Gatherer
+from basketry.spark.gathering import Gatherer, GatherReport
 from basketry.spark.inputs import Input
 from basketry.spark.parcels import Parcels
 from basketry.spark.scanning import (
     ITEM,
     N_LINES,
     Conventions,
-    Scanned,
+    ScanReport,
     columns_with_conventions,
-    enter,
+    extract_entries,
     scan_batches,
     survey,
 )
@@ -51,7 +51,10 @@ _READING, _GATHERING = "Reading on Spark", "Gathering baskets"
 
 
 class _Items(NamedTuple):
-    """The items, in the order of their lines. Most data repeats no item in a basket."""
+    """The items with provisional ids, in order of their number of lines.
+
+    Most data repeats no item within a basket, and then these ids are the final ones.
+    """
 
     naming: Naming
     #: A row for each id: the `item`, and its `code` and `category` where known.
@@ -66,7 +69,9 @@ def load(opened: Input, catalog: Any, stack: ExitStack) -> SparkBackend:
         with ExitStack() as first_pass:
             rows, scanned = _scan(opened, first_pass)
             recipe.visits.time_witnesses = scanned.time_witnesses
-            items = cluster.job.run(partial(_name, recipe, scanned, catalog, cluster.job), _READING)
+            items = cluster.job.run(
+                partial(_name_items, recipe, scanned, catalog, cluster.job), _READING
+            )
             n_parts = cluster.count_tasks(scanned.n_cells, gathering.PART_ENTRIES)
             parts, gathered = _gather(rows, items.gatherer, scanned, n_parts, held)
         order = _commonest_first(items.table["item"], gathered.counts.item_counts)
@@ -76,16 +81,19 @@ def load(opened: Input, catalog: Any, stack: ExitStack) -> SparkBackend:
             placeholders = find_placeholders(parts, n_parts, visits)
         visits.notes.sort()
         id_of = np.argsort(order).astype(np.uint32)
-        arranger = Arranger(id_of, roles, in_order(gathered.stores["store"]), placeholders)
+        arranger = Arranger(id_of, roles, sort_labels(gathered.stores["store"]), placeholders)
         if arranger.keeps_ids and not roles:
             stack.enter_context(held.pop_all())
-            blocks, visited = parts, Visited()
+            blocks, visited = parts, VisitSummary()
         else:
             arranged = arranger.arrange(parts, n_parts).keep(stack)
-            blocks, visited = arranged.cargo(), arranged.total(Visited.plus, STAGE) or Visited()
+            blocks, visited = (
+                arranged.without_reports(),
+                arranged.total(VisitSummary.plus, STAGE) or VisitSummary(),
+            )
 
     audit = _audit(recipe, scanned, items, gathered, visited)
-    table, (item_counts, reach, sizes) = items.table[order], gathered.counts
+    table, (item_counts, row_entries, sizes) = items.table[order], gathered.counts
     listing = items.naming.listing
     provenance = Provenance(
         n_baskets=int(sizes.sum()),
@@ -98,12 +106,12 @@ def load(opened: Input, catalog: Any, stack: ExitStack) -> SparkBackend:
     options = recipe.options
     has_revenue = bool(options.revenue or "price" in recipe.per_line)
     has_revenue |= "listed" in items.gatherer.kinds
-    counts = BasketCounts(item_counts[order], reach[order], sizes)
+    counts = BasketCounts(item_counts[order], row_entries[order], sizes)
     return SparkBackend(Stored(blocks, len(table)), counts, visited, provenance, has_revenue)
 
 
-def _scan(opened: Input, stack: ExitStack) -> tuple[Parcels, Scanned]:
-    """Compute the input once, and cache the rows that count."""
+def _scan(opened: Input, stack: ExitStack) -> tuple[Parcels, ScanReport]:
+    """Compute the input once, and cache the rows that pass the filters."""
     cluster, recipe = opened.cluster, opened.recipe
     scan = partial(scan_batches, opened.opener, recipe)
     texts = [name for name in columns_with_conventions(recipe) if name in opened.texts]
@@ -118,18 +126,22 @@ def _scan(opened: Input, stack: ExitStack) -> tuple[Parcels, Scanned]:
         for condition in recipe.conditions:
             condition.read_in_parts(spellings)
         if texts:
-            rows = scans.cargo().map(lambda scans, _: enter(recipe, witnesses, scans))
+            rows = scans.without_reports().map(
+                lambda scans, _: extract_entries(recipe, witnesses, scans)
+            )
         else:
-            rows = Parcels.of(cluster, opened.frame, lambda *task: enter(recipe, {}, scan(*task)))
-        scanned = rows.keep(stack).total(Scanned.plus, _READING)
+            rows = Parcels.of(
+                cluster, opened.frame, lambda *task: extract_entries(recipe, {}, scan(*task))
+            )
+        scanned = rows.keep(stack).total(ScanReport.plus, _READING)
     if scanned is None or not scanned.n_meeting[0]:
         raise no_rows(recipe.origin.name)
     check_conditions(recipe.conditions, scanned.n_meeting.tolist())
-    return rows.cargo(), scanned
+    return rows.without_reports(), scanned
 
 
-def _name(recipe: Recipe, scanned: Scanned, catalog: Any, job: Job) -> _Items:
-    """Name the items as one machine does, with each kind of line standing for all its lines."""
+def _name_items(recipe: Recipe, scanned: ScanReport, catalog: Any, job: Job) -> _Items:
+    """Name the items as one machine does, from the distinct kinds of line and their counts."""
     kinds = scanned.kinds.sort(pl.exclude(N_LINES))
     n_lines, kinds = kinds[N_LINES].to_numpy(), kinds.drop(N_LINES)
     items, *details = (encode(column) for column in kinds)
@@ -167,22 +179,22 @@ def _are_totals(priced: pl.DataFrame | None) -> bool:
 
 
 def _gather(
-    rows: Parcels, gatherer: Gatherer, scanned: Scanned, n_parts: int, stack: ExitStack
-) -> tuple[Parcels, Gathered]:
+    rows: Parcels, gatherer: Gatherer, scanned: ScanReport, n_parts: int, stack: ExitStack
+) -> tuple[Parcels, GatherReport]:
     """Cache whole baskets, and check them."""
     if gatherer.dealt_by:
         rows = rows.map(partial(gatherer.deal, n_parts=n_parts))
         parts = rows.map_keys(n_parts, gatherer.from_dealt)
     else:
         parts = rows.coalesce(n_parts).map(gatherer.from_rows)
-    gathered = parts.keep(stack).total(Gathered.plus, _GATHERING) or Gathered.nothing()
+    gathered = parts.keep(stack).total(GatherReport.plus, _GATHERING) or GatherReport.nothing()
     check_gathered(gatherer, scanned, gathered, rows, n_parts)
     if (n_baskets := gathered.counts.sizes.sum()) > MAX_BASKETS:
         raise BasketryError(
             f"The limit is {MAX_BASKETS:,} baskets, got {n_baskets:,}.",
             "Mine a part of the data, such as one year or one region.",
         )
-    return parts.cargo(), gathered
+    return parts.without_reports(), gathered
 
 
 def _commonest_first(labels: pl.Series, counts: np.ndarray) -> np.ndarray:
@@ -191,9 +203,13 @@ def _commonest_first(labels: pl.Series, counts: np.ndarray) -> np.ndarray:
 
 
 def _audit(
-    recipe: Recipe, scanned: Scanned, items: _Items, gathered: Gathered, visited: Visited
+    recipe: Recipe,
+    scanned: ScanReport,
+    items: _Items,
+    gathered: GatherReport,
+    visited: VisitSummary,
 ) -> Audit:
-    """Say what became of each row, and refuse an outcome that one machine would."""
+    """Say what became of each row, and raise the errors that one machine would for that outcome."""
     plan, n_baskets = recipe.plan, gathered.n_baskets
     varying = {name: n for name in recipe.context if (n := n_baskets["varying", name])}
     counted = gathered.counted._replace(n_returns=scanned.n_returns)

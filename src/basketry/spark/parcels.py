@@ -1,4 +1,7 @@
-"""A DataFrame of parcels, as the driver sees it."""
+"""The driver's handle on a DataFrame of parcels: rows of a key and a pickled value.
+
+A task may also yield one *report*, a small summary for the driver, which `total` adds up.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-#: The most reports that one process is sent.
+#: The most reports that one process adds up. More are reduced in a tree of tasks.
 _FAN_IN = 8
 _MOST_TRIES = 4
 
@@ -36,7 +39,7 @@ class Parcels:
 
     @classmethod
     def of(cls, cluster: Cluster, frame: "DataFrame", work: Work) -> "Parcels":
-        """Return what `work` makes of the Arrow batches of each partition."""
+        """Run `work` on each partition's Arrow batches, and return the parcels that it yields."""
         from pyspark.sql.types import BinaryType, IntegerType, StructType
 
         schema = StructType().add("key", IntegerType()).add("payload", BinaryType())
@@ -44,19 +47,19 @@ class Parcels:
             return cls(cluster, frame.mapInArrow(as_task(work), schema))
 
     def map(self, work: Work) -> "Parcels":
-        """Return what `work` makes of the values of each partition."""
+        """Run `work` on the values of each partition, and return the parcels that it yields."""
         mapped = self.of(self.cluster, self.frame, lambda rows, job: work(unpack(rows), job))
         return replace(self, frame=mapped.frame)
 
     def map_keys(self, n_keys: int, work: Work) -> "Parcels":
-        """Return what `work` makes of the values of each key, from 0 up, in a task of its own."""
+        """Shuffle by key, from 0 up, and run `work` on the values of each key in its own task."""
         places = ", ".join(map(str, numbers_for_partitions(n_keys)))
         placed = self.frame.selectExpr("*", f"array({places})[pmod(key, {n_keys})] AS place")
         shuffled = placed.repartition(n_keys, "place").drop("place")
         return replace(self.of(self.cluster, shuffled, partial(by_key, work)), n_partitions=n_keys)
 
     def as_rows(self, schema: str) -> "DataFrame":
-        """Return the rows of parcels that are Polars frames, for Spark itself to work on."""
+        """Turn parcels that hold Polars frames into an ordinary DataFrame of their rows."""
 
         def rows_of(batches: Iterator[Any]) -> Iterator[Any]:
             import pyarrow as pa
@@ -72,7 +75,7 @@ class Parcels:
             return self.frame.mapInArrow(rows_of, schema)
 
     def coalesce(self, n_partitions: int) -> "Parcels":
-        """Join partitions where they lie."""
+        """Merge partitions without a shuffle."""
         return Parcels(self.cluster, self.frame.coalesce(n_partitions), n_partitions)
 
     def keep(self, stack: ExitStack) -> "Parcels":
@@ -80,7 +83,7 @@ class Parcels:
         stack.callback(self.frame.persist().unpersist)
         return self
 
-    def cargo(self) -> "Parcels":
+    def without_reports(self) -> "Parcels":
         """Return the parcels that are not reports."""
         return replace(self, frame=self.frame.where(f"key != {REPORT}"))
 
@@ -99,7 +102,7 @@ class Parcels:
             ) from None
 
     def total(self, add: Callable[[Value, Value], Value], stage: str) -> Value | None:
-        """Add up the reports, of which each partition makes one at most. None if there are none."""
+        """Add up the reports, or return None if there are none. A partition has one at most."""
 
         def add_some(values: Iterator[Value], _: Job) -> Iterator[Parcel]:
             yield REPORT, reduce(add, values)
@@ -107,7 +110,7 @@ class Parcels:
         reports = replace(self, frame=self.frame.where("key < 0"))
         rows, n_reports = None, self.n_partitions
         if n_reports is None:
-            # Only a job shows how many there are. If they are few, the same job brings them.
+            # It takes a job to count the reports. If there are few, that job fetches them too.
             first = f"if(spark_partition_id() < {_FAN_IN}, payload, NULL) AS payload"
             rows = replace(reports, frame=reports.frame.selectExpr("key", first))._fetch(stage)
             n_reports = len(rows)
@@ -124,8 +127,8 @@ class Parcels:
     def _fetch(self, stage: str) -> list[Any]:
         """Run the job, and run it again if Spark gave it up after losing an executor.
 
-        A parcel that is made anew holds the same rows, but perhaps in another order. Spark sees
-        other bytes, and will not join the tasks that had finished with the rest. Here it is safe.
+        A recomputed parcel holds the same rows, but perhaps in another order. Spark sees different
+        bytes, calls the stage indeterminate and aborts. No result here depends on that order.
         """
         frame = self.frame
         for _ in range(_MOST_TRIES - 1):

@@ -1,4 +1,8 @@
-"""The passes over the rows of the input, which the local reader's steps filter and take apart."""
+"""The passes over the input, in which the local reader's code filters rows and extracts items.
+
+A *kind of line* is a distinct item together with what its line says about it, such as its name and
+its category. Only these kinds, with their numbers of lines, go to the driver to be named.
+"""
 
 import re
 from collections import Counter
@@ -27,19 +31,21 @@ from basketry.spark.blocks import Packed
 from basketry.spark.sources import Lines, Rows
 from basketry.spark.worker import Parcel, with_report
 
-#: In a table of kinds of line: the item, then "detail 0" and so on, and the number of lines.
+#: A table of kinds has the columns ITEM, then "detail 0" and so on, and N_LINES.
 ITEM, N_LINES = "item", "n_lines"
 
 
 class Conventions(NamedTuple):
-    """What must be known of a whole column of text before any part of it is read."""
+    """What must be known about a whole column of text before any part of it can be read."""
+
+    #: For each column, the values that settle its decimal mark or its order of day and month.
 
     witnesses: dict[str, pl.Series]
-    #: For the columns of a condition, each `name` with its number of lines.
+    #: For each column that a condition tests, each distinct `name` with its number of lines.
     names: dict[str, pl.DataFrame]
 
     def plus(self, other: "Conventions") -> "Conventions":
-        """Return those of both parts."""
+        """Combine the conventions that two parts show."""
         return Conventions(
             {n: _join_witnesses(each, other.witnesses[n]) for n, each in self.witnesses.items()},
             {n: _add_lines(each, other.names[n]) for n, each in self.names.items()},
@@ -55,10 +61,10 @@ class Conventions(NamedTuple):
         return found
 
 
-class Entered(NamedTuple):
-    """The rows of a block that count. A run of lines of one basket is one row."""
+class EntryBlock(NamedTuple):
+    """The entries of a block that pass the filters. Consecutive lines of a basket are one row."""
 
-    #: Each entry is a row of `kinds`: a distinct item, with what its line says of that item.
+    #: Each entry is a row number of `kinds`.
     rows: Packed
     kinds: pl.DataFrame
     #: The cells that say which basket each row is in, and describe that basket.
@@ -67,8 +73,8 @@ class Entered(NamedTuple):
     money: dict[str, Column]
 
 
-class Scanned(NamedTuple):
-    """What the driver learns of the rows."""
+class ScanReport(NamedTuple):
+    """What the executors report to the driver about the input rows."""
 
     kinds: pl.DataFrame
     dropped: Counter[str]
@@ -77,17 +83,17 @@ class Scanned(NamedTuple):
     n_cells: int
     notes: tuple[str, ...]
     time_witnesses: pl.Series | None
-    #: The distinct prices and quantities of the first items, by which totals are told from prices.
+    #: The distinct prices and quantities of the first items, which show if a price is a line total.
     priced: pl.DataFrame | None
 
-    def plus(self, other: "Scanned") -> "Scanned":
-        """Return what is known of both parts."""
+    def plus(self, other: "ScanReport") -> "ScanReport":
+        """Combine the reports of two parts."""
         times, priced = self.time_witnesses, self.priced
         if times is not None and other.time_witnesses is not None:
             times = _join_witnesses(times, other.time_witnesses)
         if priced is not None and other.priced is not None:
             priced = _first_priced(_add_lines(priced, other.priced))
-        return Scanned(
+        return ScanReport(
             _add_lines(self.kinds, other.kinds),
             self.dropped + other.dropped,
             self.n_meeting + other.n_meeting,
@@ -118,7 +124,7 @@ def columns_with_conventions(recipe: Recipe) -> list[str]:
 
 
 def survey(recipe: Recipe, texts: list[str], scans: Iterator[Scan]) -> Iterator[Parcel]:
-    """Yield the scans as they are, then report the conventions of the columns `texts`."""
+    """Yield the scans unchanged, then report the conventions of the columns named in `texts`."""
     folds = recipe.origin.is_text and not recipe.options.keep_case
     # The names of baskets and customers are too many for the driver, and keep their spelling.
     ids = {*recipe.plan.basket, recipe.plan.id, *recipe.visits.columns.get("customer", ())}
@@ -126,16 +132,18 @@ def survey(recipe: Recipe, texts: list[str], scans: Iterator[Scan]) -> Iterator[
 
     def of_scan(scan: Scan) -> Conventions:
         witnesses = {name: find_witnesses(scan.columns[name].values) for name in texts}
-        return Conventions(witnesses, {name: _worded(scan.columns[name]) for name in tested})
+        return Conventions(
+            witnesses, {name: _count_spellings(scan.columns[name]) for name in tested}
+        )
 
     return with_report(((scan, of_scan(scan)) for scan in scans), Conventions.plus)
 
 
-def enter(
+def extract_entries(
     recipe: Recipe, witnesses: Mapping[str, pl.Series], scans: Iterator[Scan]
 ) -> Iterator[Parcel]:
-    """Yield the rows of each scan that count, then report them."""
-    return with_report((_enter(recipe, witnesses, scan) for scan in scans), Scanned.plus)
+    """Yield the entries of each scan that pass the filters, then report them."""
+    return with_report((_extract(recipe, witnesses, scan) for scan in scans), ScanReport.plus)
 
 
 def basket_columns(recipe: Recipe) -> list[str]:
@@ -145,9 +153,9 @@ def basket_columns(recipe: Recipe) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def _enter(
+def _extract(
     recipe: Recipe, witnesses: Mapping[str, pl.Series], raw: Scan
-) -> tuple[Entered | None, Scanned]:
+) -> tuple[EntryBlock | None, ScanReport]:
     plan, options = recipe.plan, recipe.options
     told = {name: with_witnesses(raw.columns[name], each) for name, each in witnesses.items()}
     with _counted_in_parts():
@@ -172,7 +180,7 @@ def _enter(
     has_money = options.revenue or options.price or options.catalog is not None
     money = {name: scan.columns[name] for name in paid if name and has_money}
     times = recipe.visits.columns.get("time")
-    report = Scanned(
+    report = ScanReport(
         kinds=_add_lines(kinds.filter(pl.col(N_LINES) > 0)),
         dropped=Counter(scan.dropped),
         n_meeting=np.array(scan.n_meeting),
@@ -182,12 +190,12 @@ def _enter(
         time_witnesses=_time_witnesses(scan.columns[times[0]]) if times else None,
         priced=_count_priced(items, *price_and_quantity(scan, plan, options)),
     )
-    entered = Entered(Packed.of(Sets(offsets, codes)), kinds.drop(N_LINES), cells, money)
+    entered = EntryBlock(Packed.of(Sets(offsets, codes)), kinds.drop(N_LINES), cells, money)
     return entered if scan.n_rows else None, report
 
 
 def _find_kinds(items: Column, details: list[Column]) -> tuple[Ids, pl.DataFrame]:
-    """Return a code for each entry, and for each code its item, its details and its lines."""
+    """Return the kind of each entry, and the table of those kinds."""
     if not details:
         return items.codes, pl.DataFrame({ITEM: items.values, N_LINES: items.counts()})
     columns = {ITEM: items} | {f"detail {place}": each for place, each in enumerate(details)}
@@ -219,8 +227,8 @@ def _first_priced(priced: pl.DataFrame) -> pl.DataFrame:
     return priced.sort(pl.exclude(N_LINES)).head(LINES_COMPARED)
 
 
-def _worded(column: Column) -> pl.DataFrame:
-    """Return the values that could be spelled in several ways, with their lines."""
+def _count_spellings(column: Column) -> pl.DataFrame:
+    """Count the lines of each value that has letters, and so could be spelled in several ways."""
     table = pl.DataFrame({"name": column.values, N_LINES: column.counts()})
     is_worded = pl.col("name").str.contains(r"[\p{L}\xa0\u202f]") & (not holds_dates(column.values))
     return _add_lines(table.filter(is_worded))
@@ -237,7 +245,7 @@ def _join_witnesses(first: pl.Series, second: pl.Series) -> pl.Series:
 
 @contextmanager
 def _counted_in_parts() -> Iterator[None]:
-    """Add to an error that names a row that its number is not the one in the whole input."""
+    """If an error gives a row number, add that it is counted within one part of the input."""
     try:
         yield
     except BasketryError as error:

@@ -27,7 +27,7 @@ from basketry.mining.trees import graft
 from basketry.model.entries import owners_of
 from basketry.model.provenance import Provenance
 from basketry.spark import walks
-from basketry.spark.arranging import Visited
+from basketry.spark.arranging import VisitSummary
 from basketry.spark.blocks import BasketCounts, Block
 from basketry.spark.census import SparkCensus
 from basketry.spark.gathering import Part
@@ -41,13 +41,13 @@ _COUNTING = "Counting"
 class Stored(NamedTuple):
     """The cached baskets, or those of them that hold one item."""
 
-    #: Blocks, or parts whose blocks needed no more work.
+    #: Each holds a block, or a gathered part if that needed no arranging.
     parcels: Parcels
     n_items: int
     holding: int | None = None
 
     def map(self, work: Callable[[Iterator[Block], Job], Iterator[Parcel]]) -> Parcels:
-        """Return what `work` makes of the blocks of each partition."""
+        """Run `work` on the blocks of each partition, and return the parcels that it yields."""
         holding = self.holding
         return self.parcels.map(lambda values, job: work(_blocks(values, holding), job))
 
@@ -69,7 +69,7 @@ class SparkBackend(Backend):
         self,
         stored: Stored,
         counts: BasketCounts,
-        visited: Visited,
+        visited: VisitSummary,
         provenance: Provenance,
         has_revenue: bool,
     ) -> None:
@@ -88,17 +88,17 @@ class SparkBackend(Backend):
         return self.visited.period
 
     def frequent(self, search: Search) -> Ints:
-        """Walk each shard with the algorithm that `search` names."""
+        """Search each shard with the algorithm that `search` names."""
         parts = self._gather(partial(walks.frequent, algorithm=search.algorithm), search)
         return graft(parts, n_baskets=self.n_baskets)
 
     def closed(self, search: Search, *, maximal: bool) -> tuple[Sets, Ints]:
-        """Walk each shard with LCM."""
+        """Search each shard with LCM."""
         parts = self._gather(partial(walks.closed, maximal=maximal), search, is_whole=True)
         return join_closed(parts, search.job, maximal=maximal)
 
     def commonest(self, search: Search, budget: int) -> tuple[Ints, int]:
-        """Let each shard keep to the budget, then raise the count until they do so together."""
+        """Keep each shard within the budget, then raise the count until their total fits too."""
         threshold = RisingThreshold(search.min_count, budget)
         threshold.see(self.item_counts)
         search = search._replace(min_count=threshold.min_count)
@@ -107,12 +107,14 @@ class SparkBackend(Backend):
             if below_roots := found.total(walks.Commonest.plus, STAGE):
                 threshold.raise_to(below_roots.min_count)
                 threshold.see(below_roots.counts)
-            pruned = found.cargo().map(partial(walks.prune, min_count=threshold.min_count))
+            pruned = found.without_reports().map(
+                partial(walks.prune, min_count=threshold.min_count)
+            )
             parts = _by_root(pruned.collect(STAGE))
         return graft(parts, n_baskets=self.n_baskets), threshold.min_count
 
     def holding_each(self, item_ids: Ids, job: Job) -> Iterator[Backend]:
-        """Count the baskets of one item at a time."""
+        """Yield, for each item, a backend of only the baskets that hold it."""
         n_items = self.stored.n_items
         for item_id in item_ids.tolist():
             part = copy(self)
@@ -135,7 +137,7 @@ class SparkBackend(Backend):
         nodes[:, COUNT] = self.stored.add_up(count, add, _COUNTING)
 
     def sum_revenue(self, wholes: Sets, paid: Sets, job: Job) -> Revenue:
-        """Add up in each block."""
+        """Add up the revenue in each block, and then over the blocks."""
         n_items = self.stored.n_items
 
         def add_block(block: Block, job: Job) -> Revenue:
@@ -146,7 +148,7 @@ class SparkBackend(Backend):
         return revenue
 
     def find_pairs(self, sieve: Sieve, rarer: range, job: Job) -> Pairs:
-        """Do what `Census.find_pairs` does. Item ids fall with the count, so each is its root."""
+        """Do what `Census.find_pairs` does. Ids are in order of count, so an id is also a root."""
         search = Search(max(1, int(self.item_counts[rarer.stop - 1])), 2, MEMORY_ONLY, job)
         walk = partial(walks.linked_pairs, sieve=sieve, rarer=rarer)
         found = _by_root(self._walk(walk, search).collect(STAGE))
@@ -159,12 +161,12 @@ class SparkBackend(Backend):
     def _gather(
         self, walk: walks.ShardWalk, search: Search, *, is_whole: bool = False
     ) -> list[Any]:
-        """Return what the shards find, which comes to the driver only once the guard allows it."""
+        """Return what the shards find. Its size is checked before the driver fetches it."""
         with ExitStack() as stack:
             found = self._walk(walk, search, is_whole=is_whole).keep(stack)
             if (sizes := found.total(add, STAGE)) is not None:
                 search.guard.check(int(sizes[0]), "itemsets", n_bytes=3 * int(sizes[1]))
-            return _by_root(found.cargo().collect(STAGE))
+            return _by_root(found.without_reports().collect(STAGE))
 
     def _walk(self, walk: walks.ShardWalk, search: Search, *, is_whole: bool = False) -> Parcels:
         loads = self._loads(search.min_count, is_whole=is_whole)
@@ -180,15 +182,17 @@ class SparkBackend(Backend):
         return cuts.map_keys(max(1, len(runs)), walk_shard)
 
     def _loads(self, min_count: int, *, is_whole: bool) -> np.ndarray:
-        """Estimate the entries that each root reads: those of commoner items in its baskets."""
+        """Estimate each root's work, as the entries of commoner items in its baskets."""
         counts: Longs = self.item_counts
         is_frequent = counts >= min_count
         shares = np.cumsum(counts[is_frequent]) / max(1, counts.sum())
-        return np.asarray(self.counts.reach[is_frequent] * (shares[-1:] if is_whole else shares))
+        return np.asarray(
+            self.counts.row_entries[is_frequent] * (shares[-1:] if is_whole else shares)
+        )
 
 
 def _blocks(values: Iterator[Block | Part], holding: int | None) -> Iterator[Block]:
-    """Yield the blocks that have any baskets. All that is kept of a part is its rows and money."""
+    """Yield the blocks that have any baskets. A part gives only its rows and their amounts."""
     for value in values:
         block = (
             Block(value.block.packed, amounts=value.block.amounts)

@@ -63,7 +63,7 @@ def is_connect(session: "SparkSession") -> bool:
 
 
 def check_server(session: "SparkSession") -> None:
-    """Refuse a Spark Connect server that is too old. Any other Spark is of PySpark's version."""
+    """Refuse a Spark Connect server that is too old. A classic session has PySpark's version."""
     if is_connect(session):
         _check_version("the server's Spark", session.version)
 
@@ -88,7 +88,7 @@ def will_connect(master: str | None) -> bool:
 
 @contextmanager
 def open_session(master: str | None, **settings: str) -> Iterator["SparkSession"]:
-    """Yield the session that is running, or else one on `master` that stops with the block."""
+    """Yield the running session, or else start one on `master` and stop it afterwards."""
     require_pyspark()
     if master is not None and not _MASTER.fullmatch(master):
         raise BasketryError(f"{_shown(master)!r} is not a Spark master.", _MASTER_HINT)
@@ -137,7 +137,7 @@ def is_from_spark(error: Exception) -> bool:
 
 
 def first_cause(error: Exception) -> str:
-    """Return the sentence of an error from Spark, without its Java stack."""
+    """Return the first line of the root cause of a Spark error, without its Java stack trace."""
     java = getattr(error, "java_exception", None)
     while java is not None and java.getCause() is not None:
         java = java.getCause()
@@ -214,7 +214,7 @@ def _start(master: str | None, settings: dict[str, str]) -> "SparkSession":
 
 
 def _for_this_machine() -> dict[str, str]:
-    """Return the variables that have a local master run this Python, on loopback only."""
+    """Return environment variables that make a local master use this Python, on loopback only."""
     import pyspark
 
     home = os.environ.get("SPARK_HOME") or str(Path(pyspark.__file__).parent)
@@ -230,7 +230,7 @@ def _for_this_machine() -> dict[str, str]:
 
 @contextmanager
 def _environment(defaults: Mapping[str, str]) -> Iterator[None]:
-    """Add the variables that are not set, then put back all that this or PySpark has changed."""
+    """Set the variables that are unset, and afterwards undo every change to Spark's variables."""
 
     def of_spark() -> dict[str, str]:
         return {name: value for name, value in os.environ.items() if "SPARK" in name}

@@ -25,13 +25,13 @@ from basketry.spark.worker import Parcel
 SHARD_ENTRIES = 1 << 27
 _RUNS_PER_SHARD = 16
 _MERGE_FROM = 1 << 24
-# An entry as it arrives, unpacked, and twice in the search's own rows.
+# An entry is held as it arrives, unpacked, and twice more in the search's own rows.
 _BYTES_PER_ENTRY = 20
 _NO_SHARD = -1
 
 
 def deal_roots(loads: Floats, n_shards: int) -> list[list[range]]:
-    """Cut the roots into runs, and give each run, heaviest first, to the shard with least load.
+    """Cut the roots into ranges, and give each, heaviest first, to the least loaded shard.
 
     >>> deal_roots(np.array([1.0, 5, 2, 2]), 2)
     [[range(1, 2)], [range(0, 1), range(2, 3), range(3, 4)]]
@@ -62,7 +62,7 @@ class Sharding(NamedTuple):
     is_whole: bool
 
     def cut(self, blocks: Iterable[Block]) -> Iterator[Parcel]:
-        """Yield, for each block of baskets, what each shard needs of it."""
+        """Yield, for each block of baskets, the rows that each shard needs."""
         shard_of, n_shards = self._shard_of(), len(self.runs)
         is_frequent = shard_of != _NO_SHARD
         for turn, block in enumerate(blocks):
@@ -76,7 +76,7 @@ class Sharding(NamedTuple):
             bounds = offsets_of(walk(np.zeros(n_shards, np.int64), _room_for(0)))
             walk(bounds.copy(), cuts := _room_for(bounds[-1]))
             for shard, (start, end) in enumerate(pairwise(bounds)):
-                # A shard with no rows must still be woken, to list its roots.
+                # A shard with no rows still needs a parcel, so that its task lists its roots.
                 if start < end or turn == 0:
                     own = Cuts(cuts.starts[start:end], cuts.ends[start:end])
                     if weights is None:
@@ -88,7 +88,7 @@ class Sharding(NamedTuple):
     def receive(self, parcels: Iterator[tuple[int, Packed]]) -> tuple[int, Database]:
         """Return the shard that these parcels are for, and its rows.
 
-        Equal rows are merged whenever the rows held have doubled.
+        To bound the memory, equal rows are merged each time that the number of entries doubles.
         """
         pieces, n_entries, room, shard = [], 0, _MERGE_FROM, _NO_SHARD
         for shard, piece in parcels:  # noqa: B007

@@ -21,7 +21,8 @@ from basketry.reading.sources.text import TextSource
 from basketry.spark.worker import in_runs
 
 BLOCK_BYTES = 1 << 25
-#: What is selected from Spark's reader of text. Totals may stand in a file's last 8 KB.
+#: The columns that are selected from Spark's text reader. `is_end` marks a split that reaches a
+#: file's last 8 KB, where a row of totals may be.
 LINE_COLUMNS = (
     "binary(value) AS line",
     "xxhash64(_metadata.file_path, _metadata.file_block_start) AS split",
@@ -32,15 +33,15 @@ LINE_COLUMNS = (
 
 
 class Rows(NamedTuple):
-    """How to open the rows of a DataFrame, whose columns travel by number."""
+    """How to open the rows of a DataFrame, whose columns have been renamed by position."""
 
     origin: Origin
     names: list[str]
-    #: The type of each column of moments in a Parquet file, which Spark gives in another form.
-    moments: Mapping[str, pl.Datetime]
+    #: The type of each timestamp column in the Parquet file, since Spark converts those columns.
+    timestamps: Mapping[str, pl.Datetime]
 
     def open_first(self, batches: Iterator[Any]) -> tuple["Rows", TableSource | None]:
-        """Return this, and a source of the first block if there are any rows."""
+        """Return this opener, and a source for the first block if there are any rows."""
         return self, next(self.open(batches), None)
 
     def open(self, batches: Iterator[Any]) -> Iterator[TableSource]:
@@ -48,7 +49,7 @@ class Rows(NamedTuple):
         for table in _tables(batches):
             frame = pl.DataFrame(table.rename_columns(self.names))
             stored = [
-                _as_stored(frame[n], dtype) for n, dtype in self.moments.items() if n in frame
+                _as_stored(frame[n], dtype) for n, dtype in self.timestamps.items() if n in frame
             ]
             yield FrameSource(self.origin, frame.with_columns(stored))
 
@@ -58,12 +59,12 @@ class Lines(NamedTuple):
 
     origin: Origin
     options: ReadOptions
-    #: What the top of the first file showed, and the lines that stand above its data.
+    #: The format that was detected in the first file, and the lines that come before its data.
     head: Head | None = None
     top: tuple[bytes, ...] = ()
 
     def open_first(self, batches: Iterator[Any]) -> tuple["Lines", TableSource | None]:
-        """Return this with the head filled in, and a source of the first block of all the files."""
+        """Return this opener with its `head` filled in, and a source for the first block."""
         import pyarrow as pa
 
         if (table := next(_tables(batches), None)) is None:
@@ -107,7 +108,7 @@ class Lines(NamedTuple):
         return TextSource(self.origin, [part], self.options, ExitStack(), head)
 
     def _check_top(self, lines: list[bytes]) -> None:
-        """Refuse a file that is laid out otherwise than the one that was sampled."""
+        """Refuse a file whose header differs from that of the file that was sampled."""
         assert self.head is not None
         last = slice(len(self.top) - 1 if self.head.sample.has_header else 0, None)
         if self.top and lines[last] != list(self.top[last]):
@@ -128,7 +129,7 @@ def not_readable(name: str) -> BasketryError:
 
 
 def _as_stored(cells: pl.Series, dtype: pl.Datetime) -> pl.Series:
-    """Return moments on the clock of their file, where Spark shows them on that of its session."""
+    """Convert timestamps from the time zone of the Spark session back to that of their file."""
     if cells.dtype.is_integer():
         cells = cells.cast(pl.Datetime("ns"))
     return cells.dt.convert_time_zone(dtype.time_zone or "UTC").dt.replace_time_zone(None)
@@ -151,7 +152,7 @@ def _split_runs(batches: Iterator[Any]) -> Iterator[Any]:
 
 
 def _join(lines: Any) -> bytes:
-    """Return Arrow's binary lines as the text that they were."""
+    """Join an Arrow column of lines back into the bytes of a text file."""
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -1,4 +1,8 @@
-"""The local searches, run on one shard. Each yields `(first root, what it found)` for each run."""
+"""The local searches, run on one shard.
+
+A shard owns some ranges of roots, its `runs`. For each, a search yields the first root and the
+results.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -28,14 +32,14 @@ _ALGORITHMS = {"eclat": (eclat, indexed_rows), "fpgrowth": (fpgrowth, planted_ro
 
 
 class Commonest(NamedTuple):
-    """The counts of all the itemsets, below the roots of some shards, that reach `min_count`."""
+    """The counts of some shards' itemsets that have two items or more and reach `min_count`."""
 
     counts: Ints
     min_count: int
     budget: int
 
     def plus(self, other: "Commonest") -> "Commonest":
-        """Return the commonest of both that keep to the budget."""
+        """Combine two reports, and raise the count until the itemsets fit the budget."""
         threshold = RisingThreshold(max(self.min_count, other.min_count), self.budget)
         threshold.see(counts := np.concatenate([self.counts, other.counts]))
         return Commonest(counts[counts >= threshold.min_count], threshold.min_count, self.budget)
@@ -44,7 +48,7 @@ class Commonest(NamedTuple):
 def frequent(
     database: Database, search: Search, runs: list[range], *, algorithm: str
 ) -> Iterator[Parcel]:
-    """Yield the branches, then report their nodes and bytes."""
+    """Yield the branches of the itemset tree, then report their size in nodes and in bytes."""
     walk, top_of = _ALGORITHMS[algorithm]
     parts = grow(walk, top_of(database, search.min_count), search, runs)
     yield from _by_run(runs, parts)
@@ -63,7 +67,7 @@ def closed(
 def commonest(
     database: Database, search: Search, runs: list[range], *, budget: int
 ) -> Iterator[Parcel]:
-    """Yield the branches down to a count that this shard alone shows to be low enough."""
+    """Yield the branches at the lowest count that keeps this shard within the budget."""
     threshold = RisingThreshold(search.min_count, budget)
     threshold.see(database.item_counts)
     parts = grow_rising(eclat, indexed_rows(database, search.min_count), search, threshold, runs)

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from basketry.errors import BasketryError
 from basketry.jobs import Job
 
-#: A key from 0 up says where a shuffle takes the parcel. These two are for the driver.
+#: A key from 0 up says where a shuffle takes the parcel. These keys mark parcels for the driver.
 REPORT, FAILURE = -1, -2
 _SHORT_TASK_SECONDS = 0.5
 
@@ -29,14 +29,14 @@ Work = Callable[[Iterator[Any], Job], Iterable[Parcel]]
 def as_task(work: Work) -> Callable[[Iterator[Any]], Iterator[Any]]:
     """Return the function for `mapInArrow` that runs `work` on a partition's Arrow batches.
 
-    A user's mistake comes back as a parcel. Raised, it would be tried four times and end as a Java
-    stack trace.
+    An error in the user's input comes back as a parcel. If it were raised, Spark would try the task
+    four times and then show a Java stack trace.
     """
     from pyspark import cloudpickle
 
     packed, digest = cloudpickle.dumps(work), _digest()
 
-    # This travels by value and names nothing of the package's, so it runs where that is missing.
+    # This is pickled by value and imports basketry itself, so it can report that it is missing.
     def task(batches: Iterator[Any]) -> Iterator[Any]:
         import os
 
@@ -90,10 +90,10 @@ def serve(packed: bytes, digest: str, batches: Iterator[Any], threads: int) -> I
 
 
 def shorten_next_collection() -> None:
-    """Have the full garbage collection that PySpark runs after a task pass over the old objects.
+    """Make the full garbage collection that PySpark runs after a task skip the old objects.
 
-    With Numba and Polars loaded it takes longer than most tasks. The objects are put back as soon
-    as it is over, so the next task finds the collector as it was.
+    With Numba and Polars loaded, that collection takes longer than most tasks. The objects are
+    unfrozen as soon as it is over, so the next task finds the collector as it was.
     """
 
     def put_back(phase: str, info: dict[str, int]) -> None:
@@ -121,7 +121,10 @@ def unpack(batches: Iterable[Any]) -> Iterator[Any]:
 
 
 def by_key(work: Work, batches: Iterator[Any], job: Job) -> Iterator[Parcel]:
-    """Run `work` on the values of each key. A partition should have one, whose values stream."""
+    """Run `work` on the values of each key.
+
+    A partition normally has one key, whose values are streamed. Those of any other are held.
+    """
     parcels, others = _parcels(batches), dict[int, list[Any]]()
 
     def values_of(first_key: int, first: Any) -> Iterator[Any]:
@@ -141,12 +144,12 @@ def by_key(work: Work, batches: Iterator[Any], job: Job) -> Iterator[Parcel]:
 def with_report(
     outcomes: Iterable[tuple[Any, Report]], add: Callable[[Report, Report], Report]
 ) -> Iterator[Parcel]:
-    """Yield the first of each pair, unless it is None, and then one report: the seconds' sum."""
+    """Take pairs of a value and a report. Yield each value but None, then the reports' sum."""
     total = None
-    for cargo, report in outcomes:
+    for value, report in outcomes:
         total = report if total is None else add(total, report)
-        if cargo is not None:
-            yield 0, cargo
+        if value is not None:
+            yield 0, value
     if total is not None:
         yield REPORT, total
 
@@ -154,7 +157,7 @@ def with_report(
 def in_runs(
     values: Iterable[Value], size_of: Callable[[Value], int], size: int
 ) -> Iterator[list[Value]]:
-    """Yield the values in runs that each reach `size`, apart from the last."""
+    """Yield the values in batches whose total size reaches `size`. The last may be smaller."""
     run, total = [], 0
     for value in values:
         run.append(value)
@@ -174,7 +177,7 @@ def _parcels(batches: Iterable[Any]) -> Iterator[Parcel]:
 
 @cache
 def _digest() -> str:
-    """Digest the package's source, or return nothing if that is not in files."""
+    """Return a hash of the package's source, or "" if that is not in ordinary files."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     sources = b"".join(path.read_bytes() for path in files).replace(b"\r", b"")
     return hashlib.sha256(sources).hexdigest() if files else ""

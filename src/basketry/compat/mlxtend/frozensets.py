@@ -1,4 +1,4 @@
-"""Between sets of item ids and Python's frozensets."""
+"""Converting between sets of item ids and Python's frozensets."""
 
 import gc
 from collections import defaultdict
@@ -55,7 +55,7 @@ def from_frozensets(
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Keep the garbage collector from walking new frozensets over and over, to find no cycle."""
+    """Pause the garbage collector, which would scan the new frozensets many times in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -149,7 +149,7 @@ def _frequent_columns(cells: Matrix, min_count: int) -> tuple[Database, Longs]:
 
 
 def _perhaps_bought(ones: Flags, nulls: Flags, least: float) -> Matrix:
-    """Take nulls for purchases, in the frequent columns: mlxtend finds its candidates so."""
+    """Count the nulls of the frequent columns as purchases, as mlxtend does to find candidates."""
     is_frequent = _share(ones.sum(axis=0), (~nulls).sum(axis=0)) >= least
     return compress((ones | nulls) & is_frequent)
 

@@ -28,19 +28,19 @@ _FROM_CONFIDENCE = ("confidence", "lift", "conviction", "certainty")
 
 
 class Shares(Cells):
-    """2x2 tables of fractions of the baskets, for an itemset frame holds no counts."""
+    """2x2 tables in fractions of the baskets, because a frame of itemsets holds no counts."""
 
     def __init__(self, a: Floats | float, b: Floats, c: Floats) -> None:
         super().__init__(1, a, b, c)
 
     @property
     def cross(self) -> Floats:
-        """The support beyond that of independent sides."""
+        """The leverage: the support minus what independent sides would have."""
         return self.c - self.a * self.b
 
 
 class Known(NamedTuple):
-    """What each rule is worth over the rows with no null in its columns."""
+    """Each rule's figures over the rows that have no null in its columns."""
 
     confidence: Floats
     reverse_confidence: Floats

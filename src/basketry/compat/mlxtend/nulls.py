@@ -1,4 +1,4 @@
-"""Counting where some cells are unknown: a row is left out of the sets with a null in it."""
+"""Counting where some cells are null. A row does not count for a set if it has a null there."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from basketry.mining.database import Database
 
 
 class NullCounter:
-    """Counts rows, with two items for each column: that it holds 1, and that it is known."""
+    """Counts rows. Each column becomes two items: "it holds 1" and "it is not null"."""
 
     def __init__(self, ones: Flags, nulls: Flags, job: Job) -> None:
         self._n_columns, self._job = ones.shape[1], job

@@ -62,7 +62,7 @@ def association_rules(
     else:
         can_prune = metric == "confidence" and not scorer.has_nulls
         batches = family.confident_splits(least if can_prune else 0)
-    rules = _sift(batches, scorer, metric, least)
+    rules = _keep_reaching(batches, scorer, metric, least)
     if not len(rules.whole):
         # mlxtend's columns are then all of type object.
         return pd.DataFrame(columns=["antecedents", "consequents", *returned])
@@ -99,7 +99,7 @@ def _check(frame: object, num_itemsets: object, metrics: list[str], threshold: o
 
 
 class _Scorer:
-    """Works out metrics. If `onehot` has nulls, it counts there the rows that each rule knows."""
+    """Works out metrics. If `onehot` has nulls, each rule is counted over its non-null rows."""
 
     def __init__(self, family: Family, onehot: pd.DataFrame | None, job: Job) -> None:
         self._family, self._job, self.has_nulls = family, job, False
@@ -150,7 +150,9 @@ def _columns_of(labels: Objects, columns: pd.Index) -> Longs:
     return np.array([position[label] for label in labels], np.int64)
 
 
-def _sift(batches: Iterable[RuleNodes], scorer: _Scorer, metric: str, least: float) -> RuleNodes:
+def _keep_reaching(
+    batches: Iterable[RuleNodes], scorer: _Scorer, metric: str, least: float
+) -> RuleNodes:
     kept: list[RuleNodes] = []
     for rules in batches:
         scores = scorer.scores(rules, [metric])[metric]
