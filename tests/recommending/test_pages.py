@@ -132,3 +132,12 @@ def test_the_command_writes_the_table(kitchen, cli, tmp_path):
     run = cli("recommend", tmp_path / "sales.csv", "--each-item", "--top", 1, "-o", "-")
     assert ("penne", 1, "passata") in pl.read_csv(run.out.encode())[:, :3].rows()
     assert "Links cover" in run.err
+
+
+def test_a_value_of_a_table_is_not_offered_another_value_of_its_column():
+    table = bk.read(bk.datasets.attribute_table(500, n_columns=3), layout="table")
+    pages = bk.recommend(table, each_item=True, fallback=True).table
+    assert pages.height
+    assert all(
+        one.split("=")[0] != other.split("=")[0] for one, other in pages["for_item", "item"].rows()
+    )

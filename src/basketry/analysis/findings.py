@@ -40,7 +40,7 @@ def choose_findings(rules: Rules) -> Findings:
     is_believed = bool(links) and links[0].facts.verdict in BELIEVED
     kinds = [kind for kind in _TRAPS if kind in worst and (is_believed or kind != "unproven")]
     in_turn = chain(*zip_longest(*(worst[kind] for kind in kinds)))
-    # A confidence tempts only if it comes near that of the links to act on.
+    # A rule can mislead by its confidence only if that is near the confidence of the real links.
     least = _NEARLY * min([0.5, *(link.facts.confidence or 0 for link in links)])
     traps = [
         trap
@@ -68,7 +68,7 @@ def pairs_apart(baskets: Baskets, alpha: float, job: Job) -> Pairs:
 
 
 def _best_rows(rules: Rules) -> Longs:
-    """Return the rows of the strongest verdict that is believed, or else the first rows."""
+    """Return the confirmed rows, or else the likely ones, or else simply the first rows."""
     for verdict in BELIEVED if "verdict" in rules.table else ():
         if len(rows := rows_with(rules.table, verdict)):
             return rows
@@ -108,7 +108,7 @@ def _links(rules: Rules) -> list[Finding]:
 
 
 def _worst(rules: Rules, verdict: str) -> list[Finding]:
-    """Return the most tempting rules of one verdict, with no two about the same thing."""
+    """Return the best-looking rules of one verdict. Each has a right side that is new."""
     if verdict in _TRAPS:
         rows = most_misleading(rules.table, verdict, _CANDIDATES)
     else:

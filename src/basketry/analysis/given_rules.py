@@ -1,4 +1,4 @@
-"""The rules that a call was given, and their items among those of other baskets."""
+"""Taking the rules that a call was given, and finding their items in other baskets."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,6 +18,7 @@ from basketry.mining.database import rising
 from basketry.mining.rules.counted import CountedRules
 from basketry.mining.rules.mine import find_rules
 from basketry.model.baskets import Baskets
+from basketry.model.entries import entries_of
 from basketry.model.labels import Labels
 from basketry.model.results import Rules
 from basketry.model.saved import as_rules, is_rules
@@ -31,7 +32,7 @@ from basketry.reading import as_baskets
 def rules_of(
     source: BasketsLike | RulesLike, options: RuleOptions, job: Job, **fixed: Any
 ) -> Rules:
-    """Return the rules that `source` is, or mine them. `fixed` overrides options for the search."""
+    """Return `source` if it is rules, or else mine it. `fixed` overrides the search's options."""
     if is_rules(source):
         refuse_search(options, *fixed)
         return as_rules(source, both_ways=True)
@@ -40,7 +41,7 @@ def rules_of(
 
 
 def refuse_search(options: Options, *allowed: str) -> None:
-    """Refuse the options of a search, apart from those `allowed`, for rules that are mined."""
+    """Refuse any option of a search but those `allowed`, since the rules are already mined."""
     unfit = RuleOptions.declared().keys() - {*RunOptions.declared(), *allowed}
     if given := {name: value for name, value in options.given().items() if name in unfit}:
         raise BasketryError(
@@ -67,13 +68,13 @@ def is_pair(rules: pl.DataFrame) -> pl.Series:
 def number_sides(
     rules: pl.DataFrame, labels: Labels, own: Labels | None = None
 ) -> tuple[Sets, Sets, pl.Series]:
-    """Return both sides of each rule as item ids, and the items that are not there.
+    """Return both sides of each rule as ids among `labels`, and the items that `labels` lacks.
 
-    Those items are numbered on from the last label. For rules from other baskets, give their `own`
-    labels, whose codes find the items that have been renamed.
+    Those items get new ids, after the last label's. If the rules come from other baskets, give
+    their `own` labels too, so that a renamed item can be found by its code.
     """
     sides = [rules["antecedent"], rules["consequent"]]
-    entries = [side.explode(empty_as_null=False) for side in sides]
+    entries = [entries_of(side) for side in sides]
     names = pl.concat(entries).unique().sort()
     if own is None or own.codes is None:
         item_ids = labels.index.match(names)

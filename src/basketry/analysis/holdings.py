@@ -1,4 +1,4 @@
-"""The rules and the items that a report carries, chosen so that its answers are whole."""
+"""Choosing the rules and the items that a report embeds, when there is no room for all."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from basketry.analysis.sampling import first_of_each, highest, representative_ro
 from basketry.kernels.arrays import Longs, offsets_of
 from basketry.mining.rules.table import STANDARD_MEASURES
 from basketry.model.baskets import Baskets
+from basketry.model.entries import entries_of
 from basketry.model.labels import Labels, list_column
 from basketry.model.provenance import Provenance
 from basketry.model.results import Rules
@@ -19,9 +20,9 @@ from basketry.options.mining import BELIEVED, VALUE
 
 SIDES = ("antecedent", "consequent")
 
-#: A search with no more rules than this is held whole.
+#: If a search has no more rules than this, the page holds them all.
 _USUAL_RULES = 50_000
-#: What the rules may take of the page once they are compressed, and about what each takes.
+#: The compressed bytes that all the rules may take, and about what a rule and a fraction take.
 _RULE_BYTES, _BYTES_PER_RULE, _BYTES_PER_FRACTION = 3_200_000, 16, 5
 MOST_ITEMS = 100_000
 _MOST_NAME_BYTES = 5_000_000
@@ -36,7 +37,7 @@ _SORTABLE = ("count", "expected", "confidence", "baseline", "lift", "adjusted_li
 class HeldRules:
     """Some rows of a table of rules."""
 
-    #: Their numbers, rising.
+    #: Their row numbers, sorted.
     rows: Longs
     table: pl.DataFrame
     #: Every rule with this count or more is among them.
@@ -85,7 +86,7 @@ def _choose_rows(rules: Rules, needed: Longs) -> Longs:
 
 
 def hold_items(provenance: Provenance, needed: Iterable[pl.Series]) -> Longs:
-    """Return the ids, rising, of the `needed` items and of as many others as there is room for."""
+    """Return the sorted ids of the `needed` items, and of as many others as there is room for."""
     names = provenance.labels.names.head(MOST_ITEMS).cast(pl.String)
     n_commonest = np.searchsorted(names.str.len_bytes().cum_sum(), _MOST_NAME_BYTES)
     is_held = np.arange(len(provenance.labels)) < n_commonest
@@ -109,8 +110,3 @@ def by_item_id(rules: Rules, baskets: Baskets | None) -> Rules:
     labels = Labels(pl.int_range(len(provenance.labels), eager=True))
     table = rules.table.with_columns(map(as_ids, SIDES))
     return replace(rules, table=table, provenance=replace(provenance, labels=labels))
-
-
-def entries_of(lists: pl.Series) -> pl.Series:
-    """Return the items of a column of lists, end to end."""
-    return lists.explode(empty_as_null=False, keep_nulls=False)

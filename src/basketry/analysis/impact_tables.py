@@ -42,7 +42,7 @@ _LEFT, _RIGHT = pl.col("antecedent").list, pl.col("consequent").list
 
 @dataclass(frozen=True, eq=False)
 class ImpactTables:
-    """What `Impact` says of one item, for many."""
+    """The figures and the tables of `Impact`, for many items at once."""
 
     #: A row for each `item`: its `count`, `customers`, `anonymous` baskets, `revenue`, share
     #: `at_risk`, and its `n_exposed` links with their `exposed_value`. Unknown figures are null.
@@ -133,7 +133,8 @@ def _as_links(
         value = find_value(*sides, counts, beyond_chance.to_numpy(), LocalBackend(baskets), job)
         rules = rules.with_columns(value.columns())
 
-    # Only an item of another category is exposed, and a category would count its items twice.
+    # Only an item of another category is exposed. Where levels are mixed, it must also be of the
+    # same level, or a category and its own products would both be counted.
     first, other = left.item_ids[left.offsets[:-1]], right.item_ids
     kinds = provenance.category_ids
     is_sibling = np.zeros(len(other), np.bool_) if kinds is None else kinds[first] == kinds[other]

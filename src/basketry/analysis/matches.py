@@ -9,12 +9,13 @@ from basketry.kernels.arrays import Ints, Longs, Sets, offsets_of
 from basketry.kernels.matches import list_holders
 from basketry.mining.counting import unite
 from basketry.mining.guard import check_memory
+from basketry.model.entries import all_owners, slice_sets
 from basketry.model.results import Rules
 from basketry.options.inputs import BasketsLike
 from basketry.reading import as_baskets
 
 _BLOCK_ROWS = 2**14
-#: An index and a flag, once in its block and once in the whole matrix.
+#: A match is stored as an index and a flag, once in its block and once in the whole matrix.
 _BYTES_PER_MATCH = 10
 _STAGE = "Matching rules"
 
@@ -34,10 +35,9 @@ def find_matches(rules: Rules, source: BasketsLike) -> "csr_array[np.bool_]":
         wholes = Sets(wholes.offsets, bitset_of[wholes.item_ids].astype(np.uint32))
 
         def find(rows: slice, out: Ints) -> Longs:
-            offsets = baskets.rows.offsets[rows.start : rows.stop + 1]
-            row_of = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-            items = bitset_of[baskets.rows.item_ids[offsets[0] : offsets[-1]]]
-            n_words, counts = len(offsets) // 64 + 1, np.empty(len(rules), np.int64)
+            block = slice_sets(baskets.rows, rows)
+            row_of, items = all_owners(block), bitset_of[block.item_ids]
+            n_words, counts = block.n_sets // 64 + 1, np.empty(len(rules), np.int64)
             bitsets = np.zeros((n_used + 1) * n_words, np.uint64)
             bits = np.uint64(1) << (row_of & 63).astype(np.uint64)
             np.bitwise_or.at(bitsets, items * n_words + (row_of >> 6), bits)

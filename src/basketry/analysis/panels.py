@@ -1,4 +1,4 @@
-"""What a report knows of each item, beyond its rules."""
+"""The figures for each item's panel in a report, apart from its rules."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 
 from basketry.analysis.given_rules import is_pair
-from basketry.analysis.holdings import SIDES, entries_of, hold_items
+from basketry.analysis.holdings import SIDES, hold_items
 from basketry.analysis.impact_tables import weigh_items
 from basketry.jobs import Job
 from basketry.kernels.arrays import Longs
 from basketry.model.baskets import Baskets
+from basketry.model.entries import entries_of
 from basketry.model.provenance import Provenance
 from basketry.model.results import Rules
 from basketry.model.sequences import FollowUps

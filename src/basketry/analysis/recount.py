@@ -95,7 +95,7 @@ def _clustering(old: pl.DataFrame, counted: CountedRules, rows: Longs, judge: Ju
     effects[:, rows] = measure_clustering(judge.census, counted.lattice, counted.part(rows).nodes)
     clustering = Clustering(*effects)
     if "customers" in old.columns:
-        # The old baskets are not at hand, but their effect is at least the count per customer.
+        # The old baskets are not at hand, but their design effect is at least count / customers.
         per_customer = (old["count"] / old["customers"]).to_numpy()
         np.fmax(clustering.odds, per_customer, out=clustering.odds)
     return clustering

@@ -11,7 +11,7 @@ from basketry.options.mining import VERDICTS
 CONFOUNDED = ("few_customers", "season", "store")
 
 _SHARE_FOR_EACH_VERDICT = 0.08
-#: Above this, allowing for basket size leaves enough lift that a rule is doubtful, not misleading.
+#: A rule whose adjusted lift is above this is only doubtful, and is not called misleading.
 _LITTLE_LIFT = 1.15
 
 
@@ -23,6 +23,7 @@ def representative_rows(rules: pl.DataFrame, limit: int) -> Longs:
     rows = np.arange(min(limit, rules.height))
     if "verdict" not in rules.columns:
         return rows
+    # Each lane is a list of rows with its pace: how many it adds for each row of the first lane.
     lanes = [(rows, 1.0), (rows_with(rules, VERDICTS[0])[: limit // 2], 0.5)]
     some = int(limit * _SHARE_FOR_EACH_VERDICT) + 1
     for verdict in VERDICTS[1:]:
@@ -35,7 +36,7 @@ def representative_rows(rules: pl.DataFrame, limit: int) -> Longs:
 
 
 def most_misleading(rules: pl.DataFrame, verdict: str, limit: int) -> Longs:
-    """Return the row numbers of the rules of one verdict that are most tempting."""
+    """Return the row numbers of the rules of one verdict that look best at first sight."""
     has_verdict = pl.col("verdict") == verdict
     if verdict == "basket_size":
         has_verdict &= pl.col("adjusted_lift") < _LITTLE_LIFT
@@ -43,7 +44,8 @@ def most_misleading(rules: pl.DataFrame, verdict: str, limit: int) -> Longs:
         # Where a confirmed rule has the same right side, this one may be that link with extras.
         right = pl.col("consequent").list.first().to_physical()
         has_verdict &= ~right.is_in(right.filter(pl.col("verdict") == "confirmed").implode())
-    # A high confidence tempts more on many baskets, unless few baskets are the very fault.
+    # A high confidence looks better on many baskets. But an unproven rule is shown as an example
+    # of too few baskets, so there the fewest come first.
     doubt = (-1 if verdict == "unproven" else 1) / pl.col("antecedent_count").sqrt()
     score = pl.col("confidence") - doubt
     if verdict in CONFOUNDED:

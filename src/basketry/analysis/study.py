@@ -48,7 +48,7 @@ _LINK_SIZE = 3
 _MOST_OTHERS = 50_000
 #: So many of the commonest follow-ups are tested, and as many of the most surprising.
 _FOLLOW_UPS = 20_000
-#: With fewer, following customers does not need every thread, and runs beside the other work.
+#: Below this many entries, the search for follow-ups runs on one thread beside the other work.
 _FEW_ENTRIES = 3_000_000
 
 
@@ -67,14 +67,14 @@ class Study:
     marks: Longs
     period: tuple[date, date] | None
 
-    # In the rest, each item is labelled with its id.
+    # In the fields below, each item is labelled with its id and not its name.
 
-    #: The believed short rules behind the network and the panels, whatever the user's filters hid.
+    #: The confirmed and likely short rules for the network and the panels, ignoring any filters.
     links: Rules
     held: HeldRules
-    #: The held rules; then the pairs apart, each both ways; then the other rules that only a panel
-    #: or a chart leads to. `is_link` flags those that panels list, and a redundant rule has its
-    #: shorter rule beside it.
+    #: Every rule that the page embeds: the held rules, then the pairs apart in both directions,
+    #: then the rules that only a panel or a chart leads to. `is_link` flags those that panels list,
+    #: and a redundant rule has its shorter rule in further columns.
     carried: pl.DataFrame
     panels: Panels
     #: Each is None where the data cannot tell.
@@ -83,7 +83,7 @@ class Study:
 
 
 class _Chosen(NamedTuple):
-    """The parts of a study that are chosen from the rules. Only the findings have names."""
+    """The parts of a study that are chosen from the rules. All but the findings use item ids."""
 
     findings: Findings
     links: Rules
@@ -97,7 +97,7 @@ class _Chosen(NamedTuple):
 
 def make_study(rules: Rules, baskets: Baskets | None, job: Job) -> Study:
     """Draw the findings from `rules`, and from their `baskets` where those are at hand."""
-    # Each step on a table of names takes time in proportion to the catalogue, so ids stand in.
+    # Each step on a table of names takes time in proportion to the catalogue, so work with ids.
     numbered = job.run(lambda: by_item_id(rules, baskets), STAGE)
     named = replace(rules, provenance=(baskets or rules).provenance)
     by_id = None if baskets is None else replace(baskets, labels=numbered.provenance.labels)
@@ -191,7 +191,7 @@ def _search_links(rules: Rules, baskets: Baskets, job: Job) -> Rules | None:
         return None
     max_size = min(asked.max_size or _LINK_SIZE, 1 + (asked.max_antecedent or _LINK_SIZE))
     options = RuleOptions(
-        # A search for named items can go lower than a search for all could bear.
+        # The count of a search for named items may be too low for a search of all the items.
         min_count=None if is_targeted or asked.threshold_chosen else asked.min_count,
         max_size=min(max_size, _LINK_SIZE),
         verdict=BELIEVED,

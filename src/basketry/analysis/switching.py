@@ -24,7 +24,7 @@ class Switching(NamedTuple):
     """What is known of the buyers of some items, which are given by their ids."""
 
     #: A row for each item, in the order asked: its `customers`, its `anonymous` baskets, and the
-    #: share of the others that is `at_risk`. Each is null where the data cannot tell.
+    #: share of its other baskets that is `at_risk`. Each is null where the data cannot tell.
     buyers: pl.DataFrame
     #: `of`, `item`, `share` and `customers`, with each item's largest share first.
     switches: pl.DataFrame

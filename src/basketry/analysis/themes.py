@@ -15,6 +15,7 @@ from basketry.mining.backend import LocalBackend
 from basketry.mining.rules.selection import select_rules
 from basketry.mining.rules.table import rule_table
 from basketry.model.baskets import Baskets
+from basketry.model.entries import all_owners
 from basketry.model.excess import excess, size_expected
 from basketry.model.results import Pairs, Rules
 from basketry.model.saved import as_rules
@@ -117,7 +118,7 @@ def _cluster(links: pl.DataFrame, n_items: int) -> Longs:
         share = weights[may_split].sum() / weights.sum()
         for community in nx.community.louvain_communities(graph, resolution=share, seed=0):
             theme_of[list(community)] = n_items + min(community)
-    # The method can leave a group in pieces that no link joins.
+    # The Louvain method can return a group that is not connected, so split any such group.
     is_inner = theme_of[a] == theme_of[b]
     theme_of = _components(a[is_inner], b[is_inner], n_items)
     return np.where(np.bincount(theme_of)[theme_of] > 1, theme_of, _NO_THEME)
@@ -132,7 +133,7 @@ def _count_baskets(baskets: Baskets, theme_of: Longs) -> pl.DataFrame:
     """Count for each theme the baskets with any of its items, and those with two or more."""
     of_entries = theme_of.take(baskets.rows.item_ids)
     places = np.flatnonzero(of_entries != _NO_THEME)
-    rows = np.repeat(np.arange(baskets.rows.n_sets), baskets.rows.sizes).take(places)
+    rows = all_owners(baskets.rows).take(places)
     keys, n_held = np.unique(rows << 32 | of_entries.take(places), return_counts=True)
     of_keys = keys & 0xFFFFFFFF
     weights = baskets.copies[keys >> 32]

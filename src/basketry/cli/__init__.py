@@ -17,7 +17,7 @@ from basketry.cli.streams import drop_unwritable, prepare_streams
 from basketry.errors import BasketryError
 from basketry.present.destination import remove_drafts
 
-#: Each is the function of that name in this module of `commands`. The help keeps this order.
+#: Each command, with the module of `commands` that defines it. The help keeps this order.
 COMMANDS = {
     "demo": "report",
     "inspect": "inspect",
@@ -44,7 +44,7 @@ def main() -> None:
     """Run as the `basketry` program."""
     prepare_streams()
     signals = Signals(console.wipe_bar, remove_drafts)
-    # Loading Numba and Polars makes a great many objects and no garbage worth the search.
+    # Loading Numba and Polars makes a great many objects and little garbage, so collect seldom.
     gc.set_threshold(1_000_000)
     # glibc returns each freed block to the system, to be faulted in again page by page, until it
     # has seen one larger block freed. This one is never touched, so it costs nothing.

@@ -72,7 +72,7 @@ def say(text: str = "") -> None:
 
 @contextmanager
 def writing_results() -> Iterator[None]:
-    """Name standard output in a failure to write there. A closed pipe needs no word."""
+    """Say so if writing to standard output fails, unless the cause is a closed pipe."""
     try:
         yield
     except BrokenPipeError:
@@ -107,14 +107,14 @@ def complain(message: str) -> None:
 
 
 def style(text: str, *, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
-    """Dress `text` for a terminal. The dress is dropped in a pipe, and if NO_COLOR is set."""
+    """Add colour or weight to `text`. It stays plain in a pipe, and if NO_COLOR is set."""
     if os.environ.get("NO_COLOR"):
         return text
     return typer.style(text, fg=fg, bold=bold or None, dim=dim or None)
 
 
 def progress(stage: str, done: float | None) -> None:
-    """Take the library's progress: a bar on a terminal, and anywhere the notice of compiling."""
+    """Show the library's progress as a bar, on a terminal. Compiling is announced anywhere."""
     from basketry.jobs import COMPILING
     from basketry.kernels.cache import writable_folder
 

@@ -76,7 +76,7 @@ def _is_switch(option: Option) -> bool:
 
 
 def _as_parameter(option: Option) -> inspect.Parameter:
-    """Declare a flag to Typer. Its text is parsed here, so that the library's checks word it."""
+    """Declare a flag to Typer as plain text, so that any error comes from the library's checks."""
     names = option.flags or (flag_of(option),)
     kind: Any
     if _is_switch(option):
@@ -119,7 +119,7 @@ def _help(option: Option) -> str:
 
 
 def _parse(option: Option, text: Any) -> object:
-    """Return what was typed as the library takes it. Other text is passed on, to be refused."""
+    """Convert what was typed to the option's type. If that fails, the library refuses the text."""
     # Python keeps bytes that the terminal's encoding does not have as surrogates.
     if option.metavar != "FILE" and _SURROGATE.search("".join(map(str, as_tuple(text)))):
         raise refusal(option.name, "text in your terminal's encoding", text)

@@ -20,7 +20,7 @@ class Signals:
     """
 
     def __init__(self, wipe: Callable[[], None], tidy: Callable[[], None]) -> None:
-        """`wipe` restores the terminal. `tidy` removes what a command that did not unwind left."""
+        """`wipe` restores the terminal, and `tidy` removes any partly written files."""
         #: The exit status for the signal that came, or 0.
         self.status = 0
         self._wipe, self._tidy = wipe, tidy
@@ -39,7 +39,7 @@ class Signals:
         threading.Timer(_GRACE_SECONDS, self.end).start()
         with suppress(Exception):
             self._wipe()
-        # Whatever the abandoned work has to say from here on is about the interruption alone.
+        # Any error that the abandoned work prints from here on is only about the interruption.
         os.dup2(os.open(os.devnull, os.O_WRONLY), _STANDARD_ERROR)
         _thread.interrupt_main()
 

@@ -11,8 +11,9 @@ _SPELLING = "basketry-spelling"
 
 def prepare_streams() -> None:
     """Give the program all three streams, each of which can print any text."""
-    # The lowest free number is taken, so this also keeps a file of results from becoming a stream.
-    # A closed input or output still fails when it is used. Closed errors are just not wanted.
+    # A closed stream gets the null device, so that no file of results can take its descriptor.
+    # Input and output are opened the wrong way round, so that using them still fails. What is
+    # written to a closed standard error is simply dropped.
     for name, mode, flags in (
         ("stdin", "r", os.O_WRONLY),
         ("stdout", "w", os.O_RDONLY),
@@ -27,7 +28,7 @@ def prepare_streams() -> None:
 
 
 def drop_unwritable() -> None:
-    """Discard what a stream has failed to take, which Python would try again as it exits."""
+    """Discard the output that could not be written, or Python would try again as it exits."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

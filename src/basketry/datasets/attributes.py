@@ -17,7 +17,7 @@ def attribute_table(
     noise: float = 0.2,
     seed: int = 0,
 ) -> pl.DataFrame:
-    """Generate a table of text columns that depend on each other. The same options give the same.
+    """Generate a table of text columns that depend on each other, the same for the same options.
 
     Each row belongs to one of `n_classes` hidden classes, which has a typical value in every
     column. A share `noise` of the cells, on average, is drawn afresh instead: less noise gives

@@ -1,4 +1,4 @@
-"""Which products play which part in the generated shop."""
+"""Choosing the products of the generated shop for its bundles, seasons and other patterns."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -78,7 +78,7 @@ class Casting:
         return self._require(chain(_SUBSTITUTES, self._category_pairs()), n_wanted, "n_substitutes")
 
     def further_bundles(self, n_wanted: int) -> list[Group]:
-        """Take threes of the best-sellers that are left."""
+        """Take bundles of three from the best-sellers that are left."""
         return self._require(self._runs(3), n_wanted, "n_bundles")
 
     def themes(self, n_wanted: int) -> dict[str, Group]:

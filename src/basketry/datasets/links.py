@@ -12,7 +12,7 @@ FOLLOW_UP_DAYS = 30
 _SUBSTITUTION_RATE = 0.9
 _THEME_RATE, _THEME_ITEM_RATE = 0.02, 0.5
 
-#: The first is the one whose buyers switch. None of them takes the last, though it sells well.
+#: The buyers of the first brand switch to the next two. None takes the last, though it sells well.
 BRANDS = pl.DataFrame(
     {
         "product": ["house pods", "espresso pods", "decaf pods", "lungo pods"],
@@ -43,7 +43,7 @@ def plant_bundle(
 
 
 def plant_theme(buyers: Buyers, theme: list[int], n_baskets: int, random: Random) -> None:
-    """Send a few trips out for the theme. Each takes about half of it."""
+    """Add about half of the theme's products to each of a few baskets."""
     on_errand = _some(np.arange(n_baskets), _THEME_RATE, random)
     for product in theme:
         _add(buyers, product, _some(on_errand, _THEME_ITEM_RATE, random))
@@ -88,8 +88,8 @@ def plant_switching(buyers: Buyers, trips: Trips, random: Random) -> dict[str, f
     second = random.choice(len(_SECOND_CHOICES), trips.n_customers, p=_SECOND_CHOICES)
     second = second[trips.customer]
 
-    # In an order of their own, a customer's first trip takes the first brand and the next the
-    # second choice. Any other trip may take either.
+    # Each customer's trips are shuffled. The first then takes the first brand, the second takes
+    # their second choice, and any other may take either.
     shuffled = np.lexsort((random.random_sample(len(trips)), trips.customer))
     turn = np.empty(len(trips), np.int64)
     turn[shuffled] = np.arange(len(trips)) - np.repeat(n_trips.cumsum() - n_trips, n_trips)

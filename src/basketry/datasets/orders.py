@@ -51,14 +51,14 @@ _FAINTNESS = 1 / 8
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Shop:
-    """Generated sales, with what was planted in them. No product plays two parts."""
+    """Generated sales, with what was planted in them. No product is in two patterns."""
 
     #: One row for each product of each order: `order`, `product`, `quantity`, `price` (of one
     #: unit), `category`, `store`, `date` and `customer`; with `totals`, also `line_total`.
     lines: pl.DataFrame
     #: `product`, `category` and `price`. A rare product may never have been sold.
     catalog: pl.DataFrame
-    #: `customer`, and a `segment` that bears on nothing; with `tastes`, also a `favourite` product.
+    #: `customer`, and a `segment` that has no effect; with `tastes`, also a `favourite` product.
     customers: pl.DataFrame
     #: Products that are bought together: the first of each pulls the others along.
     bundles: tuple[Group, ...]
@@ -117,10 +117,10 @@ def shop(
 
     By default the familiar bundles and substitutes are planted, as far as the shop stocks them.
     With `n_bundles=0, n_substitutes=0` nothing links two products but basket size and popularity.
-    Stores, dates and customers bear on what is bought only through the options below.
+    Stores, dates and customers affect what is bought only through the options below.
 
     These make products look linked when they are not. With any of the first four, the time taken
-    follows baskets times products, and no longer the lines.
+    grows with baskets times products, and not just with the number of lines.
 
     - `tastes`: the variance of each customer's taste for each product, a gamma variable of mean 1.
       At 1 tastes are mild, and from 10 strong. Customers then have their own size of trip, too.

@@ -19,7 +19,7 @@ _SEASON_DEPTH = 3
 
 @dataclass(frozen=True)
 class Demand:
-    """All that bears on the chance of a product, other than the rest of the basket."""
+    """Everything that affects the chance of a product, other than the rest of the basket."""
 
     popularity: _Weights
     #: The variance of a customer's taste for a product, whose mean is 1.
@@ -43,7 +43,7 @@ def popularity_by_rank(n_products: int, skew: float) -> _Weights:
 
 
 def pick_evenly(n_baskets: int, mean_size: float, demand: Demand, random: Random) -> Buyers:
-    """Deal all the picks out at once, in time that follows the number of lines."""
+    """Deal all the picks out at once, in time proportional to the number of lines."""
     sizes = _draw_sizes(np.full(n_baskets, mean_size - 1), random)
     picks = np.repeat(np.arange(n_baskets, dtype=np.uint32), sizes)
     random.shuffle(picks)
@@ -110,7 +110,7 @@ def _apply_calendar_and_ranges(
 
 
 def _sample_rows(weights: _Weights, sizes: Numbers, random: Random) -> tuple[Numbers, Numbers]:
-    """Run a race in each row: the first to arrive are a weighted sample without replacement."""
+    """Take a weighted sample without replacement from each row, by exponential sort keys."""
     speed = weights / random.standard_exponential(weights.shape)
     slowest_taken = np.sort(speed, axis=1)[np.arange(len(sizes)), -sizes]
     rows, columns = np.nonzero((speed >= slowest_taken[:, None]) & (speed > 0))

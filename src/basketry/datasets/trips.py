@@ -67,7 +67,7 @@ def make_trips(n_baskets: int, n_customers: int, n_stores: int, n_days: int, see
 
 
 def make_customers(n_customers: int, seed: int) -> pl.DataFrame:
-    """Return `customer` and a `segment` that bears on nothing."""
+    """Return `customer` and a `segment` that has no effect on what they buy."""
     segment = draw_below(stream(seed, "segments"), len(_SEGMENTS), n_customers)
     customer = np.arange(1, n_customers + 1, dtype=np.int32)
     return pl.DataFrame({"customer": customer, "segment": _SEGMENTS.gather(segment)})

@@ -22,7 +22,7 @@ class Audit:
     left_out: Mapping[str, str] = field(default_factory=dict)
     #: The columns that played no part.
     unused: tuple[str, ...] = ()
-    #: How many input rows met each fate. They add up to `n_rows`.
+    #: How many input rows were kept, and how many were dropped for each reason.
     rows: Mapping[str, int] = field(default_factory=dict)
     #: The same for single items, in the layouts where a row holds several.
     entries: Mapping[str, int] = field(default_factory=dict)

@@ -75,7 +75,7 @@ class Baskets:
 
     @cached_property
     def provenance(self) -> Provenance:
-        """What a result records of these baskets."""
+        """What a result remembers about these baskets."""
         return Provenance(
             n_baskets=len(self),
             labels=self.labels,
@@ -90,6 +90,13 @@ class Baskets:
     def copies(self) -> Longs:
         """The number of baskets that each row stands for: its weight, or else 1."""
         return np.ones(self.rows.n_sets, np.int64) if self.weights is None else self.weights
+
+    def buyers(self) -> Longs:
+        """Return a code for the customer of each row. A row with no customer gets its own code."""
+        own = -1 - np.arange(self.rows.n_sets)
+        if self.customers is None:
+            return own
+        return np.where(self.customers == UNKNOWN, own, self.customers)
 
     @property
     def sizes(self) -> Longs:

@@ -58,6 +58,11 @@ def places_in(sets: Sets) -> Longs:
     return np.arange(len(sets.item_ids)) - np.repeat(sets.offsets[:-1], sets.sizes)
 
 
+def all_owners(sets: Sets) -> Longs:
+    """Return the set that each entry is in."""
+    return np.repeat(np.arange(sets.n_sets), sets.sizes)
+
+
 def owners_of(sets: Sets, entries: NDArray[np.integer]) -> Longs:
     """Return the set that each of these entries is in.
 

@@ -1,4 +1,4 @@
-"""The one measure of a link's size: its baskets beyond what basket sizes predict."""
+"""A link's *excess*: its count minus E, the count that chance and basket sizes predict."""
 
 import polars as pl
 

@@ -31,7 +31,7 @@ class Findings:
     misleading: list[Finding]
     #: The confirmed links of the highest value, where the money paid is known.
     richest: list[Finding]
-    #: The most telling rule of each verdict.
+    #: A typical rule for each verdict.
     examples: dict[str, Finding]
 
     @property

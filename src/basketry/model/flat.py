@@ -68,7 +68,7 @@ def _plain(name: str, dtype: pl.DataType) -> pl.Expr:
 
 
 def _look_up(items: pl.Expr, dtype: pl.DataType, names: pl.Series, values: pl.Series) -> pl.Expr:
-    """Put each item's value in its place. In a list, an unknown one leaves its place empty."""
+    """Replace each item by its value. In a list, an unknown value becomes empty text."""
     if not isinstance(dtype, pl.List):
         return items.replace_strict(names, values, default=None, return_dtype=values.dtype)
     is_sequence = isinstance(dtype.inner, pl.List)

@@ -10,7 +10,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.host.forks import require_polars_threads
-from basketry.kernels.arrays import Ids
+from basketry.kernels.arrays import Flags, Ids
 from basketry.options.reading import Pattern
 
 _MOST_SUGGESTED = 5
@@ -48,7 +48,7 @@ class ItemIndex:
     """
 
     def __init__(self, names: pl.Series, *other_names: pl.Series | None) -> None:
-        """Index `names`, and any codes or other names that run beside them. Null is no name."""
+        """Index `names`, and any parallel columns of codes or other names. Nulls are skipped."""
         self._n_items = len(names)
         self._exact = [each.cast(pl.String) for each in (names, *other_names) if each is not None]
 
@@ -57,7 +57,7 @@ class ItemIndex:
         return [_loose_keys(each) for each in self._exact]
 
     def candidates(self, name: Pattern, *, patterns: bool = True) -> list[int]:
-        """Return every item that `name` could mean, at the first step that finds any."""
+        """Return every item that `name` could mean, by the strictest match that finds any."""
         if isinstance(name, re.Pattern):
             found = (enumerate(each) for each in self._exact)
             return sorted({i for each in found for i, text in each if text and name.search(text)})
@@ -65,7 +65,7 @@ class ItemIndex:
         return self._fitting(str(name)) if patterns and not found_ids else found_ids
 
     def find(self, names: Iterable[Pattern], *, patterns: bool = True) -> Ids:
-        """Return the ids, rising, of the items named. Refuse an unknown or an ambiguous name."""
+        """Return the sorted ids of the items named. Refuse an unknown or an ambiguous name."""
         found: list[int] = []
         for name in map(str, names):
             item_ids = self._named(name)
@@ -80,6 +80,13 @@ class ItemIndex:
                 raise BasketryError(fact, self._suggest(_loose_key(name).strip("*?")))
             found += item_ids
         return np.unique(np.array(found, np.uint32))
+
+    def flag(self, names: Iterable[Pattern]) -> Flags:
+        """Flag the items that are named, or every item if there are no names."""
+        item_ids = self.find(names)
+        flags = np.full(self._n_items, not item_ids.size)
+        flags[item_ids] = True
+        return flags
 
     def match(self, names: pl.Series) -> Ids:
         """Return the id of each of many distinct names, or the number of items if it has none.

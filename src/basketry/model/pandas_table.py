@@ -7,6 +7,8 @@ import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 
+from basketry.model.entries import entries_of
+
 
 def as_pandas(table: pl.DataFrame) -> pd.DataFrame:
     """Return the table with each list as a tuple, which can be grouped by, compared and pickled."""
@@ -24,13 +26,13 @@ def _values(column: pl.Series) -> Any:
 
 
 def _objects(column: pl.Series) -> NDArray[np.object_]:
-    """Return Python objects, with one string for all the uses of an item."""
+    """Return the values as Python objects. All the uses of an item share one string."""
     if isinstance(column.dtype, pl.Enum) and not column.has_nulls():
         names: NDArray[np.object_] = np.array(column.dtype.categories.to_list(), object)
         return names.take(column.to_physical().cast(pl.Int64).to_numpy())
     if not isinstance(column.dtype, pl.List):
         return np.fromiter(column.to_list(), object, len(column))
-    members = _objects(column.explode(empty_as_null=False, keep_nulls=False))
+    members = _objects(entries_of(column))
     sizes = column.list.len().cast(pl.Int64).fill_null(0).to_numpy()
     starts, tuples = sizes.cumsum() - sizes, np.empty(len(column), object)
     tuples.fill(())

@@ -17,6 +17,7 @@ from basketry.kernels.arrays import Flags
 from basketry.model import sealed
 from basketry.model.audit import Audit
 from basketry.model.categories import Levels
+from basketry.model.entries import entries_of
 from basketry.model.labels import Labels
 from basketry.model.provenance import Provenance
 from basketry.model.results import Judged, Pairs, Result, Rules
@@ -77,7 +78,7 @@ def pack(
 def unpack(
     path: FilePath, holding: str, *others: str
 ) -> tuple[pl.DataFrame, dict[str, Any], Provenance]:
-    """Return what a file was packed from, if its `holds` is one of those named."""
+    """Return a file's table, facts and provenance. It must hold one of the kinds named."""
     if not isinstance(path, str | os.PathLike):
         raise BasketryError(f"path must be the name of a file, got {type(path).__name__}.")
     table, facts = sealed.unseal(path)
@@ -169,7 +170,7 @@ def _items_to_keep(result: Rules | Pairs) -> Flags | None:
     if items.height <= _WHOLE_CATALOGUE:
         return None
     sides = [table[name] for name in _ITEM_COLUMNS if name in table.columns]
-    named = pl.concat([side.explode(empty_as_null=False).unique() for side in sides])
+    named = pl.concat([entries_of(side).unique() for side in sides])
     is_named = items["item"].is_in(named.cast(items["item"].dtype).implode())
     return np.asarray(is_named.to_numpy() | (np.arange(items.height) < _BEST_SELLERS))
 

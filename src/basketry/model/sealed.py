@@ -31,7 +31,7 @@ def seal(table: pl.DataFrame, facts: Mapping[str, Any]) -> bytearray:
     as_text = {name: with_enum_as(dtype, pl.String()) for name, dtype in table.schema.items()}
     text = json.dumps({"format": FORMAT, **facts}, default=_plain_number)
     metadata = {_KEY: text, _SEAL_KEY: (_SEAL + _BLANK).decode()}
-    # Text and Enums are stored alike, so the schema alone need change, which is twice as quick.
+    # Parquet stores text and Enums alike. Changing only the schema is twice as quick as a cast.
     metadata["ARROW:schema"] = _arrow_schema(pl.DataFrame(schema=as_text))
     large = {n: as_text[n] for n, t in table.schema.items() if _n_categories(t) > _MOST_CATEGORIES}
     buffer = io.BytesIO()
@@ -103,7 +103,7 @@ def peek(path: Path) -> dict[str, Any]:
 
 
 def foreign(path: FilePath) -> BasketryError:
-    """Return the refusal of a file that cannot be taken apart."""
+    """Return the error for a file that cannot be parsed as saved rules."""
     return BasketryError(f"{str(path)!r} is not a file of saved rules, or is damaged.", HOW_TO_SAVE)
 
 

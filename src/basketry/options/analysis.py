@@ -1,12 +1,11 @@
 """The options of the questions that build on mining."""
 
-import math
 from datetime import date
 from typing import Any, ClassVar, Literal
 
 from basketry.errors import BasketryError
 from basketry.messages import Message, mention, omit
-from basketry.options.checks import as_tuple, column_name, item_name, number, refusal
+from basketry.options.checks import as_tuple, column_name, item_name, not_negative
 from basketry.options.declaring import Options, Several, option
 from basketry.options.inputs import BasketsLike, Label, RulesLike
 from basketry.options.mining import (
@@ -92,9 +91,7 @@ class Grouping(Options):
 
 
 def _difference(name: str, value: Any) -> float:
-    if 0 <= (difference := number(name, value)) < math.inf:
-        return difference
-    raise refusal(name, "0 or more", value, "At 0.5, one lift must be 1.5 times the other.")
+    return not_negative(name, value, "At 0.5, one lift must be 1.5 times the other.")
 
 
 class CompareOptions(RunOptions, Across, Strength, Sides, Limits, Grouping):

@@ -1,5 +1,6 @@
 """The checks that many options share. Each returns the value in canonical form, or refuses it."""
 
+import math
 from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Integral, Real
@@ -53,6 +54,28 @@ def number(name: str, value: Any) -> float:
         raise refusal(name, "a number", value)
     # Through its text, so that a 32-bit 0.07 is still 0.07.
     return float(value if hasattr(value, "denominator") else str(value))
+
+
+def not_negative(name: str, value: Any, *hint: Part) -> float:
+    """Take a finite number, 0 or more."""
+    if 0 <= (checked := number(name, value)) < math.inf:
+        return checked
+    raise refusal(name, "0 or more", value, *hint)
+
+
+def proper_fraction(name: str, value: Any, *hint: Part) -> float:
+    """Take a number between 0 and 1, and neither of those."""
+    if 0 < (checked := number(name, value)) < 1:
+        return checked
+    raise refusal(name, "above 0 and below 1", value, *hint)
+
+
+def check_order(**limits: int | None) -> None:
+    """Refuse a lower limit that is above an upper limit. They are given in that order."""
+    (low_name, low), (high_name, high) = limits.items()
+    if low is not None and high is not None and low > high:
+        least, most = mention(**{low_name: low}), mention(**{high_name: high})
+        raise BasketryError(Message(least, " is above ", most, ", so nothing fits."))
 
 
 def column_name(name: str, value: Any) -> str:

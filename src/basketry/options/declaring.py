@@ -143,7 +143,7 @@ def _members(annotation: Any) -> tuple[Any, ...]:
     return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
 
 
-# Told that these are frozen, mypy would read an inherited option as the type that it was given as.
+# `frozen_default` is left out: with it, mypy gives an inherited option its type before conversion.
 @dataclass_transform(kw_only_default=True, field_specifiers=(option,))
 class Options:
     """What a user asked for. Every value has been checked by the time that one of these exists.
@@ -180,14 +180,14 @@ class Options:
 
     @classmethod
     def like(cls, name: str, **changes: Any) -> Any:
-        """Declare again one of this class's options, with another text, default or check."""
+        """Declare one of this class's options again, with another text, default or check."""
         same = cls.declared()[name]
         kept = ("text", "default", "check", "metavar", "flags")
         return option(**{key: getattr(same, key) for key in kept} | changes)
 
     @classmethod
     def sharing(cls, other: "Options", **changes: Any) -> Self:
-        """Return options that have the values of `other` where both have one, and `changes`."""
+        """Copy from `other` the options that both classes declare, and then apply `changes`."""
         shared = {name: getattr(other, name) for name in cls.declared() if name in other.declared()}
         return cls(**shared | changes)
 

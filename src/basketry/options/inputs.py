@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from basketry.model.baskets import Baskets
     from basketry.model.results import Pairs, Rules
 else:
-    # Signatures only show these, so stand-ins of the same names spare the help from loading Polars.
+    # These are only shown in signatures. Stand-ins with the same names keep the help from loading
+    # Polars.
     Expr, LazyFrame, Baskets, Pairs, Rules = (
         type(name, (), {}) for name in ("Expr", "LazyFrame", "Baskets", "Pairs", "Rules")
     )

@@ -6,7 +6,17 @@ from typing import Any, ClassVar, Literal, get_args
 from basketry.errors import BasketryError
 from basketry.measures.catalogue import MeasureName, find_measure
 from basketry.messages import OMITTED, Message, mention, omit, one_of, use
-from basketry.options.checks import choice, fold_choice, item_name, number, refusal, whole_number
+from basketry.options.checks import (
+    check_order,
+    choice,
+    fold_choice,
+    item_name,
+    not_negative,
+    number,
+    proper_fraction,
+    refusal,
+    whole_number,
+)
 from basketry.options.declaring import Options, Several, option
 from basketry.options.inputs import Label
 from basketry.options.running import RunOptions
@@ -71,16 +81,12 @@ def _confidence(name: str, value: Any) -> float:
 
 
 def _lift(name: str, value: Any) -> float:
-    if 0 <= (lift := number(name, value)) < math.inf:
-        return lift
-    raise refusal(name, "0 or more", value, "A lift of 1 means no link at all.")
+    return not_negative(name, value, "A lift of 1 means no link at all.")
 
 
 def _alpha(name: str, value: Any) -> float:
-    if 0 < (alpha := number(name, value)) < 1:
-        return alpha
     hint = "It is the accepted risk of confirming any false rule. For 5% use "
-    raise refusal(name, "above 0 and below 1", value, hint, use(alpha=0.05), ".")
+    return proper_fraction(name, value, hint, use(alpha=0.05), ".")
 
 
 def _rule_size(name: str, value: Any) -> int:
@@ -157,9 +163,7 @@ class Sizes(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.min_size > (self.max_size or math.inf):
-            least, most = mention(min_size=self.min_size), mention(max_size=self.max_size)
-            raise BasketryError(Message(least, " is above ", most, ", so nothing fits."))
+        check_order(min_size=self.min_size, max_size=self.max_size)
 
 
 class SearchOptions(Sizes, RunOptions, Limits):

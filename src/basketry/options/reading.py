@@ -25,7 +25,7 @@ SEPARATOR_NAMES = {
 
 
 def is_off(column: object) -> bool:
-    """Say whether an option that names a column says to use none."""
+    """Say whether an option for a column has been turned off, by False or "none"."""
     return str(column).lower() in ("false", "none")
 
 

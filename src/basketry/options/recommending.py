@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from basketry.errors import BasketryError
 from basketry.measures.catalogue import MeasureName, find_measure
 from basketry.messages import FILE, ITEM, Message, mention, omit, one_of, use
-from basketry.options.checks import fold_choice, number, refusal, zero_or_more
+from basketry.options.checks import fold_choice, proper_fraction, refusal, zero_or_more
 from basketry.options.declaring import Several, option
 from basketry.options.inputs import BasketsLike, Label, RulesLike
 from basketry.options.mining import RuleOptions
@@ -20,7 +20,7 @@ SURE_CONFIDENCE: Score = "sure_confidence"
 ADJUSTED_LIFT: Score = "adjusted_lift"
 DEFAULT_TOP = 5
 
-#: The options of a search that an item's strongest links can follow, or that ask nothing of them.
+#: The options of a search that the fitted score can obey, or that do not affect it.
 _FIT_FOR_LINKS = {
     *("min_count", "min_support", "consequent", "across", "evidence", "alpha"),
     *("max_size", "max_antecedent", "max_consequent", "max_results", "algorithm", "sort"),
@@ -29,7 +29,7 @@ _FIT_FOR_LINKS = {
 
 
 def check_score(name: str, value: Any) -> str:
-    """Return the one name of a score."""
+    """Return the canonical name of a score."""
     own = {fold_choice(each): each for each in (FITTED, SURE_CONFIDENCE, ADJUSTED_LIFT)}
     if fold_choice(value) in own:
         return own[fold_choice(value)]
@@ -39,12 +39,6 @@ def check_score(name: str, value: Any) -> str:
         allowed = "a measure of the 2x2 table for which higher is better"
         raise refusal(name, allowed, value, "Try ", others, ".")
     return measure.name
-
-
-def _holdout(name: str, value: Any) -> float:
-    if 0 < (share := number(name, value)) < 1:
-        return share
-    raise refusal(name, "above 0 and below 1", value)
 
 
 class Offering(RuleOptions):
@@ -102,7 +96,7 @@ class _Testing(Offering):
     holdout: float = option(
         "The share of the baskets that a backtest holds out.",
         default=0.2,
-        check=_holdout,
+        check=proper_fraction,
         metavar="FRACTION",
     )
     split: Literal["latest", "random"] | None = option(

@@ -2,9 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from basketry.errors import BasketryError
-from basketry.messages import Message, mention
-from basketry.options.checks import zero_or_more
+from basketry.options.checks import check_order, zero_or_more
 from basketry.options.declaring import Several, option
 from basketry.options.inputs import Label
 from basketry.options.mining import (
@@ -58,9 +56,7 @@ class SequenceOptions(Sizes, CustomerLimits):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.max_gap is not None and (self.min_gap or 0) > self.max_gap:
-            least, most = mention(min_gap=self.min_gap), mention(max_gap=self.max_gap)
-            raise BasketryError(Message(least, " is above ", most, ", so nothing fits."))
+        check_order(min_gap=self.min_gap, max_gap=self.max_gap)
 
 
 class LaterOptions(Across, Strength, CustomerLimits):

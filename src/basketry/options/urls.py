@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+]+://")
-# People paste passwords unescaped, so all up to the last @ is taken for one.
+# People paste passwords unescaped, so everything up to the last @ is taken as the password.
 _PASSWORDS = (r"(?is)(password=)([^&]*)", r"(?s)(://[^:/@]*:)(.*)(?=@)")
 HIDDEN = "***"
 

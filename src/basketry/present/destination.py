@@ -74,7 +74,7 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def remove_drafts() -> None:
-    """Remove the files that are being written, before an exit that unwinds nothing."""
+    """Remove the partly written files, before an exit that skips the `finally` blocks."""
     for draft in list(_drafts):
         with suppress(OSError):
             draft.unlink()

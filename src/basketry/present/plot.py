@@ -21,7 +21,7 @@ from basketry.jobs import Job
 from basketry.mining.rules.mine import mine_pairs, mine_rules
 from basketry.model.baskets import Baskets
 from basketry.model.labels import Labels
-from basketry.model.results import Pairs, Result, Rules
+from basketry.model.results import Result, Rules
 from basketry.model.saved import as_rules, is_rules
 from basketry.options.checks import as_tuple, refusal, whole_number
 from basketry.options.inputs import BasketsLike, Label, RulesLike
@@ -87,8 +87,7 @@ def observed_expected(rules: RulesLike | BasketsLike, *, top: int = 12) -> go.Fi
 
 def network(source: RulesLike | BasketsLike, *, top: int = 45) -> go.Figure:
     """Draw the best confirmed pairs of rules, pairs or baskets, over at most `top` items."""
-    source = as_rules(source) if is_rules(source) else source
-    found = source if isinstance(source, Rules | Pairs) else mine_pairs(_as_baskets(source))
+    found = as_rules(source) if is_rules(source) else mine_pairs(_as_baskets(source))
     pairs = best_confirmed_pairs(found, _checked(top, _MOST_ITEMS))
     return _figure(item_charts.network(pairs))
 
@@ -102,12 +101,10 @@ def heatmap(
     the first `top` items named are shown, and a pair that the result lacks is blank.
     """
     found: Baskets | pl.DataFrame
-    source = as_rules(source) if is_rules(source) else source
-    if isinstance(source, Rules | Pairs):
-        found = pairs_in(source)
-        chosen = _named(source.provenance.labels, items) or items_of(
-            found, _checked(top, _MOST_ITEMS)
-        )
+    if is_rules(source):
+        rules = as_rules(source)
+        found, labels = pairs_in(rules), rules.provenance.labels
+        chosen = _named(labels, items) or items_of(found, _checked(top, _MOST_ITEMS))
     else:
         found = _as_baskets(source)
         chosen = _named(found.labels, items) or found.items[: _checked(top, _MOST_ITEMS)]

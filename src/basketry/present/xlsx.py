@@ -1,7 +1,7 @@
 """Tables as the sheets of an .xlsx file.
 
-XlsxWriter lays out the workbook, but takes cells one by one. So each sheet gets only its header and
-an empty last row, whose place is then taken by rows of XML that Polars writes a column at a time.
+XlsxWriter takes cells one by one, which is slow. So it writes only each sheet's header and one
+empty row. That row is then replaced by rows of XML, which Polars builds a column at a time.
 """
 
 import io
@@ -28,10 +28,10 @@ MAX_ROWS = 1_048_575
 USE_PARQUET = "Write a .parquet file instead, which has no such limit"
 
 _MAX_CHARACTERS = 32_767
-# Without ZIP64, with room for data that compression makes larger.
+# The largest part that fits without ZIP64, with a margin in case compression enlarges it.
 _LARGEST_PART = 2_000_000_000
 _WIDEST_COLUMN = 70
-# In place of the time of writing, so that the same result gives the same bytes.
+# This stands in for the time of writing, so that the same result gives the same bytes.
 _NO_DATE = datetime(2000, 1, 1)
 _HEADER = {"bold": True, "bg_color": "#1F3A4D", "font_color": "#FFFFFF"}
 #: XML cannot hold most control characters, so Excel spells them by their number.

@@ -56,7 +56,7 @@ def state_reading(audit: "Audit") -> str:
 
 
 def describe_audit(audit: "Audit") -> list[str]:
-    """Tell the whole account, without the notes."""
+    """Return the lines of the audit, without its notes."""
     lines = [audit.statement or "These baskets were not read from an input."]
     for unit, fates in (("rows", audit.rows), ("items in those rows", audit.entries)):
         if counted := [f"{n:,} {FATES[fate]}" for fate, n in fates.items() if n]:

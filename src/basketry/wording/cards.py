@@ -7,7 +7,7 @@ import polars as pl
 from basketry.wording.findings import title_of
 from basketry.wording.money import describe_period
 from basketry.wording.templates import fill
-from basketry.wording.text import format_count, format_items
+from basketry.wording.text import and_more, format_count, format_items
 
 if TYPE_CHECKING:
     from basketry.analysis.study import Study
@@ -107,7 +107,7 @@ def _themes(study: "Study") -> Card | None:
         title: list[Button | str] = []
         for position in study.panels.positions(items.head(_LEADING)).tolist():
             title += [", "] * bool(title) + [_item(study, position)]
-        title += [f" and {len(items) - _LEADING:,} more"] * (len(items) > _LEADING)
+        title.append(and_more(len(items) - _LEADING))
         template = "{baskets:units} hold any of them, and {together:count} hold two or more."
         template += "" if theme.get("revenue") is None else " They took {revenue:money}."
         lines.append(Line(title, fill(template, study.rules.view.terms, **theme)))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from basketry.model.results import Result
 
 
-#: Each finding, as it follows a number of rules.
+#: The words for each finding after a number, as in "3 gone within groups".
 _FINDINGS = {
     "reverses": "reversed within groups",
     "vanishes": "gone within groups",
@@ -39,7 +39,7 @@ _PARADOX = (
     "A rule that reverses, vanishes or weakens is Simpson's paradox: most of its link comes from "
     "which groups its items sell in, and not from sharing baskets."
 )
-#: Each outcome, as it follows a number of rules.
+#: The words for each outcome after a number.
 _OUTCOMES = {
     "held": "held",
     "weaker": "weaker",
@@ -98,7 +98,7 @@ class ComparisonView(View["Comparison"]):
         return [*remarks, *self.result.notes]
 
     def preview(self, limit: int) -> Preview:
-        """Return the first `limit` rules, with the lift of each group or of the one most unlike."""
+        """Return the first `limit` rules, with each group's lift or else that of the standout."""
         rows = fold_mirrors(self.table, limit)
         # The space keeps a group from taking the name of another column.
         lifts = {f"lift: {name}": f" {name}" for name in self.result.groups}

@@ -11,7 +11,7 @@ from basketry.wording.verdicts import SEEN, verdict_phrases
 if TYPE_CHECKING:
     from basketry.model.findings import Finding
 
-#: Names that are longer than this together are not said again under their title.
+#: If a rule's title is longer than this, its sentence does not repeat the names.
 _LONG_TITLE = 45
 _RIGHT = "Right {confidence:share} of the time"
 _TOGETHER = "Together in {count:units}, {lift:number} times what chance gives, but "

@@ -11,7 +11,7 @@ import polars as pl
 from basketry.wording.columns import STANDARD_FORMATS, Formats, format_cell
 from basketry.wording.text import escape_controls
 
-#: Dresses a padded cell, given its column; the column of a heading is None.
+#: Adds colour or weight to a cell, given its column. For a heading, the column is None.
 Paint = Callable[[str | None, str], str]
 
 _GAP = "  "
@@ -26,7 +26,7 @@ class Grid:
     columns: Mapping[str, Sequence[str]]
     #: The columns that are aligned to the right.
     numeric: frozenset[str] = frozenset()
-    #: The columns to leave out when the text is too wide, first to go first.
+    #: The columns that may be left out when the text is too wide, in the order in which they go.
     optional: tuple[str, ...] = ()
     #: Whether the headings are users' text, and so keep their underscores.
     verbatim: bool = False

@@ -11,7 +11,7 @@ from basketry.wording.columns import SHARE, STANDARD_FORMATS, Formats
 from basketry.wording.money import describe_period, format_money
 from basketry.wording.results import Preview, View
 from basketry.wording.text import Terms, format_count, format_items, format_rules, format_share
-from basketry.wording.verdicts import verdict_phrases
+from basketry.wording.verdicts import no_cause, verdict_phrases
 
 if TYPE_CHECKING:
     from basketry.model.impact import Impact
@@ -47,11 +47,11 @@ _Row = dict[str, Any]
 
 def describe_limits(provenance: "Provenance", n_customers: int | None) -> list[str]:
     """Say what these baskets cannot tell about an item."""
+    caveat = no_cause(Terms(provenance.audit.is_table))
     if provenance.audit.is_table:
-        return ["These are associations, not causes."]
+        return [caveat]
     lacking = {_NO_CUSTOMERS: n_customers is None, _NO_CATEGORIES: provenance.categories is None}
-    no_cause = "These are associations. They do not show what a promotion or a delisting would do."
-    return [*(note for note, applies in lacking.items() if applies), no_cause]
+    return [*(note for note, applies in lacking.items() if applies), caveat]
 
 
 class ImpactView(View["Impact"]):

@@ -196,7 +196,7 @@ def no_adjusted_lift() -> BasketryError:
 
 
 def pages_refuse(name: str, value: object) -> BasketryError:
-    """Refuse an option that would leave a product's page without verdicts, or with one rule."""
+    """Refuse an option that does not suit product pages, which rank single rules by verdict."""
     fact = "A product's page is ranked by single rules and their verdicts, so it takes no "
     return BasketryError(
         Message(fact, mention(**{name: value}), "."), "Leave out ", omit(name), "."
@@ -218,7 +218,7 @@ def pages_need_rules() -> BasketryError:
 
 
 def needs_new_baskets() -> BasketryError:
-    """Refuse to test rules on nothing but themselves."""
+    """Refuse to backtest rules without baskets that they have not seen."""
     return BasketryError(
         "A backtest needs baskets that the rules were not mined from.",
         *("Give the sales in place of the rules, or later baskets with ", use(baskets=FILE), "."),
@@ -232,7 +232,7 @@ def several_levels() -> BasketryError:
 
 
 def no_latest_weeks(*, has_dates: bool) -> BasketryError:
-    """Refuse to hold out weeks that cannot be told apart."""
+    """Refuse to hold out the latest weeks, where the dates do not allow it."""
     ways = one_of([use(split="random"), *([Message("another ", change("holdout"))] * has_dates)])
     fact = _TOO_FEW_WEEKS if has_dates else "These baskets have no dates."
     return BasketryError(f"The latest weeks cannot be held out. {fact}", "Try ", ways, ".")

@@ -13,7 +13,7 @@ from basketry.wording.findings import apart_heading, links_heading
 from basketry.wording.money import describe_period
 from basketry.wording.templates import fill
 from basketry.wording.text import Terms, format_count, name_items
-from basketry.wording.verdicts import SEEN, TWO_BY_TWO, verdict_phrases
+from basketry.wording.verdicts import SEEN, TWO_BY_TWO, no_cause, verdict_phrases
 
 if TYPE_CHECKING:
     from basketry.analysis.study import Study
@@ -24,7 +24,7 @@ _AT_RISK = (
     "category on other trips."
 )
 
-#: Rules that agree on all of these are told in the same sentences.
+#: Rules that agree on all of these are described by the same templates.
 SENTENCE_CASES = (
     pl.col("^verdict$"),
     (pl.col("lift") - 1).sign().alias("direction"),
@@ -91,7 +91,7 @@ def script_words(study: "Study") -> dict[str, Any]:
         "copy": "Copy as text",
         "copy_link": "Copy a link",
         "copied": "Copied",
-        # Each is said if the item has the field that goes before it.
+        # Each sentence is shown only if the item has the field that is named before it.
         "item_facts": [
             ("count", _SALES),
             ("customers", "Bought by {customers:# customer|# customers}."),
@@ -126,7 +126,7 @@ def script_words(study: "Study") -> dict[str, Any]:
             "substitutes": "Likely substitutes",
             "apart": apart_heading(terms),
         },
-        "no_cause": _no_cause(terms),
+        "no_cause": no_cause(terms),
     }
 
 
@@ -151,7 +151,7 @@ def page_words(study: "Study", dialect: Dialect) -> dict[str, Any]:
             f"all {terms.units} that have the right side",
         ],
         "links_key": f"Lift is how many times as often as chance. The plus is the {terms.units} "
-        f"beyond what chance{allowed} would give. {_describe_value(study)}{_no_cause(terms)}",
+        f"beyond what chance{allowed} would give. {_describe_value(study)}{no_cause(terms)}",
         "units": terms.units,
         "misleading": "Rules that look good but mislead",
         "apart": apart_heading(terms),
@@ -212,11 +212,6 @@ def _describe_value(study: "Study") -> str:
     period = describe_period(study.period, study.rules.n_baskets)
     lopsided = " (* mostly in one order)" if any(link.is_lopsided for link in links) else ""
     return f"Value is what was paid in those for the right side{lopsided}, {period}. "
-
-
-def _no_cause(terms: Terms) -> str:
-    effect = "causes" if terms.is_table else "the effect of a promotion or a delisting"
-    return f"These are associations, not {effect}."
 
 
 def _describe_left_out(study: "Study") -> str:

@@ -210,7 +210,7 @@ class PairsView(JudgedView):
 
 
 def _unshown_money(rows: pl.DataFrame) -> set[str]:
-    """Return the columns behind the value, apart from one that warns of a single large order."""
+    """Return the money columns to hide. `largest_share` stays if one order dominates a row."""
     warns = LARGEST_SHARE in rows.columns and rows.select(IS_LOPSIDED.any()).item()
     return {"revenue"} if warns else {"revenue", LARGEST_SHARE}
 

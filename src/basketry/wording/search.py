@@ -47,7 +47,7 @@ def why_no_itemsets(terms: Terms, settings: "Settings", commonest: int) -> str:
 
 
 def why_no_pairs(terms: Terms, settings: "Settings", reachable: int) -> str:
-    """Say that no two items are frequent together, given a count that some reach, or 0."""
+    """Say that no pair is frequent. `reachable` is a count that some pair has, or 0."""
     among = _among(settings)
     if not reachable:
         return f"No {terms.unit} holds a pair{among}, so there can be no rule."
@@ -104,7 +104,7 @@ def ways_out(changes: Sequence[Mapping[str, object]], settings: "Settings") -> s
         return "No threshold or size was found that fits and still gives a result."
     ways = []
     for options in changes:
-        # A count that was chosen would be chosen afresh, and lower.
+        # Keep an automatic count as it is, or the next search would choose a lower one.
         pinned = {"min_count": settings.min_count} if settings.threshold_chosen else {}
         is_count = "min_count" in options
         ways.append(

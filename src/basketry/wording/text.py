@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import polars as pl
 
-#: A name that would blur into its neighbours in a list, so is put in double quotes.
+#: Matches a name that needs double quotes in a list, or it could not be told from its neighbours.
 BLURS = r'[,→↔\r\n]|^["\s]|\s$|^$'
 JSON_INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 _BLURS = re.compile(BLURS)
@@ -67,7 +67,7 @@ def in_quotes(name: str) -> str:
 
 
 def format_items(items: Iterable[object]) -> str:
-    """Write a list of items so that no name can be taken for two.
+    """Write a list of items, with quotes around any name that could be read as two.
 
     >>> print(format_items(["beer", "nuts, salted", 7]))
     beer, "nuts, salted", 7

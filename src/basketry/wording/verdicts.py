@@ -34,7 +34,7 @@ TWO_BY_TWO = (
     ("with {antecedent:names}", "without", "all"),
 )
 
-#: Each verdict as it follows a number of rules.
+#: The words for each verdict after a number, as in "12 seasonal".
 PHRASES = {
     "confirmed": "confirmed",
     "likely": "likely",
@@ -68,6 +68,12 @@ MEANINGS = {
 _TESTED_BY = {"customer": "a few customers", "time": "the season", "store": "the store"}
 
 
+def no_cause(terms: Terms) -> str:
+    """Warn that links do not show what a change would cause."""
+    effect = "causes" if terms.is_table else "the effect of a promotion or a delisting"
+    return f"These are associations, not {effect}."
+
+
 def why_no_size_test(min_items: int, min_baskets: int, *, is_table: bool) -> str:
     """Say why basket size was not allowed for."""
     reason = f"it needs at least {min_items} items and {min_baskets} baskets"
@@ -77,7 +83,7 @@ def why_no_size_test(min_items: int, min_baskets: int, *, is_table: bool) -> str
 
 
 def describe_untested(audit: "Audit") -> tuple[str, ...]:
-    """Return the lines on what the tests lack: whole columns, or the customers of some baskets."""
+    """Return notes on the tests that lack a column, and on the baskets that lack a customer."""
     return (*_describe_lacking_columns(audit), *_describe_anonymous(audit.anonymous))
 
 
@@ -168,7 +174,8 @@ def describe_rule(rule: "RuleFacts") -> list[str]:
 def rule_templates(rule: "RuleFacts") -> list[str]:
     """Return the sentences of `describe_rule` with their fields still to fill in.
 
-    The report asks once for each of `wording.report.SENTENCE_CASES`, so a new branch goes there.
+    The report calls this once for each combination of `wording.report.SENTENCE_CASES`, so any new
+    condition here must be added there too.
     """
     if rule.confidence is None or rule.lift is None:
         absent = "{consequent:names}" if rule.antecedent_count else "{antecedent:names}"

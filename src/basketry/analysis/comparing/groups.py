@@ -23,7 +23,7 @@ from basketry.reading.vocabulary import role_of, visit_rank
 MAX_GROUPS = 10_000
 MISSING_GROUP = "(missing)"
 
-#: How each period is named, and how it is written to be sorted.
+#: For each period, the date format of a group's name, and that of its sort key.
 _PERIODS = {
     "hour": ("%H:00", "%H"),
     "day": ("%F", "%F"),
@@ -50,7 +50,10 @@ class Groups(NamedTuple):
 def read_for(
     grouping: Grouping, read: Callable[[str], Baskets], *, only_once: bool = False
 ) -> tuple[Baskets, Grouping]:
-    """Call `read` with the column that must be kept, and return the grouping by that column."""
+    """Read the baskets with the column to group by, and return them with the grouping.
+
+    If `by` is a period such as "weekday", `read` is called again with the column of dates.
+    """
     try:
         return read(grouping.by), grouping
     except UnknownColumnError as error:
@@ -147,7 +150,7 @@ def _name_days(grouping: Grouping, values: pl.Series) -> tuple[pl.Series, pl.Ser
 
 
 def _distinct_values(cells: pl.Series) -> Column:
-    """Give one code to each value that a cell has, however its text is cased or padded."""
+    """Give a code to each distinct value, ignoring the letter case and the padding of text."""
     if cells.dtype.is_nested():
         raise BasketryError(f"A basket must have one value of {cells.name!r}, got {cells.dtype}.")
     column = encode(cells.fill_nan(None) if cells.dtype.is_float() else cells)

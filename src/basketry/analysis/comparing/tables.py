@@ -105,7 +105,7 @@ def _own_columns(counts: Longs, rows: RuleNodes, groups: Groups, group: int) -> 
 
 
 def _order(rules: CountedRules, findings: Bytes) -> Longs:
-    """Put the rules with a finding first, the believed ones first among them, then by finding."""
+    """Put the confirmed and likely rules that have a finding first, and then sort by finding."""
     assert rules.judgement is not None
     is_plain = findings == FINDINGS.index("no_difference")
     is_doubted = rules.judgement.codes >= len(BELIEVED)
@@ -135,7 +135,7 @@ def _test_columns(strata: Strata, groups: Groups, n_rules: int) -> list[pl.Serie
 def count_groups(
     lattice: Lattice, rules: RuleNodes, baskets: Baskets, groups: Groups, job: Job
 ) -> tuple[Longs, RuleNodes]:
-    """Return the count in each group of every set that the rules use, and the rules as its rows."""
+    """Count the rules' itemsets in each group. Also return each rule's rows in those counts."""
     is_used = np.zeros(len(lattice.nodes), np.bool_)
     for nodes in rules:
         is_used[nodes] = True

@@ -35,8 +35,8 @@ from basketry.kernels.arrays import Floats, Ids, Longs, Sets, offsets_of
 from basketry.kernels.recommending.best_rule import NO_OFFER
 from basketry.measures.cells import Cells
 from basketry.messages import change
-from basketry.model.baskets import UNKNOWN, Baskets
-from basketry.model.entries import places_in, singletons
+from basketry.model.baskets import Baskets
+from basketry.model.entries import all_owners, places_in, singletons
 from basketry.model.labels import Labels
 from basketry.model.recommendations import BEST_SELLERS, EACH_ITEM, USUAL_ITEMS, Backtest
 from basketry.model.saved import is_rules
@@ -59,7 +59,7 @@ Method = Callable[[Sets], Sets]
 
 
 class Split(NamedTuple):
-    """How many baskets of each row are held out, and from which day if that decided it."""
+    """How many baskets of each row are held out and, for a split by date, the first day held."""
 
     held: Longs
     start: date | None = None
@@ -111,8 +111,7 @@ def backtest(source: BasketsLike | RulesLike | Recommender, options: BacktestOpt
             longest = top + int(trial.shown.sizes.max())
             usual = UsualItems(learned, tested.customers[trial.rows], longest)
             rows.append(trial.run(USUAL_ITEMS, partial(usual.offer, top=top), known))
-        named = first.settings.consequent
-        seller_ids = known.index.find(named) if named else np.arange(len(known), dtype=np.uint32)
+        seller_ids = np.flatnonzero(known.index.flag(first.settings.consequent)).astype(np.uint32)
         rows.append(trial.run(BEST_SELLERS, partial(best_sellers, seller_ids, top=top), known))
     is_better = trial.beats(first.score, BEST_SELLERS)
     return Backtest(
@@ -170,7 +169,7 @@ def _by_pages(source: Any, options: BacktestOptions, job: Job) -> Method:
     labels = pages.provenance.labels
     n_items = len(labels)
     for_ids, item_ids = (labels.ids_of(pages.table[side]) for side in ("for_item", "item"))
-    # One more list, an empty one, for a product that is new.
+    # An extra, empty list serves the products that the pages do not know.
     lists = Sets(offsets_of(np.bincount(for_ids, minlength=n_items + 1)), item_ids)
 
     def offer(baskets: Sets) -> Sets:
@@ -197,11 +196,7 @@ class _Trial:
         viewed = self.shown.item_ids[self.shown.offsets[:-1] + places]
         self._pages = singletons(viewed)
         # One customer's baskets are alike, so they count as one observation.
-        clusters = -1 - np.arange(len(viewed))
-        if tested.customers is not None:
-            customers = tested.customers[self.rows]
-            clusters = np.where(customers == UNKNOWN, clusters, customers)
-        self._clusters = np.unique(clusters, return_inverse=True)[1]
+        self._clusters = np.unique(tested.buyers()[self.rows], return_inverse=True)[1]
         self._hits: dict[str, Floats] = {}
 
     def run(
@@ -229,7 +224,7 @@ class _Trial:
         return figures | {"page_hit_rate": page_hit_rate, "coverage": coverage}
 
     def beats(self, name: str, other: str) -> bool:
-        """Say whether one method beats another by two standard errors, basket for basket."""
+        """Say whether one method beats another by two standard errors, on the same baskets."""
         gains = np.bincount(self._clusters, self._weights * (self._hits[name] - self._hits[other]))
         return bool(gains.sum() > 2 * np.linalg.norm(gains))
 
@@ -245,7 +240,7 @@ class _Trial:
 
 def _places_of(hidden: Ids, offers: Sets) -> Longs:
     """Return where each hidden item was offered, from 1, or 0 if it was not."""
-    owners = np.repeat(np.arange(offers.n_sets), offers.sizes)
+    owners = all_owners(offers)
     is_hit = offers.item_ids == hidden[owners]
     places = np.zeros(len(hidden), np.int64)
     places[owners[is_hit]] = places_in(offers)[is_hit] + 1

@@ -9,7 +9,7 @@ from basketry.model.entries import entry_keys, places_in
 
 
 def first_lacking(lists: Sets, list_of: Longs, held: Sets, top: int) -> Sets:
-    """Return, for each basket in `held`, the first `top` items that it lacks of its list."""
+    """Give basket `i` of `held` the first `top` items of list `list_of[i]` that it lacks."""
     sizes = np.minimum(lists.sizes[list_of], top + held.sizes)
     offsets, owners = offsets_of(sizes), np.repeat(np.arange(held.n_sets), sizes)
     places = np.arange(len(owners)) - offsets[owners]
@@ -25,10 +25,10 @@ def best_sellers(seller_ids: Ids, held: Sets, top: int) -> Sets:
 
 
 class UsualItems:
-    """The items of each customer, from the one in most of their baskets, and then best-sellers."""
+    """Each customer's items, the most often bought first, followed by the best-sellers."""
 
     def __init__(self, baskets: Baskets, customers: Ints, longest: int) -> None:
-        """List at least `longest` items for each of `customers`, whose baskets will be asked."""
+        """List at least `longest` items for the customer of each basket that will get offers."""
         assert baskets.customers is not None
         known, self._list_of = np.unique(customers, return_inverse=True)
         sizes, n_filling = baskets.rows.sizes, min(longest, len(baskets.labels))

@@ -11,6 +11,7 @@ from basketry.analysis.recommending.index import (
     REASON_COLUMNS,
     OfferIndex,
     Ranking,
+    exclusive_groups,
     with_best_sellers,
 )
 from basketry.evidence.intervals import confidence_interval
@@ -39,7 +40,7 @@ class BestRuleIndex(OfferIndex):
     """
 
     def __init__(self, rules: Rules, score: str, *, fallback: bool) -> None:
-        #: A copy, since an index is kept only for as long as the rules that it was made from.
+        #: A copy. `recommend` caches an index until the original is freed, so it must not hold it.
         self.rules = replace(rules)
         self.score, self.fallback, self.n_rules = score, fallback, len(rules)
         self.provenance, self.settings = rules.provenance, replace(rules.settings, top=None)
@@ -52,6 +53,7 @@ class BestRuleIndex(OfferIndex):
             None if codes is None else codes.extend_constant(None, len(names)),
         )
 
+        self._groups = exclusive_groups(self.labels, self.provenance)
         seller_ids = np.arange(sellers.height if fallback else 0, dtype=np.uint32)
         if rules.settings.consequent and seller_ids.size:
             seller_ids = self.labels.index.find(rules.settings.consequent)
@@ -68,7 +70,7 @@ class BestRuleIndex(OfferIndex):
         self._scores = np.append(scores[self._row_of], np.nan)
         nodes, (node_of,) = tree_holding([left])
         node_of = np.pad(node_of, (0, len(seller_ids)))[self._row_of]
-        self._tree = _plant(nodes, node_of, self.offered)
+        self._tree = _build_tree(nodes, node_of, self.offered)
 
     def describe_offers(self) -> pl.DataFrame:
         """Return a row for each offer."""
@@ -82,7 +84,7 @@ class BestRuleIndex(OfferIndex):
         offers = np.full((baskets.n_sets, places), NO_OFFER, np.int32)
         space = OfferSpace(
             np.zeros(len(self.labels), np.bool_),
-            self.rivals,
+            self._groups,
             np.zeros(len(self.labels), np.bool_),
             np.empty(len(self._tree.nodes), np.int32),
             np.empty(places, np.uint32),
@@ -105,7 +107,7 @@ def score_rules(rules: pl.DataFrame, cells: Cells, score: str) -> Floats:
 
 
 def _cells(rules: Rules, sales: np.ndarray) -> Cells:
-    """Return the table of each rule, then that of each best-seller."""
+    """Return the 2x2 table of each rule, then that of each best-seller."""
     everyone = np.full(len(sales), rules.n_baskets)
     counts: dict[str, Any] = {
         "antecedent_count": everyone,
@@ -117,8 +119,8 @@ def _cells(rules: Rules, sales: np.ndarray) -> Cells:
     )
 
 
-def _plant(nodes: Ints, node_of: Ints, item_ids: Ids) -> OfferTree:
-    """Hang each offer on the node of its antecedent."""
+def _build_tree(nodes: Ints, node_of: Ints, item_ids: Ids) -> OfferTree:
+    """Attach each offer to the node of its antecedent."""
     offers = np.argsort(node_of, kind="stable").astype(np.int32)
     offsets = offsets_of(np.bincount(node_of, minlength=len(nodes)))
     has_offers = np.flatnonzero(np.diff(offsets))

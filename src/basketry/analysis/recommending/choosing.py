@@ -27,7 +27,10 @@ def make_index(
     job: Job,
     needed: Callable[[Labels], Ids] | None = None,
 ) -> tuple[OfferIndex, tuple[str, ...]]:
-    """Return the index, with notes on it. If only some items will be asked about, name them."""
+    """Return the index, with notes on it.
+
+    If `needed` is given, only the links of the items that it returns get verdicts.
+    """
     if holds_recommender(source):
         refuse_changes(options)
         return load_index(cast(FilePath, source)), ()
@@ -45,7 +48,7 @@ def make_index(
 def choose_score(
     source: object, options: Offering, asked: str | None
 ) -> tuple[str, tuple[str, ...]]:
-    """Return the score to use, with a note if sales do not get their usual one."""
+    """Return the score to use, with a note if an option keeps sales from the fitted score."""
     is_mined = is_rules(source)
     filters = [] if is_mined else rule_filters(source, options)
     if not (is_mined or filters):

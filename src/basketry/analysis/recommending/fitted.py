@@ -5,8 +5,13 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from basketry.analysis.recommending.fitting import SHORTLIST, fit_score, no_limits, score_space
-from basketry.analysis.recommending.index import OfferIndex, Ranking, with_best_sellers
+from basketry.analysis.recommending.fitting import SHORTLIST, fit_score, score_space
+from basketry.analysis.recommending.index import (
+    OfferIndex,
+    Ranking,
+    exclusive_groups,
+    with_best_sellers,
+)
 from basketry.analysis.recommending.links import CountedLinks
 from basketry.analysis.recommending.pair_rules import (
     cells_of,
@@ -17,7 +22,7 @@ from basketry.evidence.pairs import pairs_of
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
 from basketry.kernels.arrays import Floats, Ids, Sets
-from basketry.kernels.recommending.scoring import ScoreSpace, score_baskets
+from basketry.kernels.recommending.scoring import Limits, ScoreSpace, score_baskets
 from basketry.mining.census import census_of
 from basketry.mining.thresholds import least_count
 from basketry.model.baskets import Baskets
@@ -26,12 +31,12 @@ from basketry.model.provenance import Provenance
 from basketry.model.settings import Settings
 from basketry.options.recommending import FITTED, Offering
 
-#: One basket is no rule, and a saved link would give that basket away.
+#: A link on one basket is no evidence, and saving it would reveal what that basket held.
 _LEAST_COUNT = 2
 
 
 class FittedIndex(OfferIndex):
-    """Each item's links, and the weights. An offer is a link or, after those, an item alone."""
+    """Each item's links, and the weights. The offers are the links, then each item by itself."""
 
     def __init__(
         self,
@@ -51,15 +56,11 @@ class FittedIndex(OfferIndex):
         self.offered = np.append(links.targets.item_ids, item_ids)
         self._idle_spaces: list[ScoreSpace] = []
         self._scored = links.for_scoring(provenance)
-        self._limits = no_limits(len(item_ids))._replace(
-            groups=self.rivals, needs_reason=not fallback
+        self._limits = Limits(
+            is_allowed=self.labels.index.flag(settings.consequent),
+            groups=exclusive_groups(self.labels, provenance, settings.across),
+            needs_reason=not fallback,
         )
-        if settings.consequent:
-            is_allowed = np.isin(item_ids, self.labels.index.find(settings.consequent))
-            self._limits = self._limits._replace(is_allowed=is_allowed)
-        if settings.across:
-            groups = np.unique(provenance.require_categories(), return_inverse=True)[1]
-            self._limits = self._limits._replace(groups=groups.astype(np.uint32))
 
     @classmethod
     def fit(cls, baskets: Baskets, options: Offering, job: Job) -> Self:
@@ -82,7 +83,7 @@ class FittedIndex(OfferIndex):
             sources[is_wanted], links.targets.item_ids[is_wanted], links.counts[is_wanted]
         )
         judged = judge_pairs(Judge(census_of(baskets, job), self.settings.alpha), pairs, job)
-        # The links that were passed over get a last row, of nulls.
+        # The links that were not judged all point to one extra row of nulls.
         rows = np.where(is_wanted, np.cumsum(is_wanted) - 1, judged.height)
         self.verdicts = pl.concat([judged, judged.clear(1)]).drop("adjusted_lift")[rows]
 

@@ -20,15 +20,16 @@ from basketry.kernels.recommending.scoring import (
 )
 from basketry.kernels.recommending.shortlist import Shortlist, Singles
 from basketry.model.baskets import Baskets
+from basketry.model.entries import slice_sets
 from basketry.randomness import draw_below, stream
 
 #: The items that are scored for a basket, unless more are asked for.
 SHORTLIST = 40
-#: Enough held-out baskets for the weights. Small sales give as many as they can, in five folds.
+#: So many held-out baskets are enough to fit the weights. Small data is held out in five folds.
 _N_HELD_OUT, _N_FOLDS = 4000, 5
 _CASES_PER_TASK = 512
 
-#: With no held-out basket, an item is scored by the strength of its links and by its sales.
+#: The mean of the weights' prior. It scores an item by the strength of its links and its sales.
 _PRIOR = np.zeros((2, N_FEATURES))
 _PRIOR[0, 1], _PRIOR[0, N_SUMS] = 0.4, 0.3
 _PRIOR_PRECISION = 3.0
@@ -40,7 +41,7 @@ _NEGLIGIBLE = 1.0
 class Examples(NamedTuple):
     """Held-out baskets whose hidden item was shortlisted."""
 
-    #: By basket, feature and place on the shortlist, less the features of the hidden item.
+    #: By basket, feature and place on the shortlist: the feature minus that of the hidden item.
     features: Singles
     #: By basket and place: 0, or minus infinity where the shortlist was not full.
     padding: Singles
@@ -55,11 +56,6 @@ def fit_score(baskets: Baskets, min_count: int, job: Job) -> tuple[CountedLinks,
         links = finder.find(copies - held).for_scoring(baskets.provenance)
         examples += _examples(links, cases, job)
     return finder.find(copies), fit_weights(examples, job)
-
-
-def no_limits(n_items: int) -> Limits:
-    """Return the limits under which any item that a basket lacks may be offered."""
-    return Limits(np.ones(n_items, np.bool_), np.arange(n_items, dtype=np.uint32), False)
 
 
 def score_space(
@@ -101,10 +97,11 @@ def _folds(baskets: Baskets) -> Iterator[tuple[Longs, Cases]]:
 
 def _examples(links: Links, cases: Cases, job: Job) -> list[Examples]:
     n_items = len(links.traits)
-    limits = no_limits(n_items)
+    # Any item that a basket lacks may be a candidate.
+    limits = Limits(np.ones(n_items, np.bool_), np.arange(n_items, dtype=np.uint32), False)
 
     def describe(part: slice) -> Examples:
-        shown, hidden = cases.shown.take(np.arange(part.start, part.stop)), cases.hidden[part]
+        shown, hidden = slice_sets(cases.shown, part), cases.hidden[part]
         listed = np.full((len(hidden), SHORTLIST), -1, np.int32)
         features = np.zeros((len(hidden), N_FEATURES, SHORTLIST), np.float32)
         space = score_space(n_items, shown, SHORTLIST)

@@ -23,7 +23,7 @@ class Cases(NamedTuple):
 
 
 def fixed_order(baskets: Baskets) -> Longs:
-    """Return the rows in an order that only their contents decide."""
+    """Return the rows in a shuffled order that depends on their contents, not on their order."""
     rows = baskets.rows
     hashes = stream(0, "hashes").randint(2**64, size=len(baskets.labels), dtype=np.uint64)
     totals = np.cumulative_sum(hashes.take(rows.item_ids), include_initial=True)

@@ -43,7 +43,7 @@ class OfferIndex(ABC):
     """Every offer that can be made. An *offer* is an item with the rule behind it, or with none."""
 
     score: str
-    #: Whether an item may be offered for its sales alone.
+    #: Whether an item may be offered just for being a best-seller.
     fallback: bool
     labels: Labels
     provenance: Provenance
@@ -51,16 +51,6 @@ class OfferIndex(ABC):
     n_rules: int
     #: The item id of each offer.
     offered: Ids
-
-    @cached_property
-    def rivals(self) -> Ids:
-        """A code for each item. A basket is offered nothing with the code of one of its items.
-
-        A row of a table has one value in each column, so those values share a code.
-        """
-        if not self.provenance.audit.is_table:
-            return np.arange(len(self.labels), dtype=np.uint32)
-        return number_categories(self.labels.attributes).astype(np.uint32)
 
     @abstractmethod
     def describe_offers(self) -> pl.DataFrame:
@@ -70,7 +60,7 @@ class OfferIndex(ABC):
     def _search(self, baskets: Sets, places: int) -> Ranking: ...
 
     def search(self, baskets: Sets, top: int, job: Job | None = None) -> Ranking:
-        """Rank the offers for each basket: on the job's threads, or with none on this thread."""
+        """Rank the offers for each basket, on the job's threads or else on the calling thread."""
         places, baskets = min(top, max(1, len(self.labels))), self._with_categories(baskets)
         if job is None:
             return self._search(baskets, places)
@@ -103,8 +93,21 @@ class OfferIndex(ABC):
         return sets_of_keys(keys, baskets.n_sets)
 
 
+def exclusive_groups(labels: Labels, provenance: Provenance, across: str | None = None) -> Ids:
+    """Give each item a group. Nothing is offered from the group of an item that is already held.
+
+    The groups are the categories with `across`, and the columns in a table of attributes, where a
+    row has one value in each. Otherwise each item is a group of its own.
+    """
+    if across:
+        return np.unique(provenance.require_categories(), return_inverse=True)[1].astype(np.uint32)
+    if provenance.audit.is_table:
+        return number_categories(labels.attributes).astype(np.uint32)
+    return np.arange(len(labels), dtype=np.uint32)
+
+
 def known_items(baskets: Sets, id_of: Ids, n_items: int) -> Sets:
-    """Return the baskets with each id replaced by `id_of` it, less those that become `n_items`."""
+    """Translate each item id by `id_of`, and drop the unknown items, whose new id is `n_items`."""
     known = Sets(baskets.offsets, id_of.take(baskets.item_ids))
     return rising(*known.keep(known.item_ids < n_items))
 

@@ -23,7 +23,7 @@ from basketry.kernels.recommending.links import (
     Regression,
     Sales,
     find_links,
-    list_holders,
+    list_rows_by_item,
     regress_on_links,
     tally_items,
 )
@@ -38,11 +38,11 @@ STAGE = "Fitting the score"
 _N_OVERLAPPING = 4096
 #: Ridge penalties, in baskets, a factor of ten apart. The fitted weights blend the two.
 _PENALTIES = (50, 5)
-#: Baskets added to a denominator, so that a share of a few baskets counts for less.
+#: Baskets that are added to a denominator, which shrinks a share that rests on few baskets.
 _PRIOR_BASKETS = 4
 #: A confidence, or a regression coefficient, below which a link says little.
 _WEAK_CONFIDENCE, _WEAK_COEFFICIENT = 0.01, 0.03
-#: Brings a coefficient and a share of sales to the scale of a squared confidence.
+#: This brings a coefficient and a share of sales to the scale of a squared confidence.
 _SHORTLIST_FACTOR = 300
 _LEAST_BOOST_COUNT = 3
 _FINEST_WEIGHT = 4096
@@ -98,7 +98,7 @@ class LinkFinder:
         self._n_items = len(baskets.labels)
         offsets = offsets_of(np.bincount(rows.item_ids, minlength=self._n_items))
         self._holders = Sets(offsets, np.empty(len(rows.item_ids), np.uint32))
-        list_holders(rows, offsets[:-1].copy(), self._holders.item_ids)
+        list_rows_by_item(rows, offsets[:-1].copy(), self._holders.item_ids)
         #: Items from this id on are too rare to have a link.
         self._n_linked = int(np.count_nonzero(baskets.item_counts >= min_count))
         is_mostly_rare = 2 * offsets[self._n_linked] < offsets[-1]
@@ -165,7 +165,7 @@ class LinkFinder:
         return sets_of_pairs(np.append(rarer, commoner), np.append(commoner, rarer), self._n_items)
 
     def _whole_numbers(self, shares: Floats) -> Longs:
-        """Turn numbers up to 1 into whole ones, whose sum over the baskets fits in a tally."""
+        """Scale fractions up to integers, whose sum over all the baskets still fits in a tally."""
         scale = min(_FINEST_WEIGHT, WEIGHT_MASK // max(1, len(self._baskets)))
         return np.ceil(shares * scale).astype(np.int64)
 
@@ -232,14 +232,17 @@ class LinkFinder:
         return boosts
 
     def _sales_traits(self, copies: Longs) -> tuple[Floats, Floats]:
-        """Return the log of each item's share of the missing items, and of its baskets' size."""
+        """Return for each item the log of its chance of being the hidden one, and its log size.
+
+        The second is the mean log size of the baskets that it would be hidden from.
+        """
         fractions = 1 / np.maximum(1, self._sizes)
         log_sizes = -np.log(fractions)
         whole = float(self._whole_numbers(np.ones(1))[0])
         sold = self._sum_by_item(copies * self._whole_numbers(fractions)) / whole
         sized = self._sum_by_item(copies * self._whole_numbers(fractions * log_sizes)) / whole
         usual = sized.sum() / max(1, sold.sum())
-        # A little is added, so that an item of held-out baskets alone has both traits too.
+        # Smoothing gives both traits to an item that is only in held-out baskets.
         shares = (sold + 0.1) / (sold + 0.1).sum()
         return np.log(shares), (sized + 0.5 * usual) / (sold + 0.5)
 

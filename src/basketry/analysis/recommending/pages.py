@@ -8,6 +8,7 @@ import polars as pl
 
 from basketry.analysis.given_rules import is_pair, number_sides, rules_of
 from basketry.analysis.recommending.best_rule import score_rules
+from basketry.analysis.recommending.index import exclusive_groups
 from basketry.analysis.recommending.links import LinkFinder
 from basketry.analysis.recommending.pair_rules import (
     cells_of,
@@ -20,10 +21,10 @@ from basketry.evidence.pairs import pairs_of
 from basketry.evidence.size_test import log_binomial
 from basketry.evidence.verdicts import Judge
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Floats
+from basketry.kernels.arrays import Flags, Floats, Ids
 from basketry.mining.census import census_of
 from basketry.mining.thresholds import least_count
-from basketry.model.baskets import UNKNOWN, Baskets
+from basketry.model.baskets import Baskets
 from basketry.model.provenance import Provenance
 from basketry.model.recommendations import BEST_SELLER, CATEGORY, RULE, ProductPages
 from basketry.model.results import Rules
@@ -35,12 +36,12 @@ from basketry.reading import as_baskets
 from basketry.reading.building import build_baskets
 from basketry.wording.recommendations import pages_refuse
 
-#: The low end of the confidence's 95% interval, less the share of like baskets that hold the item.
+#: The low end of the confidence's 95% interval, minus the confidence that chance would give.
 SURE_GAIN = "sure_gain"
 #: The fewest baskets, and the fewest customers, behind a link that is offered unproven.
 LEAST_COUNT = 3
 
-#: The order on a page.
+#: The tiers of offers, in the order in which they fill a page.
 _BELIEVED, _OF_CATEGORY, _UNPROVEN, _FILLER = range(4)
 _SOURCES = pl.Series(
     [RULE, CATEGORY, RULE, BEST_SELLER], dtype=pl.Enum([RULE, CATEGORY, BEST_SELLER])
@@ -54,8 +55,8 @@ class _Catalogue(NamedTuple):
 
     provenance: Provenance
     is_allowed: Flags
-    #: A code for each item. No page offers an item with the code of its own product.
-    groups: np.ndarray
+    #: The group of each item. No page offers an item from the group of its own product.
+    groups: Ids
 
     def permitted(self, offers: pl.DataFrame) -> pl.DataFrame:
         """Return the offers that may be made."""
@@ -111,10 +112,9 @@ def product_pages(source: Any, options: ScoreOptions, top: int, job: Job) -> Pro
 
 
 def _catalogue(provenance: Provenance, settings: Settings) -> _Catalogue:
-    item_ids, named = np.arange(len(provenance.labels)), settings.consequent
-    allowed = provenance.labels.index.find(named) if named else item_ids
-    groups = provenance.require_categories() if settings.across else item_ids
-    return _Catalogue(provenance, np.isin(item_ids, allowed), groups)
+    labels = provenance.labels
+    groups = exclusive_groups(labels, provenance, settings.across)
+    return _Catalogue(provenance, labels.index.flag(settings.consequent), groups)
 
 
 def _links_among(rules: Rules) -> pl.DataFrame:
@@ -127,7 +127,7 @@ def _links_among(rules: Rules) -> pl.DataFrame:
 
 
 def _find_links(baskets: Baskets, settings: Settings, job: Job) -> pl.DataFrame:
-    """Return, with verdicts, every confirmed or likely link and each item's strongest others."""
+    """Return every confirmed or likely link, and each item's strongest others, with verdicts."""
     judge = Judge(census_of(baskets, job), settings.alpha)
     strongest = LinkFinder(baskets, settings.min_count, job).find(baskets.copies)
     rarer, commoner, counts = judge.pair_tests.find_believed(settings.min_count, job)
@@ -211,9 +211,7 @@ def _count_buyers(baskets: Baskets) -> np.ndarray:
     """Return the customers of each item. A basket with no customer counts as one."""
     if baskets.customers is None:
         return baskets.item_counts
-    alone = -1 - np.arange(baskets.rows.n_sets)
-    buyers = np.where(baskets.customers == UNKNOWN, alone, baskets.customers)
-    keys = np.repeat(buyers << 32, baskets.rows.sizes) + baskets.rows.item_ids
+    keys = np.repeat(baskets.buyers() << 32, baskets.rows.sizes) + baskets.rows.item_ids
     item_ids = pl.Series(keys).unique().to_numpy() & 0xFFFFFFFF
     return np.bincount(item_ids, minlength=len(baskets.labels))
 

@@ -18,8 +18,8 @@ from basketry.options.recommending import Offering
 
 
 def rule_filters(source: object, options: Offering) -> list[str]:
-    """Return the options in force that an item's strongest links cannot follow."""
-    # Only a search knows that a product and its own category make no rule.
+    """Return the options given that need a search for rules, which the fitted score skips."""
+    # Only a search leaves out the rules between a product and its own category.
     has_levels = isinstance(source, Baskets) and source.levels is not None
     return options.rule_filters + ["level"] * has_levels
 

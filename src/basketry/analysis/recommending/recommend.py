@@ -23,7 +23,7 @@ from basketry.options.inputs import BasketsLike, RulesLike
 from basketry.options.recommending import BacktestOptions, RecommendOptions, ScoreOptions
 from basketry.wording.recommendations import have_is_a_path, pages_need_rules
 
-#: The recommenders of each `Rules` or `Pairs` that is alive, by its identity.
+#: The cached recommenders of each `Rules` or `Pairs` object, by its `id`, until it is freed.
 _kept: dict[int, dict[object, Recommender]] = {}
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.analysis.holdings import entries_of
 from basketry.analysis.recommending.best_rule import BestRuleIndex
 from basketry.analysis.recommending.fitted import FittedIndex
 from basketry.analysis.recommending.index import OfferIndex
@@ -16,6 +15,7 @@ from basketry.kernels.recommending.boosts import MAX_BOOSTS, Boosts
 from basketry.kernels.recommending.links import MAX_LINKS
 from basketry.kernels.recommending.scoring import N_FEATURES, N_STRENGTHS, N_TRAITS
 from basketry.model import saved, sealed
+from basketry.model.entries import entries_of
 from basketry.model.labels import list_column
 from basketry.model.provenance import Provenance
 from basketry.model.results import Rules

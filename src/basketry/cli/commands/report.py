@@ -62,7 +62,7 @@ def _recipe(
     *,
     has_baskets: bool,
 ) -> Commands:
-    """Return the commands as they were typed, less what must not be passed on with the page."""
+    """Return the commands as they were typed, without paths, queries or customer ids."""
     dialect, names = console.dialect(), list(map(_public_name, files))
     typed = reading.given() | RuleOptions.sharing(page).given()
     shown = {

@@ -29,7 +29,7 @@ class OfferSpace(NamedTuple):
 
     #: A flag for each item id, all false between baskets.
     is_held: Flags
-    #: A code for each item, and a flag for each code. Nothing is offered whose code is held.
+    #: The group of each item, and a flag for each group. Nothing in a held group is offered.
     groups: Ids
     is_group_held: Flags
     #: Room for every node.
@@ -49,7 +49,7 @@ def pass_best_up(nodes: Ints, best_below: Ints) -> None:
 
 @kernel
 def find_offers(tree: OfferTree, baskets: Sets, space: OfferSpace, out: Ints) -> None:
-    """Write each basket's best offers, one for an item, into a row that comes full of NO_OFFER."""
+    """Write each basket's best offers, at most one an item. `out` comes filled with NO_OFFER."""
     for row in range(len(out)):
         basket, kept = baskets.item_ids[baskets.offsets[row] : baskets.offsets[row + 1]], out[row]
         for item_id in basket:
@@ -71,7 +71,7 @@ def find_offers(tree: OfferTree, baskets: Sets, space: OfferSpace, out: Ints) ->
 def _push_children(
     tree: OfferTree, node: int, basket: Ids, space: OfferSpace, n_waiting: int, to_beat: int
 ) -> int:
-    """Stack the children whose item is in the basket, going through the shorter of the two."""
+    """Stack the children whose item is in the basket. Scan the children, or else the basket."""
     first = node + tree.nodes[node, TO_CHILDREN]
     end = first + tree.nodes[node, N_CHILDREN]
     if end - first <= 8 * basket.size:

@@ -41,7 +41,7 @@ class BoostChoice(NamedTuple):
 class BoostSpace(NamedTuple):
     """One thread's memory."""
 
-    #: For each item, its place among the present links plus 1, or else 0. All 0 between items.
+    #: For each item, 1 + its place among the current item's links, or else 0. All 0 between items.
     places: Bytes
     #: Room for the places of one basket's items.
     present: Ids

@@ -17,7 +17,7 @@ MAX_LINKS = 32
 WEIGHT_BITS = 32
 WEIGHT_MASK = (1 << WEIGHT_BITS) - 1
 _SWEEPS = 4
-#: In place of a number of items, where there were too many to list.
+#: Returned in place of a number of items when there were too many to list.
 _UNLISTED = -1
 
 
@@ -68,8 +68,8 @@ class Regression(NamedTuple):
 
 
 @kernel
-def list_holders(rows: Sets, ends: Longs, out: Ids) -> None:
-    """List each item's rows, given where its list starts. `ends` is left with where it ends."""
+def list_rows_by_item(rows: Sets, ends: Longs, out: Ids) -> None:
+    """List the rows that hold each item. `ends` goes from each list's start to its end."""
     for row in range(len(rows.offsets) - 1):
         for item_id in rows.item_ids[rows.offsets[row] : rows.offsets[row + 1]]:
             out[ends[item_id]] = row
@@ -141,7 +141,8 @@ def _keep_strongest(targets: Ids, choice: LinkChoice, space: LinkSpace, out: Lon
 def _list_contenders(choice: LinkChoice, space: LinkSpace) -> int:
     """List in `met` a few items among which the strongest must be, and return their number.
 
-    The items are dealt into MAX_LINKS lanes. None that is below the best of every lane can be kept.
+    The items are dealt into MAX_LINKS lanes. An item that is weaker than the best of every lane has
+    MAX_LINKS items ahead of it, so it cannot be kept.
     """
     keys, lanes = space.keys, space.best.keys
     for item_id in range(space.totals.size):

@@ -25,14 +25,14 @@ class Links(NamedTuple):
 
     offsets: Longs
     targets: Ids
-    #: N_STRENGTHS for each link, in units that make 1 a weak link. The first shortlists items.
+    #: N_STRENGTHS for each link, scaled so that 1 is weak. The shortlist goes by the first.
     strengths: Singles
     boosts: Boosts
     #: Whether each link has a lift above 1, so that it can be shown as a reason.
     is_reason: Flags
     #: N_TRAITS for each item. The first is the log of its share of the sales.
     traits: Singles
-    #: What an item's sales add to its claim to be shortlisted, and the items in that order.
+    #: What each item's sales add to its key for the shortlist, and the items sorted by that.
     head_starts: Singles
     best_sellers: Ids
     #: For each item, the items that are never bought with it, and so are not offered with it.
@@ -43,7 +43,7 @@ class Limits(NamedTuple):
     """Which items may be offered."""
 
     is_allowed: Flags
-    #: A code for each item. No item is offered to a basket that has an item with its code.
+    #: The group of each item. A basket is offered nothing from the group of one of its items.
     groups: Ids
     needs_reason: bool
 
@@ -53,7 +53,7 @@ class ScoreSpace(NamedTuple):
 
     #: For each item, its row of `sums` plus 1, or else 0. All 0 between baskets.
     slots: Ints
-    #: A flag for each code of `Limits.groups`, all false between baskets.
+    #: A flag for each group of `Limits.groups`, all false between baskets.
     is_group_held: Flags
     #: For each item that a link leads to: its id, N_SUMS and a flag for a reason.
     met: Ids
@@ -178,7 +178,7 @@ def _add_links(links: Links, limits: Limits, basket: Ids, space: ScoreSpace) -> 
 
 @step
 def _boost_strength(links: Links, link: int, boost: int) -> float:
-    """Cube the gain, so that a sum counts little but the largest."""
+    """Cube the gain, so that the largest boost dominates a sum."""
     gain = float(links.boosts.gains[link, boost]) / _WEAK_GAIN
     return gain * gain * gain
 

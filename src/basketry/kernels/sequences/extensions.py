@@ -14,7 +14,10 @@ _LOW_HALF = np.uint64(2**32 - 1)
 
 @step
 def tally_row(purchases: Records, row: Record, bitset: int, stack: Stack, n_touched: int) -> int:
-    """Count a row's items on its JOINS visits and on another set. Return how many have a tally."""
+    """Tally a row's items on its JOINS visits and on those of `bitset`.
+
+    Return the number of items that now have a tally.
+    """
     ends, follows = bitset_of(stack.own.words, row, JOINS), bitset_of(stack.own.words, row, bitset)
     if row.n_words == 1:
         end, follow = ends[0], follows[0]
@@ -73,7 +76,7 @@ def flag_later(stack: Stack, n_touched: int, min_count: int) -> None:
 
 @step
 def list_extensions(stack: Stack, level: Record) -> None:
-    """List the flagged extensions by item, turning the count in each cursor into a place."""
+    """List the flagged extensions in order of item. Each cursor goes from a count to a position."""
     for place in range(stack.frequent.size):
         word, stack.frequent[place] = stack.frequent[place], 0
         while word:

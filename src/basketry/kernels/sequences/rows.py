@@ -81,7 +81,7 @@ def _set_bits(words: Words, start: int, stop: int) -> None:
 
 @step
 def gather_reached(top: Projection, row: Record, gaps: Gaps, stack: Stack, start: int) -> None:
-    """Give a row, from `start` on, its customer's purchases on the visits that it has marked."""
+    """Copy the customer's purchases on the row's marked visits to the stack, from `start` on."""
     own, reached, offsets = stack.own, stack.reached, gaps.purchases.offsets
     ends, follows = bitset_of(own.words, row, JOINS), bitset_of(own.words, row, FOLLOWS)
     for place in range(ends.size):

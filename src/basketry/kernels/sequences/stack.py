@@ -51,7 +51,8 @@ class Projection(NamedTuple):
     occurrences: Records
 
 
-#: One sequence on the stack. It has the end of its part of each array of a Projection.
+#: One sequence on the stack. For each array of a Projection it records where its own part ends,
+#: and `turn` is the next of its extensions to try.
 LEVEL = np.dtype(
     [(name, np.int64) for name in (*Projection._fields, "turn", "node", "n_steps", "width")]
 )

@@ -17,7 +17,7 @@ from basketry.mining.sequences.histories import Histories
 from basketry.mining.sequences.search import batches
 from basketry.mining.thresholds import RisingThreshold
 from basketry.model.baskets import Baskets
-from basketry.model.entries import starts_run
+from basketry.model.entries import slice_sets, starts_run
 from basketry.model.labels import list_column
 
 STAGE = "Following customers"
@@ -118,7 +118,7 @@ class FollowUpCounter:
         by_surprise: RisingThreshold,
         see: Callable[[Longs], None],
     ) -> Counted:
-        """Return the rules that reach either threshold. `see` takes each batch, to raise them."""
+        """Return the rules that reach either threshold. `see` gets each batch, and may raise it."""
         buyers, lowest = self.histories.buyers, min(by_count.min_count, UNLIMITED)
         item_ids = np.flatnonzero(wanted.antecedents & (buyers >= lowest))
         timeline, starts = self._prepare(item_ids, wanted.consequents & (buyers >= lowest))
@@ -134,7 +134,7 @@ class FollowUpCounter:
             least = min(by_count.min_count, UNLIMITED)
             sieve = kernels.Sieve(least, lowest, by_surprise.min_count, totals[batch], shares)
             most = np.minimum(sieve.totals // lowest, len(buyers)).sum()
-            out, some = np.empty((most, kernels.N_COLUMNS), np.int64), _slice(starts, batch)
+            out, some = np.empty((most, kernels.N_COLUMNS), np.int64), slice_sets(starts, batch)
             tally, touched = np.zeros((2, len(buyers) + 1), np.uint32)
             found = out[: kernels.count_follow_ups(timeline, some, sieve, tally, touched, out)]
             antecedents, consequents = found[:, kernels.ANTECEDENT], found[:, kernels.CONSEQUENT]
@@ -165,7 +165,7 @@ class FollowUpCounter:
             some = slice(consequents.offsets[batch.start], consequents.offsets[batch.stop])
             offsets = offsets_of(rules.counts[some])
             gaps, cursors = np.empty(offsets[-1], np.int64), offsets.copy()
-            sides = _slice(starts, batch), _slice(consequents, batch)
+            sides = slice_sets(starts, batch), slice_sets(consequents, batch)
             candidates = kernels.Candidates(
                 *sides, eligible[some], expected[some], reverse_counts[some], gaps, cursors
             )
@@ -201,7 +201,7 @@ class FollowUpCounter:
         return n_came_back, counts, _medians(gaps, counts)
 
     def _prepare(self, antecedents: Longs, consequents: Flags) -> tuple[kernels.Timeline, Sets]:
-        """Return the timeline of the consequents, and the visits on which antecedents were new."""
+        """Return the timeline of the consequents, and each antecedent's first-purchase visits."""
         histories, items, visits = self.histories, self._first_items, self._first_visits
 
         def timeline() -> kernels.Timeline:
@@ -269,11 +269,6 @@ def _new_scratch(chances: kernels.Chances, n_consequents: int, job: Job) -> kern
         excluded=np.zeros(n_consequents + 1, np.int64),
         stop=job.stop,
     )
-
-
-def _slice(sets: Sets, batch: range) -> Sets:
-    offsets = sets.offsets[batch.start : batch.stop + 1]
-    return Sets(offsets - offsets[0], sets.item_ids[offsets[0] : offsets[-1]])
 
 
 def _sum_by_set(values: Longs, sets: Sets) -> Longs:

@@ -24,10 +24,10 @@ class Histories:
     offsets: Longs
     #: The items of each visit, in no order.
     visits: Sets
-    #: Beside `visits.item_ids`, the visit on which the customer first bought that item.
+    #: For each entry of `visits.item_ids`, the visit on which the customer first bought that item.
     origins: Ints
     n_items: int
-    # For each visit: its customer, its place in time, its day (or step) and its first basket.
+    # For each visit: its customer, its time, its day (or step) and the row of its first basket.
     customers: Longs
     times: Longs
     days: Longs
@@ -41,7 +41,7 @@ class Histories:
 
     @cached_property
     def entry_visits(self) -> Ints:
-        """Beside `visits.item_ids`, the visit of each entry."""
+        """The visit of each entry of `visits.item_ids`."""
         return np.repeat(np.arange(self.visits.n_sets, dtype=np.int32), self.visits.sizes)
 
     @cached_property
@@ -67,7 +67,7 @@ class Histories:
         return soonest, np.maximum(soonest, latest)
 
     def _first_after(self, n_days: int) -> Longs:
-        """Return, for each visit, its customer's first that is more than `n_days` later."""
+        """Return for each visit the same customer's first visit more than `n_days` later."""
         days, ranks = np.unique(self.days, return_inverse=True)
         n_days = min(n_days, int(days[-1] - days[0])) if len(days) else 0
         reached = np.searchsorted(days - n_days, days, side="right")

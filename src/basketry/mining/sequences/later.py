@@ -99,7 +99,8 @@ def explain_follow_up(
         )
     labels, counter = baskets.labels, _counter(baskets, within, job)
     antecedent, consequent = (side.astype(np.int64) for side in sides)
-    found, _ = counter.commonest(Wanted(_flags(sides[0], labels), _flags(sides[1], labels)), 1, 1)
+    item_ids = np.arange(len(labels))
+    found, _ = counter.commonest(Wanted(item_ids == antecedent, item_ids == consequent), 1, 1)
     rule = Counted(antecedent, consequent, found.counts.sum(keepdims=True))
     row = _judge(counter, rule, labels, alpha, job).drop("log_p").row(0, named=True)
     repeats = _repeats(counter, antecedent, labels, 0).row(0, named=True)
@@ -110,16 +111,9 @@ def _counter(baskets: Baskets, within: int, job: Job) -> FollowUpCounter:
     return job.run(lambda: FollowUpCounter(baskets, histories_of(baskets), within, job), STAGE)
 
 
-def _flags(item_ids: Ids, labels: Labels) -> Flags:
-    """Flag the items that were named, or all if none was."""
-    flags = np.full(len(labels), not item_ids.size)
-    flags[item_ids] = True
-    return flags
-
-
 def _wanted(baskets: Baskets, options: LaterOptions) -> Wanted:
     labels, levels = baskets.labels, baskets.levels
-    sides = (_flags(labels.index.find(s), labels) for s in (options.antecedent, options.consequent))
+    sides = map(labels.index.flag, (options.antecedent, options.consequent))
     categories = baskets.provenance.require_categories() if options.across else None
 
     def admits(antecedents: Longs, consequents: Longs) -> Flags:
@@ -154,7 +148,7 @@ def _count(
 def _judge(
     counter: FollowUpCounter, rules: Counted, labels: Labels, alpha: float, job: Job
 ) -> pl.DataFrame:
-    """Return every column of the rules, with the workings."""
+    """Return every column of the rules, including those in _WORKINGS."""
     measured, counts = counter.measure(rules), rules.counts
     eligible, expected = measured.eligible, measured.expected
     log_p = job.run(lambda: log_binomial(eligible, expected, counts), STAGE)
@@ -193,7 +187,7 @@ def _judge(
 def _select(
     rules: pl.DataFrame, min_count: int, options: LaterOptions
 ) -> tuple[pl.DataFrame, dict[str, int]]:
-    """Return the rules that are wanted, ranked, and the funnel of those that are strong enough."""
+    """Filter and rank the rules. Also count the verdicts of those that pass the thresholds."""
     most_eligible = int(rules["eligible"].to_numpy().max(initial=1))
     least = ratio_of_counts(as_typed(options.min_confidence), n_baskets=most_eligible)
     rules = rules.filter(

@@ -30,12 +30,12 @@ _MOST_ROOM = 1 << 31
 _GATHER_RATIO = 50
 #: The first trial for a threshold admits this many items.
 _FIRST_ITEMS = 30
-#: No trial aims at more than this many times the sequences of the last.
+#: A trial aims to find at most this many times as many sequences as the one before.
 _BOLDEST_GROWTH = 50
 
 
 class SequenceSearch:
-    """Searches of some histories under the same limits, at any count from `lowest` up."""
+    """Searches the same histories, under the same limits, at any count from `lowest` up."""
 
     def __init__(
         self,
@@ -140,7 +140,7 @@ def batches(loads: NDArray[np.number], n_batches: int) -> list[range]:
 
 
 def _extrapolate(counts: Ints, min_count: int, budget: int) -> int:
-    """Guess a count that yields a few more than `budget`, if they grow as a power of the count."""
+    """Guess a count that yields just over `budget` sequences, assuming a power law."""
     if len(counts) < _FIRST_ITEMS:
         return min_count // 2
     upper_quartile = np.quantile(counts, 0.75) + 1
@@ -149,7 +149,7 @@ def _extrapolate(counts: Ints, min_count: int, budget: int) -> int:
 
 
 def _reaching(nodes: Records, min_count: int) -> Records:
-    """Keep the nodes that reach `min_count`, whose parents all do."""
+    """Keep the nodes that reach `min_count`. The parent of such a node always does too."""
     kept = np.flatnonzero(nodes["count"] >= min_count)
     nodes = nodes.take(kept)
     nodes["to_parent"] = np.arange(len(kept)) - np.searchsorted(kept, kept - nodes["to_parent"])

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from basketry.kernels.arrays import Floats
+from basketry.randomness import stream
 
 _STEPS = 400
 
@@ -28,19 +29,19 @@ def spread_nodes(linked: Floats) -> Floats:
     """
     n_nodes = len(linked)
     spacing = 1 / np.sqrt(n_nodes)
-    # Starting along a snake in cluster order leaves few crossings to undo.
+    # The nodes start on a zigzag through a grid, in cluster order, so that few links cross.
     n_columns = int(np.ceil(np.sqrt(n_nodes)))
     line, place = np.divmod(np.argsort(cluster_order(linked)), n_columns)
     points: Floats = (
         np.column_stack([np.where(line % 2, n_columns - 1 - place, place), line]) / n_columns
     )
-    points += np.random.default_rng(0).uniform(0, spacing / 2, points.shape)
+    points += stream(0, "layout").uniform(0, spacing / 2, points.shape)
     degree = np.maximum(linked.sum(axis=1), 1)
     stiffness = linked / np.sqrt(np.minimum.outer(degree, degree))
     for step in range(_STEPS):
         gaps = points[:, None] - points[None]
         distance = np.maximum(np.hypot(gaps[..., 0], gaps[..., 1]) / spacing, 0.05)
-        # The push hardens as the layout cools, so nodes can first slip past each other.
+        # The push grows with each step, so that at first the nodes can slip past each other.
         push = (0.1 + step / _STEPS) * np.maximum(1.45 - distance, 0) / distance**2
         force = ((push - 0.25 * stiffness * np.minimum(distance, 2))[..., None] * gaps).sum(axis=1)
         reach = spacing * 0.3 * (1 - step / _STEPS)

@@ -91,7 +91,7 @@ def heatmap(grid: PairGrid) -> Chart:
         max(360, 60 + 7 * longest + 20 * len(names)),
         xaxis=name_axis(names, _HEATMAP_CHARACTERS, tickangle=-90, tickfont=font),
         yaxis=name_axis(names, _HEATMAP_CHARACTERS, autorange="reversed", tickfont=font),
-        # The pairs that never met would take the whole scale from those that did.
+        # The pairs that never met are left out of the colour scale, which they would stretch.
         coloraxis=lift_colours(log_lifts[counts > 0], "#F7F7F7"),
     )
     return Chart(words.HEATMAP, [cells], layout, names)

@@ -118,7 +118,7 @@ def label(text: object, width: int = 24, n_lines: int = 1) -> str:
 
 
 def distinct_labels(names: Sequence[str], width: int, n_lines: int = 1) -> list[str]:
-    """Return a label for each name. Where cutting the ends would make some alike, cut elsewhere.
+    """Return a short label for each name. If two would be the same, cut out their shared middle.
 
     >>> distinct_labels(["regency teacup, green", "regency teacup, pink", "regency plate"], 14)
     ['rege… green', 'rege… pink', 'regency plate']
@@ -130,7 +130,7 @@ def distinct_labels(names: Sequence[str], width: int, n_lines: int = 1) -> list[
         )
         shared = "".join(column[0] for column in columns)
         kept = width * n_lines // 3
-        # Go back to the start of the word in which they part, unless that is far.
+        # Go back to the start of the word in which the names first differ, unless that is far.
         cut = max(shared.rfind(" "), shared.rfind("="), len(shared) - kept, 0)
         for n in alike:
             labels[n] = label(f"{names[n][: min(kept, cut)]}…{names[n][cut:]}", width, n_lines)

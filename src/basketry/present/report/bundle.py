@@ -1,4 +1,4 @@
-"""The script's modules as one script, since a page that is one file has nowhere to import from."""
+"""Bundling the JavaScript modules into one script, because a single file cannot import them."""
 
 import re
 from importlib.resources import files

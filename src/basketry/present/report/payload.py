@@ -1,4 +1,4 @@
-"""What the page's script is given: a study as columns of JSON, compressed."""
+"""The data for the page's script: a study as compressed JSON, stored by column."""
 
 import base64
 import json
@@ -9,11 +9,12 @@ from typing import Any
 import polars as pl
 from isal import igzip
 
-from basketry.analysis.holdings import entries_of, tally_verdicts
+from basketry.analysis.holdings import tally_verdicts
 from basketry.analysis.study import Study
 from basketry.kernels.arrays import offsets_of
 from basketry.mining.rules.table import STANDARD_MEASURES
 from basketry.model.categories import UNCATEGORISED
+from basketry.model.entries import entries_of
 from basketry.model.explanation import RuleFacts, ShorterRule
 from basketry.model.labels import list_column
 from basketry.options.mining import APART, LARGEST_SHARE
@@ -27,7 +28,7 @@ from basketry.wording.verdicts import rule_templates
 _NOT_SHOWN = ("antecedent_count", "consequent_count")
 #: These are shown only once a rule is opened.
 _DETAILS = ("revenue", LARGEST_SHARE)
-#: Further digits would take much room, and change no figure that is shown.
+#: Significant digits to store. More would take much room and change no figure that is shown.
 _DIGITS = 11
 _FORMAT_NAMES = {SHARE: "share", ESTIMATE: "estimate", MONEY: "money"}
 _SIDE_NAMES = {
@@ -132,7 +133,7 @@ def _rule_columns(study: Study) -> pl.DataFrame:
 
 
 def _sentences(study: Study) -> tuple[list[str], pl.Series]:
-    """Return each distinct way to tell a rule, as a template, and which of them each rule takes."""
+    """Return the distinct templates that describe the rules, and each rule's template number."""
     cases = study.carried.select(SENTENCE_CASES).with_row_index("row")
     firsts = cases.select(pl.col("row").first().over(cases.columns[1:])).to_series()
     shared = {"n_baskets": study.rules.n_baskets, "is_table": study.rules.audit.is_table}
@@ -154,7 +155,7 @@ _ANY_SHORTER_RULE = ShorterRule(
 
 
 def _by_column(table: pl.DataFrame) -> str:
-    """Write a table as an object of columns. JSON has no infinity, so the largest float is that."""
+    """Write a table as an object of columns. The largest float stands for infinity."""
     finite = (
         pl.col(pl.Float64).round_sig_figs(_DIGITS).clip(-sys.float_info.max, sys.float_info.max)
     )

@@ -20,7 +20,7 @@ function change(parameters, changes) {
 /** Return the address of the page with nothing but `fields` set. */
 export const addressOf = (fields) => new URL(`#${change(new URLSearchParams(), fields)}`, location).href;
 
-/** Change the state in place, as typing does. An empty value clears its field. */
+/** Change the state without adding to the history, as typing does. An empty value clears a field. */
 export function amend(changes) {
   change(state, changes);
   for (const listener of listeners) listener();

@@ -47,7 +47,7 @@ export async function drawCharts() {
   }
 }
 
-// Shrinking a chart whole keeps its labels clear of each other, as drawing it narrower would not.
+// For printing, scale each chart down. Drawing it narrower would make its labels overlap.
 addEventListener("beforeprint", () => {
   for (const place of document.querySelectorAll(".chart")) {
     const width = Number(place.querySelector(".main-svg")?.getAttribute("width") ?? PRINT_WIDTH);

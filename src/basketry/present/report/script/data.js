@@ -37,7 +37,7 @@ class Item {
   get support() { return this.count / data.nBaskets; }
 }
 
-/** A rule stores its counts and derives the standard measures. Each side is of item positions. */
+/** A rule stores its counts and derives the standard measures. `left` and `right` index `items`. */
 class Rule {
   get antecedent() { return this.left.map((position) => items[position]); }
   get consequent() { return this.right.map((position) => items[position]); }

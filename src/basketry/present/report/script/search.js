@@ -35,7 +35,7 @@ const FINDING = new RegExp(
     .replace(FIELD, (_, field, format) => (format === "names" ? `(?<${field}>.+?)` : "[^ ]+(?: [a-z]+)??")),
 );
 
-/** Return the longest run of tokens from `start` that is a whole name, or words of one name. */
+/** Return the longest run of tokens from `start` that is a whole name, or is all in one name. */
 function readTerm(tokens, start) {
   let term = { end: start + 1, fitting: [], exact: [] };
   let fitting = everyPosition;
@@ -78,8 +78,8 @@ function sidesOf(text) {
 }
 
 /**
- * Return the terms of a query. Each has the positions of the items `fitting` its words, those that
- * it names `exact`ly, and the `side` of an arrow that it stood on, if any.
+ * Return the terms of a query. In each, `fitting` has the positions of the items that contain its
+ * words, `exact` those of the items with that very name, and `side` its side of any arrow.
  */
 export function readQuery(typed) {
   const text = typed.slice(0, MOST_CHARACTERS);
@@ -89,7 +89,7 @@ export function readQuery(typed) {
     right === undefined || (whole && ARROW.test(items[whole[0]].name))
       ? readTerms(text)
       : [...readTerms(left, isDirected && "left"), ...readTerms(right, isDirected && "right")];
-  // Names that were pasted among other words and figures are what is meant.
+  // If whole names were pasted among other words and figures, search for the names alone.
   const names = terms.filter((term) => term.exact.length);
   const isPasted = names.length > 1 && terms.some((term) => !term.fitting.length);
   if (!isPasted) return terms;

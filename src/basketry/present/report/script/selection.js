@@ -41,8 +41,8 @@ function fitOf({ fitting, exact, side }) {
   };
 }
 
-/** Return the least value that each figure may have. */
-function floors() {
+/** Return the minimum that was typed for each figure that has one. */
+function minimums() {
   return data.figures.flatMap(({ name, format }) => {
     const typed = Number(state.get(name) || NaN);
     // Moving the decimal point in the text keeps a rule that lies exactly on the threshold.
@@ -51,7 +51,7 @@ function floors() {
   });
 }
 
-/** Put first the rules that hold the very names, and of several names, little else. */
+/** Put exact matches first. If several names were typed, prefer the rules with no other items. */
 function byRelevance(rules, fits) {
   const ranks = [];
   for (const rule of rules) {
@@ -59,7 +59,7 @@ function byRelevance(rules, fits) {
     const misses = fits.reduce((sum, fit) => sum + (fit(rule) !== EXACT), 0);
     (ranks[size * (fits.length + 1) + misses] ??= []).push(rule);
   }
-  // The same items may make several rules. The one in the order typed leads.
+  // The same items may make several rules. The one whose right side was typed last comes first.
   const isAsTyped = (rule) => fits.at(-1)({ left: [], right: rule.right }) !== UNFIT;
   const first = ranks.findIndex(Boolean);
   if (fits.length > 1 && first >= 0 && ranks[first].length <= fits.length) {
@@ -77,7 +77,7 @@ export function select() {
   const terms = chosen
     ? [{ fitting: [chosen.position], exact: [chosen.position] }]
     : readQuery(state.get("product") ?? state.get("search") ?? "");
-  const [fits, least, verdict] = [terms.map(fitOf), floors(), state.get("verdict")];
+  const [fits, least, verdict] = [terms.map(fitOf), minimums(), state.get("verdict")];
   const rules = rulesBy(state.get("sort") ?? "").filter(
     (rule) =>
       (!verdict || rule.verdict === verdict) &&

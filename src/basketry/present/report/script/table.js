@@ -84,7 +84,7 @@ export function drawTable({ rules, total }) {
   byId("status").textContent = describeMatches(rules.length, total, start + 1, start + shown.length);
   byId("pager").hidden = nPages === 1;
   byId("page").textContent = fill(words.page, { page, n_pages: nPages });
-  // A button that is disabled outright would drop the keyboard's focus.
+  // The `disabled` attribute would make the button lose the keyboard's focus.
   byId("previous").setAttribute("aria-disabled", page === 1);
   byId("next").setAttribute("aria-disabled", page === nPages);
 }
