@@ -6,8 +6,9 @@ import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -33,6 +34,10 @@ class Job:
         #: Kernels that can run long `poll` this cell, and return once it is set.
         self.stop = np.zeros(1, np.int64)
         self._next_report = time.monotonic() + _TICK_SECONDS
+        #: The present stage, with a way to tell how much of it is done.
+        self._stage: tuple[str, Callable[[], float | None]] = ("Working", lambda: None)
+        self._is_abandoned = False
+        self._hiring = threading.Lock()
         self._workers: list[_Worker] = []
         weakref.finalize(self, _dismiss, self._workers)
 
@@ -41,11 +46,61 @@ class Job:
     ) -> list[Outcome]:
         """Run `work` on each task, starting them in order, and return the outcomes in that order.
 
-        The calling thread only waits, so it can report progress and take Ctrl-C. The first error
-        stops the other tasks and is raised here. A task that calls `map` does that work itself.
+        The user's thread only waits, so it can report progress and take Ctrl-C. The first error
+        stops the other tasks and is raised here. A task that runs alone may call `map` to use the
+        other threads. One of several tasks does such work itself.
         """
-        if isinstance(threading.current_thread(), _Worker):
-            return [work(task) for task in tasks]
+        thread = threading.current_thread()
+        if not isinstance(thread, _Worker):
+            return self._wait_for(lambda: self._share(work, tasks, stage))
+        if thread.leads is self:
+            return self._share(work, tasks, stage)
+        return [work(task) for task in tasks]
+
+    def run(self, work: Callable[[], Outcome], stage: str = "Working") -> Outcome:
+        """Run a long call where Ctrl-C can leave it behind. The steps inside it start sooner."""
+        return self.map(lambda _: work(), [None], stage)[0]
+
+    def close(self) -> None:
+        """Let the threads go, once they have finished what they are doing."""
+        with self._hiring:
+            _dismiss(self._workers)
+
+    def _wait_for(self, work: Callable[[], Outcome]) -> Outcome:
+        """Have the first worker do `work`, and report its progress meanwhile."""
+        ended: SimpleQueue[Outcome | _Failure] = SimpleQueue()
+
+        def lead() -> None:
+            worker.leads = self
+            try:
+                ended.put(work())
+            except BaseException as error:
+                ended.put(_Failure([error]))
+            finally:
+                worker.leads = None
+
+        try:
+            (worker,) = self._hire(1)
+            worker.orders.put(lead)
+            while True:
+                try:
+                    # Once Polars is imported, a wait with no timeout ignores Ctrl-C.
+                    outcome = ended.get(timeout=max(0, self._next_report - time.monotonic()))
+                    break
+                except Empty:
+                    self._report()
+        except BaseException:
+            self._is_abandoned, self.stop[0] = True, 1
+            self.close()
+            raise
+        if isinstance(outcome, _Failure):
+            raise outcome.errors.pop()
+        return outcome
+
+    def _share(
+        self, work: Callable[[Task], Outcome], tasks: Sequence[Task], stage: str
+    ) -> list[Outcome]:
+        """Work through the tasks on the first worker, with the help of the others."""
         outcomes: dict[int, Outcome] = {}
         errors: list[BaseException] = []
         turns = itertools.count()
@@ -58,47 +113,62 @@ class Job:
                 errors.append(error)
                 self.stop[0] = 1
 
-        n_workers = min(self.threads, len(tasks))
-        finished: SimpleQueue[None] = SimpleQueue()
-        try:
-            for worker in self._hire(n_workers):
-                worker.orders.put((serve, finished))
-            while n_workers:
-                try:
-                    # Once Polars is imported, a wait with no timeout ignores Ctrl-C.
-                    finished.get(timeout=max(0, self._next_report - time.monotonic()))
-                    n_workers -= 1
-                except Empty:
-                    self._report(stage, len(outcomes) / len(tasks) if len(tasks) > 1 else None)
-        except BaseException:
-            self.stop[0] = 1
-            self.close()
-            raise
+        outer_stage = self._stage
+        self._stage = stage, lambda: len(outcomes) / len(tasks) if len(tasks) > 1 else None
+        if len(tasks) > 1:
+            self._serve_together(serve, min(self.threads, len(tasks)))
+        else:
+            serve()
+        self._stage = outer_stage
         if errors:
             self.stop[0] = 0
+        if self._is_abandoned:
+            self.stop[0] = 1
+            raise KeyboardInterrupt
+        if errors:
             # Popped, so that no cycle keeps the failed work's memory alive.
             del errors[1:]
             raise errors.pop()
         return [outcomes[turn] for turn in range(len(tasks))]
 
-    def run(self, work: Callable[[], Outcome], stage: str = "Working") -> Outcome:
-        """Run one long call where Ctrl-C can leave it behind."""
-        return self.map(lambda _: work(), [None], stage)[0]
+    def _serve_together(self, serve: Callable[[], None], n_threads: int) -> None:
+        """Call `serve` on several workers. One that wakes after the work is done has no seat."""
 
-    def close(self) -> None:
-        """Let the threads go, once they have finished what they are doing."""
-        _dismiss(self._workers)
+        def help_from(seat: threading.Lock) -> None:
+            if seat.acquire(blocking=False):
+                serve()
+                seat.release()
+
+        leader, *helpers = self._hire(n_threads)
+        seats = [threading.Lock() for _ in helpers]
+        for helper, seat in zip(helpers, seats, strict=True):
+            helper.orders.put(partial(help_from, seat))
+        leader.leads = None
+        serve()
+        leader.leads = self
+        for seat in seats:
+            seat.acquire()
 
     def _hire(self, n_workers: int) -> list["_Worker"]:
-        while len(self._workers) < n_workers:
-            self._workers.append(_Worker())
-            self._workers[-1].start()
-        return self._workers[:n_workers]
+        with self._hiring:
+            if self._is_abandoned:
+                raise KeyboardInterrupt
+            while len(self._workers) < n_workers:
+                self._workers.append(_Worker())
+                self._workers[-1].start()
+            return self._workers[:n_workers]
 
-    def _report(self, stage: str, done: float | None) -> None:
+    def _report(self) -> None:
         self._next_report = time.monotonic() + _TICK_SECONDS
         if self.progress is not None:
-            self.progress(*((COMPILING, None) if is_compiling() else (stage, done)))
+            stage, share_done = self._stage
+            self.progress(*((COMPILING, None) if is_compiling() else (stage, share_done())))
+
+
+class _Failure(NamedTuple):
+    """An error on its way to the user's thread, in a list so that it can be popped."""
+
+    errors: list[BaseException]
 
 
 class _Worker(threading.Thread):
@@ -106,15 +176,14 @@ class _Worker(threading.Thread):
 
     def __init__(self) -> None:
         super().__init__(daemon=True)
-        self.orders: SimpleQueue[tuple[Callable[[], None], SimpleQueue[None]] | None] = (
-            SimpleQueue()
-        )
+        self.orders: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        #: The job whose only running task this thread has, if any.
+        self.leads: Job | None = None
 
     def run(self) -> None:
-        for serve, finished in iter(self.orders.get, None):
-            serve()
-            del serve
-            finished.put(None)
+        for order in iter(self.orders.get, None):
+            order()
+            del order
 
 
 def _dismiss(workers: list[_Worker]) -> None:

@@ -27,6 +27,7 @@ from basketry.kernels.verdicts import (
     LIKELY,
     LONG,
     PAIR,
+    SETTLED,
     SEVERAL,
     UNPROVEN,
     Levels,
@@ -58,6 +59,11 @@ class Judgement(NamedTuple):
         for column, values in zip(self, other, strict=True):
             if column is not None and values is not None:
                 column[rows] = values
+
+    def adjusted_lift(self, counts: Ints | Longs, out: Floats | None = None) -> Floats:
+        """Return each rule's count over E, or NaN where E is unknown."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.divide(counts, self.size_expected, out=out)
 
     def columns(self, adjusted_lift: Floats, job: Job) -> list[pl.Series]:
         """Return the columns of a table: `adjusted_lift`, any `customers`, and `verdict`."""
@@ -107,35 +113,40 @@ class Judge:
 
     def blank(self, n_rules: int, code: int = UNPROVEN) -> Judgement:
         """Return a judgement in which nothing has been worked out."""
-        customers = allocate(n_rules, np.int32) if self.census.has_customers else None
-        judgement = Judgement(allocate(n_rules, np.uint8), allocate(n_rules, np.float64), customers)
-        for column, value in zip(judgement, (code, np.nan, NOT_COUNTED), strict=True):
-            if column is not None:
-                column.fill(value)
+        judgement = self._room_for(n_rules)
+        _clear(judgement, slice(None), code)
         return judgement
+
+    def _room_for(self, n_rules: int) -> Judgement:
+        customers = allocate(n_rules, np.int32) if self.census.has_customers else None
+        return Judgement(allocate(n_rules, np.uint8), allocate(n_rules, np.float64), customers)
 
     def verdicts(self, lattice: Lattice, rules: RuleNodes, job: Job) -> Judgement:
         """Judge each rule. The lattice must hold the shorter rules and the parts of each."""
         n_rules = len(rules.whole)
-        judgement = self.blank(n_rules)
+        judgement = self._room_for(n_rules)
         if not n_rules:
             return judgement
-        codes, todo = judgement.codes, allocate(n_rules, np.uint8)
-        offsets = lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
+        codes, offsets = judgement.codes, lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
         levels = self.levels(int(np.diff(offsets).max()))
         factorials = job.run(lambda: self._factorials, STAGE)
 
-        def screen_some(rows: slice) -> None:
-            screen(lattice, take_rules(rules, rows), levels, factorials, codes[rows], todo[rows])
+        def screen_some(rows: slice) -> tuple[Longs, Bytes]:
+            _clear(judgement, rows)
+            todo = np.empty(rows.stop - rows.start, np.uint8)
+            screen(lattice, take_rules(rules, rows), levels, factorials, codes[rows], todo)
+            unsettled = np.flatnonzero(todo != SETTLED)
+            return rows.start + unsettled, todo[unsettled]
 
-        job.map(screen_some, spans(n_rules, _CHUNK), STAGE)
-        for rows in _batches(np.flatnonzero(todo == PAIR), 4 * _BATCH):
+        screened = job.map(screen_some, spans(n_rules, _CHUNK), STAGE)
+        unsettled, todo = map(np.concatenate, zip(*screened, strict=True))
+        for rows in _batches(unsettled[todo == PAIR], 4 * _BATCH):
             pairs = as_pairs(lattice, take_rules(rules, rows))
             judgement.put(rows, self._judge_pairs(pairs, codes[rows], job))
         if self.chance.is_sized or self.confounders:
-            for rows in _batches(np.flatnonzero(todo == LONG), _BATCH):
+            for rows in _batches(unsettled[todo == LONG], _BATCH):
                 judgement.put(rows, self._judge_long(lattice, take_rules(rules, rows), levels, job))
-        for rows in _batches(np.flatnonzero(todo == SEVERAL), _BATCH):
+        for rows in _batches(unsettled[todo == SEVERAL], _BATCH):
             codes[rows] = self._weakest_parts(lattice, take_rules(rules, rows), job)
         return judgement
 
@@ -150,6 +161,7 @@ class Judge:
             offsets=offsets_of(np.repeat([0, 2, 1], [1, n_pairs, 2 * n_pairs])),
             item_ids=np.concatenate([np.ravel(pairs[1::-1], "F"), pairs.rarer, pairs.commoner]),
             without=np.empty(0, np.int32),
+            without_counts=np.empty(0, np.int32),
         )
         nodes = np.arange(1, 1 + 3 * n_pairs, dtype=np.int32).reshape(3, n_pairs)
         return self.verdicts(lattice, RuleNodes(*nodes), job)
@@ -211,6 +223,12 @@ class Judge:
         # The false discovery rate is controlled only among pairs.
         codes[codes == LIKELY] = UNPROVEN
         return np.maximum.reduceat(codes, offsets[:-1])
+
+
+def _clear(judgement: Judgement, rows: slice, code: int = UNPROVEN) -> None:
+    for column, value in zip(judgement, (code, np.nan, NOT_COUNTED), strict=True):
+        if column is not None:
+            column[rows] = value
 
 
 def as_pairs(lattice: Lattice, rules: RuleNodes) -> Pairs:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry.host.memory import allocate
+from basketry.host.memory import Scalar, allocate
+from basketry.kernels.jit import kernel
+from basketry.kernels.machine import copy_ids, prefetch
 
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
@@ -15,6 +17,10 @@ Longs = NDArray[np.int64]
 # Ids are unsigned because Numba tests every signed index for being negative.
 Ids = NDArray[np.uint32]
 Words = NDArray[np.uint64]
+
+#: Kernels read and write this many ids at once, so some arrays have as many to spare at the end.
+SLACK = 16
+_LOOKAHEAD = 24
 
 
 def offsets_of(sizes: NDArray[np.integer] | Flags) -> Longs:
@@ -27,6 +33,11 @@ def offsets_of(sizes: NDArray[np.integer] | Flags) -> Longs:
     offsets[0] = 0
     np.cumsum(sizes, out=offsets[1:])
     return offsets
+
+
+def with_slack(length: int, dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Return an empty array that has `SLACK` more cells after its end."""
+    return allocate(length + SLACK, dtype)[:length]
 
 
 class Sets(NamedTuple):
@@ -47,12 +58,38 @@ class Sets(NamedTuple):
 
     def take(self, rows: NDArray[np.integer]) -> "Sets":
         """Return the sets at `rows`, in that order."""
-        starts = self.offsets[rows]
-        sizes = self.offsets[rows + 1] - starts
-        offsets = offsets_of(sizes)
-        shifts = np.repeat(starts - offsets[:-1], sizes)
-        return Sets(offsets, self.item_ids[shifts + np.arange(offsets[-1])])
+        picks = rows.view(np.uint32) if rows.dtype == np.int32 else rows
+        picks = np.require(picks, np.uint32, ["C", "W"])
+        sized = Sets(allocate(len(rows) + 1, np.int64), np.empty(0, np.uint32))
+        taken = sized._replace(item_ids=with_slack(_take_sets(self, picks, sized), np.uint32))
+        _take_sets(self, picks, taken)
+        return taken
 
     def keep(self, entries: Flags) -> "Sets":
         """Return the same sets with only the flagged entries of `item_ids`."""
         return Sets(offsets_of(entries)[self.offsets], self.item_ids[entries])
+
+
+@kernel
+def _take_sets(sets: Sets, rows: Ids, out: Sets) -> int:
+    """Fill in the offsets of `out` and return the last, or its items once it has room for them."""
+    offsets, item_ids = sets
+    out.offsets[0] = end = 0
+    if not out.item_ids.size:
+        for i in range(rows.size):
+            out.offsets[i + 1] = end = end + offsets[rows[i] + 1] - offsets[rows[i]]
+        return end
+    for i in range(rows.size):
+        if i + 2 * _LOOKAHEAD < rows.size:
+            prefetch(offsets, rows[i + 2 * _LOOKAHEAD])
+            prefetch(item_ids, offsets[rows[i + _LOOKAHEAD]])
+        start, place, end = offsets[rows[i]], end, out.offsets[i + 1]
+        if start + end - place + SLACK > item_ids.size:
+            for offset in range(end - place):
+                out.item_ids[place + offset] = item_ids[start + offset]
+            continue
+        copy_ids(item_ids, start, out.item_ids, place)
+        while end - place > SLACK:
+            start, place = start + SLACK, place + SLACK
+            copy_ids(item_ids, start, out.item_ids, place)
+    return end

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import Ids, Words
+from basketry.kernels.arrays import Ids, Longs, Words
 from basketry.kernels.jit import step
 from basketry.kernels.machine import popcount, words_outside
 
@@ -16,7 +16,7 @@ def set_bit(words: Words, start: int, bit: int) -> None:
 
 
 @step
-def clear(words: Words | Ids) -> None:
+def clear(words: Words | Ids | Longs) -> None:
     """Unset every bit."""
     for i in range(words.size):
         words[i] = 0

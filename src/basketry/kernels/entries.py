@@ -8,7 +8,6 @@ from basketry.kernels.arrays import Ids, Longs, Sets, Words
 from basketry.kernels.jit import kernel, step
 from basketry.kernels.machine import ids_below, lowest_bit, popcount, prefetch
 
-SLACK = 16
 _LOOK_AHEAD = 24
 
 

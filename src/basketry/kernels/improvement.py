@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Floats, Ints
+from basketry.kernels.arrays import SLACK, Floats, Ints
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.tree import MISSING, Lattice, RuleNodes
+from basketry.kernels.machine import greatest_ratio, ids_below, popcount
+from basketry.kernels.tree import MISSING, Lattice, RuleNodes, rule_at
 
 # A row of the stack: a rule, and how many items of each of its sets the walk has passed.
 _WHOLE, _ANTECEDENT, _IN_WHOLE, _IN_ANTECEDENT = range(4)
 STACK_WIDTH = 4
 # An excess is kept to this many steps a basket.
 _STEPS = 2.0**32
+_ONE = np.uint32(1)
 
 
 class Memo(NamedTuple):
@@ -75,31 +77,30 @@ def count_excess(lattice: Lattice, rules: RuleNodes, by_size: Floats, out: Float
     """
     counts = lattice.counts
     for rule in range(len(out)):
-        whole, antecedent = np.uint32(rules.whole[rule]), np.uint32(rules.antecedent[rule])
+        whole, antecedent, consequent = rule_at(rules, rule)
         n_given = float(counts[antecedent])
-        expected = n_given * counts[np.uint32(rules.consequent[rule])] / counts[0]
+        expected = n_given * counts[consequent] / counts[0]
         if by_size.size and by_size[rule] == by_size[rule]:
             expected = by_size[rule]
-        by_shorter = n_given * _best_one_shorter(lattice, whole, antecedent)
-        # Rounded, values that are equal on paper are equal here, and so keep their order.
-        out[rule] = np.rint((counts[whole] - max(expected, by_shorter)) * _STEPS) / _STEPS
+        by_shorter = n_given * _best_one_shorter(lattice, whole, antecedent, consequent)
+        excess = counts[whole] - max(expected, by_shorter)
+        # Rounded, values that are equal on paper are equal here, and so keep their order. With
+        # no more digits than a float32 has, they are also quicker to rank.
+        out[rule] = np.float32(np.rint(excess * _STEPS) / _STEPS)
 
 
 @step
-def _best_one_shorter(lattice: Lattice, whole: Any, antecedent: Any) -> float:
+def _best_one_shorter(lattice: Lattice, whole: Any, antecedent: Any, consequent: Any) -> float:
     """Return the best confidence of the rules that lack one item of the antecedent, or 0."""
-    start, place = np.uint64(lattice.offsets[antecedent]), np.uint64(lattice.offsets[whole])
-    items = lattice.item_ids[start : lattice.offsets[antecedent + 1]]
-    all_items, links = lattice.item_ids[place:], lattice.without[place:]
-    best, n_passed = 0.0, 0
-    for i in range(items.size if items.size > 1 else 0):
-        # The whole has the same items, with those of the consequent among them.
-        n_passed += all_items[np.uint64(i + n_passed)] != items[i]
-        while all_items[np.uint64(i + n_passed)] != items[i]:
-            n_passed += 1
-        both, rest = links[np.uint64(i + n_passed)], lattice.without[start + np.uint64(i)]
-        if both != MISSING and rest != MISSING:
-            best = max(
-                best, lattice.counts[np.uint32(both)] / max(1, lattice.counts[np.uint32(rest)])
-            )
+    offsets, item_ids = lattice.offsets, lattice.item_ids
+    place, end, start = offsets[whole], offsets[whole + _ONE], offsets[antecedent]
+    wanted = item_ids[np.uint64(offsets[consequent]) : np.uint64(offsets[consequent + _ONE])]
+    best = 0.0
+    while place < end and end - offsets[whole] > wanted.size + 1:
+        # The whole has the antecedent's items, with those of the consequent among them.
+        lanes = (1 << min(end - place, SLACK)) - 1
+        for item_id in wanted:
+            lanes &= ids_below(item_ids, place, item_id) | ~ids_below(item_ids, place, item_id + 1)
+        best = max(best, greatest_ratio(lattice.without_counts, place, start, lanes))
+        place, start = place + SLACK, start + popcount(lanes)
     return best

@@ -8,7 +8,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_BYTE_POINTER = ir.IntType(8).as_pointer()
 _INT = ir.IntType(32)
 
 
@@ -79,11 +78,9 @@ def add_shared(builder: Any, cells: Any, index: Any, amount: Any) -> Any:
 @_instruction(types.none)
 def prefetch(builder: Any, array: Any, index: Any) -> None:
     """`prefetch(array, index)` starts to load an element to be read soon. It cannot fault."""
-    kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT, _INT, _INT])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     for_reading, keep_close, of_data = _INT(0), _INT(3), _INT(1)
     address = _address(builder, array, index, ir.IntType(8))
-    builder.call(function, [address, for_reading, keep_close, of_data])
+    _call(builder, "prefetch.p0", ir.VoidType(), address, for_reading, keep_close, of_data)
 
 
 @_instruction(types.uint64)
@@ -102,6 +99,13 @@ def copy_block(builder: Any, source: Any, start: Any, target: Any, place: Any) -
 def copy_ids(builder: Any, source: Any, start: Any, target: Any, place: Any) -> None:
     """`copy_ids(source, start, target, place)` copies 16 ids at once, unchecked."""
     _copy(builder, (source, start), (target, place), ir.VectorType(_INT, 16))
+
+
+def _call(builder: Any, name: str, returns: Any, *operands: Any) -> Any:
+    """Call one of LLVM's own functions."""
+    kind = ir.FunctionType(returns, [operand.type for operand in operands])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, operands)
 
 
 def _copy(builder: Any, source: tuple[Any, Any], target: tuple[Any, Any], block: Any) -> None:
@@ -132,6 +136,28 @@ def match_bytes(builder: Any, text: Any, index: Any, byte: Any) -> Any:
 def ids_below(builder: Any, ids: Any, index: Any, bound: Any) -> Any:
     """`ids_below(ids, index, bound)` has a bit for each of 16 ids under `bound`, unchecked."""
     return _compare(builder, "<", ids, index, bound, ir.VectorType(_INT, 16))
+
+
+@_instruction(types.float64)
+def greatest_ratio(builder: Any, counts: Any, above: Any, below: Any, lanes: Any) -> Any:
+    """`greatest_ratio(counts, above, below, lanes)` gives the greatest of up to 16 ratios.
+
+    `lanes` has a bit for each wanted count from `above` on. They are divided, in turn, by the
+    counts from `below` on. A ratio with 0 below it counts as 0. Nothing is checked.
+    """
+    block, floats = ir.VectorType(_INT, 16), ir.VectorType(ir.DoubleType(), 16)
+    words, flags = ir.VectorType(ir.IntType(64), 16), ir.VectorType(ir.IntType(1), 16)
+    is_wanted = builder.bitcast(builder.trunc(lanes, ir.IntType(16)), flags)
+    top = builder.load(_address(builder, counts, above, block), align=1)
+    first = builder.gep(counts, [below])
+    bottom = _call(builder, "masked.expandload.v16i32", block, first, is_wanted, block(None))
+    ratios = builder.fdiv(builder.sitofp(top, floats), builder.sitofp(bottom, floats))
+    ratios = builder.select(builder.icmp_signed("!=", bottom, block(None)), ratios, floats(None))
+    # The bits of a float rise with it, and integers are quicker to compare.
+    greatest = _call(
+        builder, "vector.reduce.smax.v16i64", words.element, builder.bitcast(ratios, words)
+    )
+    return builder.bitcast(greatest, floats.element)
 
 
 @_instruction(types.uint64)

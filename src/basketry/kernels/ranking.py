@@ -15,16 +15,24 @@ _INFINITY = np.uint64(0x7FF << 52)
 
 
 @kernel
-def pack_ranks(scores: Words, tiers: Bytes, first_row: int, row_mask: int, out: Words) -> None:
-    """Write words that rise with the tier and as the score falls, given the bits of each score."""
+def pack_ranks(scores: Words, tiers: Bytes, first_row: int, row_mask: int, out: Words) -> bool:
+    """Write words that rise with the tier and as the score falls, given the bits of each score.
+
+    Say whether any score had bits for which there is no room.
+    """
+    lost = np.uint64(0)
     for i in range(out.size):
         size = scores[i] & ~_SIGN
+        lost |= size
         # The bits of a float rise with its size. Both zeros get one key, and NaN the last.
         key = _SIGN + size if scores[i] & _SIGN else _SIGN - size
         key = (_ALL if size > _INFINITY else key) >> np.uint64(TIER_BITS)
         if tiers.size:
             key |= np.uint64(tiers[i]) << np.uint64(64 - TIER_BITS)
         out[i] = (key & ~np.uint64(row_mask)) | np.uint64(first_row + i)
+    return bool(
+        lost << np.uint64(64 - TIER_BITS) or lost >> np.uint64(TIER_BITS) & np.uint64(row_mask)
+    )
 
 
 @kernel

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Flags, Ints, Longs
+from basketry.kernels.arrays import SLACK, Flags, Ints, Longs
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import poll
+from basketry.kernels.machine import ids_below, lowest_bit, poll, popcount
 from basketry.kernels.tree import Lattice, RuleNodes, find_child
+
+_HIGHEST_COUNT = 2**31 - 1
 
 
 class RuleLimits(NamedTuple):
@@ -38,29 +40,49 @@ def split_sets(
 ) -> int:
     """Count the rules of nodes `start` to `end`, and write those that fit in `out`."""
     offsets = lattice.offsets
+    is_filtered = limits.lift_bound > 0 or limits.antecedents.size + limits.consequents.size > 0
+    is_counted_alone = not is_filtered and out.whole.size == 0
     n_rules = 0
     for whole in range(start, end):
-        size = offsets[whole + 1] - offsets[whole]
+        size = offsets[np.uint64(whole + 1)] - offsets[np.uint64(whole)]
         if size < limits.min_size:
             continue
         if n_rules > limits.max_rules or poll(limits.stop, 0):
             break
-        if size - 1 <= limits.max_antecedent:
-            for place in range(offsets[whole], offsets[whole] + (1 if limits.one_way else size)):
-                antecedent = lattice.without[np.uint64(place)]
-                consequent = limits.singles[lattice.item_ids[np.uint64(place)]]
-                rule = (whole, antecedent, consequent)
-                is_kept = _is_confident(lattice, limits, whole, antecedent)
-                n_rules = _add(out, n_rules, rule, is_kept & _is_allowed(lattice, limits, rule))
+        places = _confident_places(lattice, limits, whole, size)
+        if is_counted_alone:
+            n_rules += popcount(places)
+            places = 0
+        while places:
+            place = np.uint64(offsets[np.uint64(whole)] + lowest_bit(places))
+            places &= places - 1
+            rule = (whole, lattice.without[place], limits.singles[lattice.item_ids[place]])
+            n_rules = _add(
+                out, n_rules, rule, not is_filtered or _is_allowed(lattice, limits, rule)
+            )
         if limits.max_consequent > 1:
             n_rules = _split_further(lattice, whole, limits, stack, out, n_rules)
     return n_rules
 
 
 @step
-def _is_confident(lattice: Lattice, limits: RuleLimits, whole: int, antecedent: int) -> bool:
-    needed = lattice.counts[np.uint32(antecedent)] * limits.numerator
-    return bool(lattice.counts[np.uint32(whole)] * limits.denominator >= needed)
+def _most_given(lattice: Lattice, limits: RuleLimits, whole: int) -> int:
+    """Return the highest count that an antecedent may have, for its rule to be confident enough."""
+    if limits.numerator == 0:
+        return _HIGHEST_COUNT
+    scaled = np.uint64(lattice.counts[np.uint64(whole)] * limits.denominator)
+    return min(_HIGHEST_COUNT, int(np.int64(scaled // np.uint64(limits.numerator))))
+
+
+@step
+def _confident_places(lattice: Lattice, limits: RuleLimits, whole: int, size: int) -> int:
+    """Return a bit for each item of a set that can be its rule's only consequent."""
+    start, bound = lattice.offsets[np.uint64(whole)], _most_given(lattice, limits, whole) + 1
+    places = ids_below(lattice.without_counts, start, bound)
+    if size > SLACK:
+        places |= ids_below(lattice.without_counts, start + SLACK, bound) << SLACK
+    n_places = 0 if size - 1 > limits.max_antecedent else 1 if limits.one_way else size
+    return int(places & ((1 << n_places) - 1))
 
 
 @step
@@ -95,7 +117,7 @@ def _split_further(
     offsets = lattice.offsets
     size = offsets[whole + 1] - offsets[whole]
     stack[0, 0], stack[0, 1], stack[0, 2] = whole, 0, size
-    n_moved = 0
+    n_moved, most_given = 0, _most_given(lattice, limits, whole)
     while n_moved >= 0:
         stack[n_moved, 2] = position = stack[n_moved, 2] - 1
         if position < 0:
@@ -103,7 +125,7 @@ def _split_further(
             continue
         place = offsets[stack[n_moved, 0]] + position
         antecedent, n_left = lattice.without[place], size - n_moved - 1
-        if not _is_confident(lattice, limits, whole, antecedent):
+        if lattice.without_counts[place] > most_given:
             continue
         consequent = find_child(lattice.nodes, stack[n_moved, 1], lattice.item_ids[place])
         if n_moved and n_left <= limits.max_antecedent:

@@ -14,6 +14,8 @@ from basketry.kernels.tree import RuleNodes
 # ruff: noqa: D103
 
 
+_BLOCK = 256
+
 Number = TypeVar("Number", float, Floats)
 
 
@@ -76,11 +78,21 @@ def lift(t: Table[Number]) -> Number:
 def fill_standard(counts: Ints, rules: RuleNodes, out: StandardColumns) -> None:
     """Fill a row for each rule, from the count of each node."""
     n_baskets = float(counts[0])
-    for row in range(rules.whole.size):
-        out.both_count[row] = c = counts[np.uint32(rules.whole[row])]
-        out.antecedent_count[row] = a = counts[np.uint32(rules.antecedent[row])]
-        out.consequent_count[row] = b = counts[np.uint32(rules.consequent[row])]
-        cells: Any = _Counts(n_baskets, float(a), float(b), float(c))
-        out.expected[row], out.support[row] = expected(cells), support(cells)
-        out.confidence[row], out.baseline[row] = confidence(cells), baseline(cells)
-        out.lift[row] = lift(cells)
+    for first in range(0, rules.whole.size, _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        both, left, right = (
+            out.both_count[rows],
+            out.antecedent_count[rows],
+            out.consequent_count[rows],
+        )
+        wholes, lefts, rights = rules.whole[rows], rules.antecedent[rows], rules.consequent[rows]
+        for i in range(both.size):
+            both[i], left[i] = counts[np.uint32(wholes[i])], counts[np.uint32(lefts[i])]
+            right[i] = counts[np.uint32(rights[i])]
+        # With no look-ups among them, these divisions are done several at a time.
+        for i in range(both.size):
+            cells: Any = _Counts(n_baskets, float(left[i]), float(right[i]), float(both[i]))
+            row = np.uint64(first + i)
+            out.expected[row], out.support[row] = expected(cells), support(cells)
+            out.confidence[row], out.baseline[row] = confidence(cells), baseline(cells)
+            out.lift[row] = lift(cells)

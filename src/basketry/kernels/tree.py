@@ -9,7 +9,7 @@ then all that lies below the second, and so on. Every set then comes after its s
 because positions are relative, a branch can be copied or moved as one block.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,8 @@ class Lattice(NamedTuple):
     """A tree with each set spelled out and linked to the sets that lack one of its items.
 
     Node `i` holds `item_ids[offsets[i]:offsets[i + 1]]`, rising. `without` runs beside `item_ids`:
-    it gives the node for the same set less that item, or MISSING if the tree has none.
+    it gives the node for the same set less that item, or MISSING if the tree has none. Both have
+    `SLACK`, as `without_counts` has.
     """
 
     nodes: Ints
@@ -35,6 +36,8 @@ class Lattice(NamedTuple):
     offsets: Longs
     item_ids: Ids
     without: Ints
+    #: The count of each node in `without`, or 0. Side by side, they can be compared all at once.
+    without_counts: Ints
 
 
 class RuleNodes(NamedTuple):
@@ -43,6 +46,17 @@ class RuleNodes(NamedTuple):
     whole: Ints
     antecedent: Ints
     consequent: Ints
+
+
+@step
+def rule_at(rules: RuleNodes, row: int) -> tuple[Any, Any, Any]:
+    """Return the three nodes of a rule, unsigned so that they are quick to index with."""
+    place = np.uint64(row)
+    return (
+        np.uint32(rules.whole[place]),
+        np.uint32(rules.antecedent[place]),
+        np.uint32(rules.consequent[place]),
+    )
 
 
 @step

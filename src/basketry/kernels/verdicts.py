@@ -3,10 +3,12 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from basketry.kernels.arrays import Bytes, Floats, Ids, Ints
 from basketry.kernels.jit import kernel, step
 from basketry.kernels.tails import log_factorial, log_far_tail, next_odds
-from basketry.kernels.tree import Lattice, RuleNodes, find_child
+from basketry.kernels.tree import Lattice, RuleNodes, find_child, rule_at
 
 # In the order of `options.mining.VERDICTS`, so that the greater of two codes is the weaker.
 CONFIRMED, LIKELY, SEASON, STORE, FEW_CUSTOMERS = range(5)
@@ -16,6 +18,7 @@ SETTLED, PAIR, LONG, SEVERAL = range(4)
 
 # A tail has under 2^31 terms, and none is above the first.
 _LOG_MOST_TERMS = 22.0
+_ONE = np.uint32(1)
 
 
 class Levels(NamedTuple):
@@ -27,7 +30,7 @@ class Levels(NamedTuple):
 
 @kernel
 def _log_factorial(table: Floats, count: int) -> float:
-    return float(table[count]) if count < len(table) else log_factorial(count)
+    return float(table[np.uint64(count)]) if count < len(table) else log_factorial(count)
 
 
 @kernel
@@ -46,9 +49,15 @@ def _beats_chance(factorials: Floats, n: int, a: int, b: int, c: int, log_level:
     if headroom < -doubt:
         return False
     # The tail is at least its first term, and at most the geometric series that starts like it.
-    if headroom > _LOG_MOST_TERMS or headroom - doubt > -math.log(1 - next_odds(n, a, b, c)):
+    if headroom > _LOG_MOST_TERMS:
         return True
-    return log_far_tail(n, a, b, c) <= log_level
+    odds, spare = next_odds(n, a, b, c), headroom - doubt
+    # The log of that series is at most odds / (1 - odds), which is quicker to try.
+    return (
+        spare * (1 - odds) > odds
+        or spare > -math.log(1 - odds)
+        or log_far_tail(n, a, b, c) <= log_level
+    )
 
 
 @kernel
@@ -61,26 +70,29 @@ def screen(
     todo: Bytes,
 ) -> None:
     """Write each rule's code, CONFIRMED if it passes the exact tests, and what is left to do."""
-    counts, offsets, without = lattice.counts, lattice.offsets, lattice.without
+    counts, offsets = lattice.counts, lattice.offsets
     n = counts[0] + 0
     for rule in range(len(codes)):
-        whole, antecedent = rules.whole[rule], rules.antecedent[rule]
-        a, b, c = counts[antecedent] + 0, counts[rules.consequent[rule]] + 0, counts[whole] + 0
+        whole, antecedent, consequent = rule_at(rules, rule)
+        a, b, c = counts[antecedent] + 0, counts[consequent] + 0, counts[whole] + 0
         start, whole_start = offsets[antecedent], offsets[whole]
-        k = offsets[antecedent + 1] - start
-        j = offsets[whole + 1] - whole_start - k
-        log_level = levels.by_k[k] + levels.by_j[j]
+        k = offsets[antecedent + _ONE] - start
+        j = offsets[whole + _ONE] - whole_start - k
+        log_level = levels.by_k[np.uint64(k)] + levels.by_j[np.uint64(j)]
         code = CONFIRMED
         if n * c <= a * b:
             code = NO_LIFT
         elif not _beats_chance(factorials, n, a, b, c, log_level):
             code = UNPROVEN
         elif k > 1 and j == 1:
-            for place in range(k):
+            for place in range(start, start + k):
                 # The whole holds the same items, one place later once past the consequent.
-                is_past = lattice.item_ids[whole_start + place] != lattice.item_ids[start + place]
-                rest = counts[without[start + place]] + 0
-                both = counts[without[whole_start + place + is_past]] + 0
+                same = np.uint64(place - start + whole_start)
+                same += np.uint64(lattice.item_ids[same] != lattice.item_ids[np.uint64(place)])
+                rest, both = (
+                    lattice.without_counts[np.uint64(place)] + 0,
+                    lattice.without_counts[same] + 0,
+                )
                 # A count that is not above its expectation has a p of 1/2 or more.
                 if rest * c <= a * both or not _beats_chance(
                     factorials, rest, a, both, c, log_level

@@ -51,7 +51,8 @@ def mine_itemsets(baskets: BasketsLike, options: ItemsetOptions) -> Itemsets:
     [(['fig'], 3), (['oat'], 2), (['fig', 'oat'], 2)]
     """
     with start_job(options.threads, options.progress) as job:
-        return find_itemsets(LocalBackend(as_baskets(baskets, job, "items")), options, job)
+        backend = LocalBackend(as_baskets(baskets, job, "items"))
+        return job.run(lambda: find_itemsets(backend, options, job))
 
 
 def find_itemsets(backend: Backend, options: ItemsetOptions, job: Job) -> Itemsets:

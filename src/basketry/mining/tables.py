@@ -1,6 +1,6 @@
 """The steps of building a table of millions of rows: their order, then their lists of items."""
 
-from functools import partial
+from functools import cache
 from itertools import chain
 from typing import TypeVar
 
@@ -13,14 +13,14 @@ from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets, Words, offsets_of
 from basketry.kernels.ranking import pack_ranks, unpack_ranks
 from basketry.mining.guard import check_memory
-from basketry.model.labels import Labels, list_column
+from basketry.model.labels import Labels
 
 Row = TypeVar("Row", bound=np.integer)
 
 STAGE = "Building the table"
 _RANKING = "Ranking"
 ROWS_PER_TASK = 1 << 16
-_ROWS_PER_PAIR = 1 << 20
+_ROWS_PER_PAIR = 1 << 19
 
 
 def best_first(scores: Floats, tiers: Bytes | None = None, job: Job | None = None) -> Longs:
@@ -35,8 +35,10 @@ def best_first(scores: Floats, tiers: Bytes | None = None, job: Job | None = Non
     packed, order = allocate(n_rows, np.uint64), allocate(n_rows, np.int64)
     is_late = allocate(n_rows, np.bool_)
 
-    def pack(rows: slice) -> None:
-        pack_ranks(scores[rows].view(np.uint64), levels[rows], rows.start, row_mask, packed[rows])
+    def pack(rows: slice) -> bool:
+        return pack_ranks(
+            scores[rows].view(np.uint64), levels[rows], rows.start, row_mask, packed[rows]
+        )
 
     def unpack(rows: slice) -> None:
         words = packed[max(0, rows.start - 1) : rows.stop]
@@ -53,8 +55,15 @@ def best_first(scores: Floats, tiers: Bytes | None = None, job: Job | None = Non
         rows = order[places]
         order[places] = rows[np.lexsort((-scores[rows], runs))]
 
-    job.map(pack, tasks, _RANKING)
+    is_inexact = any(job.map(pack, tasks, _RANKING))
     _sort_on_threads(packed, job)
+    if not is_inexact:
+        job.map(
+            lambda rows: np.bitwise_and(packed[rows].view(np.int64), row_mask, out=order[rows]),
+            tasks,
+            _RANKING,
+        )
+        return order
     job.map(unpack, tasks, _RANKING)
     if is_late.any():
         job.run(mend_near_ties, _RANKING)
@@ -86,45 +95,31 @@ def _sort_on_threads(words: Words, job: Job) -> None:
 
 def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:
     """Return, for each column of set numbers, those sets as lists of labels."""
-    code_of, n_entries = labels.stored, sets.item_ids.size
     n_rows = sum(map(len, columns))
-    row_bytes = 8 + code_of.itemsize * n_entries // max(1, sets.n_sets)
-    check_memory((n_rows + sets.n_sets) * row_bytes, "table")
-    codes = allocate(n_entries, code_of.dtype.type)
-
-    def encode(entries: slice) -> None:
-        code_of.take(sets.item_ids[entries], out=codes[entries], mode="clip")
-
-    job.map(encode, spans(n_entries, ROWS_PER_TASK), STAGE)
-    lists = list_column(sets.offsets, codes)
-    # Polars checks each code as it becomes a label, so that is done to whichever lists are fewer.
-    is_decoded = n_rows > sets.n_sets
-    if is_decoded:
-        lists = job.run(partial(labels.decode, lists), STAGE)
-
-    # A lattice starts with the empty set and the single items, of which most consequents are one.
-    n_singles = _count_singles(sets.offsets[1 : len(labels) + 3]) if is_decoded else 0
-    singles = lists.slice(1, n_singles).explode(empty_as_null=False)
-
-    def gather(picks: Ints) -> pl.Series:
-        if len(picks) and 0 < picks.min() <= picks.max() <= n_singles:
-            items = singles.gather(pl.Series(picks.view(np.uint32) - 1))
-            return items.reshape((-1, 1)).arr.to_list().rename(lists.name)
-        return _gather(lists, picks) if is_decoded else labels.decode(_gather(lists, picks))
+    row_bytes = 8 + labels.stored.itemsize * sets.item_ids.size // max(1, sets.n_sets)
+    check_memory(n_rows * row_bytes, "table")
 
     # The parts stay as chunks, which show in the bytes of a file, so threads must not decide them.
     n_parts = 1 if len(columns[0]) < ROWS_PER_TASK else 2 + 2 * (len(columns[0]) // _ROWS_PER_PAIR)
     tasks = [part for picks in columns for part in np.array_split(picks, n_parts)]
-    parts = job.map(gather, tasks, STAGE)
+    # A lattice starts with the empty set and the single items, of which most consequents are one.
+    n_singles = _count_singles(sets.offsets[: len(labels) + 2])
+    counting = cache(lambda: np.arange(len(tasks[0]) + 1))
+
+    def write(picks: Ints) -> pl.Series:
+        if len(picks) and picks[-1] <= n_singles and 0 < picks.min() <= picks.max() <= n_singles:
+            item_ids = sets.item_ids.take(picks - 1, mode="wrap")
+            return labels.lists(Sets(counting()[: len(picks) + 1], item_ids))
+        if len(picks) and picks[-1] - picks[0] == len(picks) - 1 and (picks[1:] > picks[:-1]).all():
+            offsets = sets.offsets[picks[0] : picks[-1] + 2]
+            return labels.lists(Sets(offsets - offsets[0], sets.item_ids[offsets[0] : offsets[-1]]))
+        return labels.lists(sets.take(picks))
+
+    parts = job.map(write, tasks, STAGE)
     return [pl.concat(parts[column]) for column in spans(len(parts), n_parts)]
 
 
 def _count_singles(offsets: Longs) -> int:
-    """Return how many of the first sets have one item."""
-    return int(np.logical_and.accumulate(np.diff(offsets) == 1).sum())
-
-
-def _gather(lists: pl.Series, picks: Ints) -> pl.Series:
-    if len(picks) and picks[-1] - picks[0] == len(picks) - 1 and (picks[1:] > picks[:-1]).all():
-        return lists.slice(int(picks[0]), len(picks))
-    return lists.gather(pl.Series(picks.view(np.uint32)))
+    """Return how many sets of one item follow an empty one at the start."""
+    sizes = np.diff(offsets)
+    return int(np.logical_and.accumulate(sizes[1:] == 1).sum()) if 0 in sizes[:1] else 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from basketry.host.memory import allocate
 from basketry.jobs import Job
-from basketry.kernels.arrays import Ints, Longs, Sets, offsets_of
+from basketry.kernels.arrays import Ints, Longs, Sets, offsets_of, with_slack
 from basketry.kernels.lattice import lay_out, spell_children
 from basketry.kernels.linked_pairs import Pairs
 from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, NODE_WIDTH, TO_CHILDREN, Lattice
@@ -124,11 +124,12 @@ def nodes_of(nodes: Ints, sets: Sets) -> Ints:
 def build_lattice(nodes: Ints, guard: Guard, job: Job, *, linked: bool = True) -> Lattice:
     """Return the lattice of a tree in the standard order. Unless `linked`, `without` is empty."""
     counts, offsets = allocate(len(nodes), np.int32), allocate(len(nodes) + 1, np.int64)
-    job.run(lambda: lay_out(nodes, counts, offsets))
+    items = with_slack(len(nodes), np.int32)
+    job.run(lambda: lay_out(nodes, items, counts, offsets))
     n_entries = int(offsets[-1])
-    guard.check(len(nodes) - 1, "itemsets", n_bytes=8 * n_entries + 24 * len(nodes))
-    without = allocate(n_entries if linked else 0, np.int32)
-    lattice = Lattice(nodes, counts, offsets, allocate(n_entries, np.uint32), without)
+    guard.check(len(nodes) - 1, "itemsets", n_bytes=12 * n_entries + 28 * len(nodes))
+    links = (with_slack(n_entries if linked else 0, np.int32) for _ in range(2))
+    lattice = Lattice(nodes, counts, offsets, with_slack(n_entries, np.uint32), *links)
 
     # Once the roots and their children are spelled, each branch can be done on its own.
     roots = np.arange(1, 1 + nodes[0, N_CHILDREN])
@@ -136,10 +137,10 @@ def build_lattice(nodes: Ints, guard: Guard, job: Job, *, linked: bool = True) -
     cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // _NODES_PER_TASK)) + 1).tolist(), len(roots)]
 
     def spell(run: tuple[int, int]) -> None:
-        spell_children(lattice, 1 + run[0], 1 + run[1])
-        spell_children(lattice, int(starts[run[0]]), int(starts[run[1]]))
+        spell_children(lattice, items, 1 + run[0], 1 + run[1])
+        spell_children(lattice, items, int(starts[run[0]]), int(starts[run[1]]))
 
-    job.run(lambda: spell_children(lattice, 0, 1))
+    job.run(lambda: spell_children(lattice, items, 0, 1))
     runs = sorted(pairwise(cuts), key=lambda run: starts[run[0]] - starts[run[1]])
     job.map(spell, runs, "Listing itemsets")
     return lattice

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, offsets_of
-from basketry.model.labels import Labels, list_column
+from basketry.model.labels import Labels
 
 if TYPE_CHECKING:
     from basketry.model.provenance import Provenance
@@ -53,10 +53,10 @@ def with_categories(table: pl.DataFrame, provenance: "Provenance") -> pl.DataFra
     def of_side(name: str) -> pl.Series:
         side = table[name].to_physical()
         if not isinstance(side.dtype, pl.List):
-            return categories.column_of_stored(look_up(side)).alias(f"{name}_category")
+            return categories.column(look_up(side)).alias(f"{name}_category")
         offsets = offsets_of(side.list.len().to_numpy())
-        lists = list_column(offsets, look_up(side.explode(empty_as_null=False)))
-        return categories.decode(lists).alias(f"{name}_category")
+        sets = Sets(offsets, look_up(side.explode(empty_as_null=False)).astype(np.uint32))
+        return categories.lists(sets).alias(f"{name}_category")
 
     return table.with_columns(map(of_side, sides))
 

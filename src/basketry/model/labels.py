@@ -1,7 +1,8 @@
 """The user's names for item ids."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import nanoarrow as na
 import numpy as np
@@ -19,6 +20,8 @@ class Labels:
     names: pl.Series
     #: The code that each item has in the data, where its label is a name for that code.
     codes: pl.Series | None = None
+    #: Distinct numbers that rise with the names, if those have been sorted already.
+    ranks: NDArray[np.integer] | None = None
 
     def __len__(self) -> int:
         return len(self.names)
@@ -54,22 +57,30 @@ class Labels:
     def dtype(self) -> pl.DataType:
         """The type of an item in a table: an Enum in alphabetical order, or the integers."""
         is_text = self.names.dtype == pl.String
-        return pl.Enum(self.names.gather(self._alphabetical)) if is_text else self.names.dtype
+        return pl.Enum(take(self.names, self._alphabetical)) if is_text else self.names.dtype
 
     @cached_property
     def stored(self) -> NDArray[np.integer]:
         """How a table stores each item id."""
-        if self.names.dtype != pl.String:
-            return self.names.to_numpy()
-        # Casting would look every name up again.
-        none = self.names.head(0).cast(self.dtype).to_physical().to_numpy()
-        stored = np.empty(len(self), none.dtype)
-        stored[self._alphabetical.to_numpy()] = np.arange(len(self))
-        return stored
+        return self._in_a_table.to_physical().to_numpy()
 
     @cached_property
-    def _alphabetical(self) -> pl.Series:
-        return self.names.arg_sort()
+    def _alphabetical(self) -> NDArray[np.integer]:
+        return self.names.arg_sort().to_numpy() if self.ranks is None else np.argsort(self.ranks)
+
+    @cached_property
+    def _table_type(self) -> pl.DataTypeExpr:
+        # Polars hashes every name of an Enum whenever it is given one, unless it is in this form.
+        return self.dtype.to_dtype_expr()
+
+    @cached_property
+    def _in_a_table(self) -> pl.Series:
+        """The label of each item id, in the type that it has in a table."""
+        if self.names.dtype != pl.String:
+            return self.names
+        places = np.empty(len(self), np.uint32)
+        places[self._alphabetical] = np.arange(len(self))
+        return pl.Series(self.names.name, places).cat.to(self._table_type)
 
     @cached_property
     def attributes(self) -> pl.Series:
@@ -78,12 +89,7 @@ class Labels:
 
     def column(self, item_ids: NDArray[np.integer]) -> pl.Series:
         """Return the label of each id."""
-        return self.column_of_stored(self.stored[item_ids])
-
-    def column_of_stored(self, stored: NDArray[np.integer]) -> pl.Series:
-        """Return the label of each stored value."""
-        column = pl.Series(self.names.name, stored)
-        return column.cat.to(self.dtype) if self.names.dtype == pl.String else column
+        return take(self._in_a_table, item_ids)
 
     def ids_of(self, column: pl.Series) -> Ids:
         """Return the id of each label in a column of these items, as `column` makes them."""
@@ -97,13 +103,19 @@ class Labels:
 
     def lists(self, sets: Sets) -> pl.Series:
         """Return each set as a list of labels."""
-        return self.decode(list_column(sets.offsets, self.stored[sets.item_ids]))
+        return list_column(*sets).list.eval(self.of_elements)
 
-    def decode(self, lists: pl.Series) -> pl.Series:
-        """Turn lists of `stored` values into lists of labels."""
-        if self.names.dtype != pl.String:
-            return lists
-        return lists.list.eval(pl.element().cat.to(self.dtype))
+    @cached_property
+    def of_elements(self) -> pl.Expr:
+        """The expression that turns the item ids in lists into labels."""
+        # A cast would check each id as it became a label, which takes four times as long.
+        look_up = self._in_a_table.__getitem__
+        return pl.element().map_batches(look_up, self._table_type, is_elementwise=True)
+
+
+def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
+    """Do what `values.gather(rows)` does, but without the cost of planning a query."""
+    return values[pl.Series(rows.astype(np.uint32, copy=False))]
 
 
 def list_column(offsets: Longs, values: NDArray[np.integer] | pl.Series) -> pl.Series:
@@ -114,10 +126,18 @@ def list_column(offsets: Longs, values: NDArray[np.integer] | pl.Series) -> pl.S
     """
     if isinstance(values, pl.Series):
         [child] = na.c_array_stream(values.rechunk())
+        of_lists = na.large_list(child.schema)
     else:
-        kind = getattr(na, values.dtype.name)()
-        child = na.c_array_from_buffers(kind, len(values), [None, values], 0)
+        of_values, of_lists = _schemas(values.dtype)
+        child = na.c_array_from_buffers(of_values, len(values), [None, values], 0)
     lists = na.c_array_from_buffers(
-        na.large_list(child.schema), len(offsets) - 1, [None, offsets], 0, children=[child]
+        of_lists, len(offsets) - 1, [None, offsets], 0, children=[child]
     )
     return pl.Series(lists)
+
+
+@cache
+def _schemas(dtype: np.dtype) -> tuple[Any, Any]:
+    """Return Arrow's type for some numbers, and for lists of them."""
+    kind = getattr(na, dtype.name)()
+    return na.c_schema(kind), na.c_schema(na.large_list(kind))

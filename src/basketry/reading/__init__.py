@@ -49,6 +49,6 @@ def read_baskets(
         return source
     with ExitStack() as stack:
         opened = open_source(source, options, stack)
-        work = partial(assemble, opened, options, job, purpose)
-        # Inside a task, the job's other steps run on that one thread.
-        return job.run(work, "Reading") if opened.is_small else work()
+        # The steps of a small input are too short to share, so they get a job of one thread.
+        inner = Job(1) if opened.is_small else job
+        return job.run(partial(assemble, opened, options, inner, purpose), "Reading")

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from basketry.errors import BasketryError
 from basketry.host.memory import allocate
 from basketry.jobs import Job
-from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, offsets_of
-from basketry.kernels.entries import SLACK, Tally, sort_rows, tally_rows
+from basketry.kernels.arrays import Flags, Floats, Ids, Longs, Sets, offsets_of, with_slack
+from basketry.kernels.entries import Tally, sort_rows, tally_rows
 from basketry.kernels.order_lines import add_amounts
 from basketry.model.baskets import MAX_BASKETS, MAX_ENTRIES, Baskets
 from basketry.model.entries import take_amounts
-from basketry.model.labels import Labels
+from basketry.model.labels import Labels, take
 
 _THREAD_ENTRIES = 2**16
 _TASK_ENTRIES = 2**22
@@ -72,7 +72,11 @@ def build_baskets(
     shown = code_of[ranked.items]
     return Baskets(
         rows=ranked.rows,
-        labels=Labels(labels[shown], None if item_codes is None else item_codes.gather(shown)),
+        labels=Labels(
+            take(labels, shown),
+            None if item_codes is None else take(item_codes, shown),
+            ranked.items,
+        ),
         item_counts=ranked.counts,
         weights=row_weights,
         prices=None if prices is None else prices.gather(shown),
@@ -136,7 +140,7 @@ def rank_items(
     def tally(part: slice) -> tuple[Longs, Ids]:
         rows = Sets(raw.offsets[part.start : part.stop + 1], raw.item_ids)
         counts, last_row = np.zeros(n_items + 1, np.int64), np.full(n_items + 1, -1, np.int64)
-        items = allocate(rows.offsets[-1] - rows.offsets[0] + SLACK, np.uint32)
+        items = with_slack(rows.offsets[-1] - rows.offsets[0], np.uint32)
         row_weights = sizes[:0] if weights is None else weights[part]
         tally_rows(rows, item_of, row_weights, Tally(counts, last_row, sizes[part], items))
         return counts[:-1], items

@@ -70,20 +70,22 @@ class Family:
 
     def confident_splits(self, min_confidence: float) -> Iterator[RuleNodes]:
         """Yield the splits that reach `min_confidence`, with a few that fall just short."""
-        counts = self._lattice.counts
-        counts[:] = np.ceil(self.supports * _SCALE)
+        counts = np.ceil(self.supports * _SCALE)
         # Rounding has added less than 1 to any antecedent's count.
         slack = 1 - 1 / max(1, int(counts.min()))
-        return self._splits(min(1, max(0, min_confidence * slack)))
+        return self._splits(counts, min(1, max(0, min_confidence * slack)))
 
     def given_splits(self) -> Iterator[RuleNodes]:
         """Yield every split of the frame's own sets, and none of the subsets that were added."""
         # No set is commoner than the given ones, and an added one is rarer than all its subsets.
         sizes = sets_of(self._lattice).sizes
-        self._lattice.counts[:] = np.where(self.rows == _ABSENT, _SCALE - sizes, _SCALE)
-        return self._splits(1)
+        return self._splits(np.where(self.rows == _ABSENT, _SCALE - sizes, _SCALE), 1)
 
-    def _splits(self, min_confidence: float) -> Iterator[RuleNodes]:
+    def _splits(self, counts: np.ndarray, min_confidence: float) -> Iterator[RuleNodes]:
+        self._lattice.counts[:] = counts
+        self._lattice.counts.take(
+            self._lattice.without, out=self._lattice.without_counts, mode="wrap"
+        )
         options = RuleOptions(min_confidence=min_confidence, max_consequent=None)
         anything = np.empty(0, np.uint32)
         return split_into_rules(

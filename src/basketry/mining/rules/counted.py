@@ -100,8 +100,7 @@ class CountedRules:
     def adjusted_lift(self) -> Floats:
         """Return each count over that which basket sizes predict, or NaN where that is unknown."""
         assert self.judgement is not None
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return self.lattice.counts.take(self.nodes.whole) / self.judgement.size_expected
+        return self.judgement.adjusted_lift(self.lattice.counts.take(self.nodes.whole))
 
     def excess(self) -> Floats:
         """Return the baskets beyond what sizes predict or, where that is unknown, beyond chance.
@@ -121,7 +120,10 @@ class CountedRules:
     def funnel(self) -> Longs:
         """Return how many rules got each of the verdicts."""
         assert self.judgement is not None
-        return np.array([np.count_nonzero(self.judgement.codes == c) for c in range(len(VERDICTS))])
+        codes = self.judgement.codes
+        parts = (codes[rows] for rows in spans(len(codes), 4 * ROWS_PER_TASK))
+        counts = [[np.count_nonzero(part == c) for c in range(len(VERDICTS))] for part in parts]
+        return np.array(counts, np.int64).reshape(-1, len(VERDICTS)).sum(axis=0)
 
     def ranked(
         self, sort: str | None, top: int | None, job: Job, *, worst_first: bool = False

@@ -41,7 +41,8 @@ def mine_rules(baskets: BasketsLike, options: RuleOptions) -> Rules:
     [(['peg'], ['tent'], 1.0, 1.25), (['tent'], ['peg'], 0.75, 1.25)]
     """
     with start_job(options.threads, options.progress) as job:
-        return find_rules(LocalBackend(as_baskets(baskets, job, options.purpose)), options, job)
+        backend = LocalBackend(as_baskets(baskets, job, options.purpose))
+        return job.run(lambda: find_rules(backend, options, job))
 
 
 @takes(PairOptions)
@@ -56,7 +57,8 @@ def mine_pairs(baskets: BasketsLike, options: PairOptions) -> Pairs:
     [('peg', 'tent', 3, 1.0, 0.75)]
     """
     with start_job(options.threads, options.progress) as job:
-        return find_pairs(LocalBackend(as_baskets(baskets, job, options.purpose)), options, job)
+        backend = LocalBackend(as_baskets(baskets, job, options.purpose))
+        return job.run(lambda: find_pairs(backend, options, job))
 
 
 def find_rules(backend: Backend, options: RuleOptions, job: Job) -> Rules:

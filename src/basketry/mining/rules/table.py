@@ -58,7 +58,7 @@ def rule_numbers(rules: CountedRules, job: Job, measures: Iterable[str] = ()) ->
             for name in computed:
                 columns[name][rows] = MEASURES[name].compute(cells)
         if some.judgement is not None:
-            columns["adjusted_lift"][rows] = some.adjusted_lift()
+            some.judgement.adjusted_lift(standard.both_count, columns["adjusted_lift"][rows])
 
     job.map(fill, spans(len(rules), ROWS_PER_TASK), STAGE)
     if "improvement" in further:
@@ -79,15 +79,16 @@ def pair_table(pairs: CountedRules, labels: Labels, job: Job, asked: Sequence[st
     lattice, (whole, left, right) = pairs.lattice, pairs.nodes
     # Nodes from 1 up are the single items, and `left` is the later of each pair.
     singles = only_items(lattice, np.arange(1 + left.max(initial=0), dtype=np.int32)[1:])
-    codes = np.append(labels.stored[:1], labels.stored[singles])
+    item_ids = np.append(np.uint32(0), singles)
+    codes = labels.stored.take(item_ids, mode="clip")
     a = np.where(codes.take(left) < codes.take(right), left, right)
     b = left + right - a
     directed = [name for name in asked if not MEASURES[name].symmetric and name != "confidence"]
 
     forth = _by_name(rule_numbers(replace(pairs, nodes=RuleNodes(whole, a, b)), job, asked))
     columns = {
-        "a": labels.column_of_stored(codes.take(a)),
-        "b": labels.column_of_stored(codes.take(b)),
+        "a": labels.column(item_ids.take(a)),
+        "b": labels.column(item_ids.take(b)),
         **{name: forth[name] for name in ("count", "expected", "lift")},
         "confidence_ab": forth["confidence"],
         "confidence_ba": pl.Series(forth["count"].to_numpy() / lattice.counts.take(b)),

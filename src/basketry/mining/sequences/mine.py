@@ -139,12 +139,8 @@ def _sequence_column(nodes: Records, picks: Longs, labels: Labels, job: Job) -> 
         itemsets = Sets(np.zeros(offsets[-1] + 1, np.int64), np.empty(sizes[rows].sum(), np.uint32))
         write_sequences(nodes, picks[rows], *itemsets)
         # The labels go on last: nanoarrow 0.6 corrupts memory when it is given an Enum.
-        stored = list_column(
-            offsets, list_column(itemsets.offsets, labels.stored[itemsets.item_ids])
-        )
-        if labels.names.dtype != pl.String:
-            return stored
-        return stored.list.eval(pl.element().list.eval(pl.element().cat.to(labels.dtype)))
+        item_ids = list_column(offsets, list_column(*itemsets))
+        return item_ids.list.eval(pl.element().list.eval(labels.of_elements))
 
     chunks = spans(len(picks), _ROWS_PER_CHUNK) or [slice(0)]
     return pl.concat(job.map(write, chunks, TABLE_STAGE))
