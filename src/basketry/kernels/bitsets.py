@@ -34,17 +34,6 @@ def intersect(left: Words, right: Words, out: Words) -> int:
 
 
 @step
-def intersect_weighted(left: Words, right: Words, shifts: Words, out: Words) -> int:
-    """Overwrite `out` with the shared bits, and count each bit of word `i` as `2 ** shifts[i]`."""
-    count = 0
-    for i in range(out.size):
-        shared = left[i] & right[i]
-        out[i] = shared
-        count += popcount(shared) << np.int64(shifts[i])
-    return count
-
-
-@step
 def is_subset(part: Words, whole: Words) -> bool:
     """Say whether `whole` has every bit of `part`, stopping at the first block that says no."""
     last = part.size - _BLOCK

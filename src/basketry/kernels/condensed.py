@@ -7,7 +7,7 @@ is perfect holds nothing new, and one in which it is frequent is not maximal its
 
 import numpy as np
 
-from basketry.kernels.arrays import Ints
+from basketry.kernels.arrays import SLACK, Ints
 from basketry.kernels.bitsets import is_subset
 from basketry.kernels.entries import sort_ids
 from basketry.kernels.jit import kernel, step
@@ -85,7 +85,7 @@ def _walk(work: Workspace, task: SearchTask, out: Ints) -> int:
             if status != DONE:
                 return status
             if task.prunes and level.n_words:
-                if level.words_end + 2 * level.n_words > work.words.size:
+                if level.words_end + 2 * level.n_words + SLACK > work.words.size:
                     return FULL_WORDS
                 count, size = _choose_pivot(work, level, task.min_count)
             level.turn = n_waiting if is_lazy else level.n_entries
@@ -201,7 +201,7 @@ def _choose_pivot(work: Workspace, level: Record, min_count: int) -> tuple[int, 
                 )
                 if n_shared < min_count:
                     continue
-                start, spare = spare, 2 * level.words_end + level.n_words - spare
+                start, spare = spare, 2 * level.words_end + level.n_words + SLACK - spare
             if role == _DONE:
                 return 0, size
             shared, count, entry.role = start, n_shared, _IN_PIVOT

@@ -176,3 +176,40 @@ def words_outside(builder: Any, part: Any, whole: Any, index: Any) -> Any:
     own, other = (builder.load(_address(builder, a, index, block), align=1) for a in (part, whole))
     differs = builder.icmp_unsigned("!=", builder.and_(own, other), own)
     return builder.zext(builder.bitcast(differs, ir.IntType(8)), ir.IntType(64))
+
+
+@_instruction(types.int64)
+def intersect_words(builder: Any, left: Any, right: Any, out: Any, n_words: Any) -> Any:
+    """`intersect_words(left, right, out, n_words)` writes the shared bits and counts them.
+
+    It works on blocks of 8 words, unchecked, so it overwrites up to 7 more.
+    """
+    return _intersect(builder, (left, right, out), n_words, None)
+
+
+@_instruction(types.int64)
+def intersect_weighted(
+    builder: Any, left: Any, right: Any, out: Any, n_words: Any, shifts: Any
+) -> Any:
+    """Do what `intersect_words` does, and count each bit of word `i` as `2 ** shifts[i]`."""
+    return _intersect(builder, (left, right, out), n_words, shifts)
+
+
+def _intersect(builder: Any, arrays: tuple[Any, Any, Any], n_words: Any, shifts: Any) -> Any:
+    block, number = ir.VectorType(ir.IntType(64), 8), n_words.type
+    total = cgutils.alloca_once_value(builder, block(None))
+    with cgutils.for_range_slice(builder, number(0), n_words, number(8)) as (first, _):
+        left, right, out = (_address(builder, array, first, block) for array in arrays)
+        shared = builder.and_(builder.load(left, align=1), builder.load(right, align=1))
+        builder.store(shared, out, align=1)
+        counts = _call(builder, "ctpop.v8i64", block, shared)
+        if shifts is not None:
+            counts = builder.shl(
+                counts, builder.load(_address(builder, shifts, first, block), align=1)
+            )
+        n_left = _repeat(builder, builder.sub(n_words, first), block)
+        counts = builder.select(
+            builder.icmp_signed("<", block(list(range(8))), n_left), counts, block(None)
+        )
+        builder.store(builder.add(builder.load(total), counts), total)
+    return _call(builder, "vector.reduce.add.v8i64", number, builder.load(total))

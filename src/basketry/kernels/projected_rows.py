@@ -23,7 +23,7 @@ from basketry.kernels.workspace import (
 
 HEADER = 2**31
 #: How many rows ahead to prefetch. An array of cells has this many to spare at its end.
-LOOKAHEAD = 16
+LOOKAHEAD = 32
 _BLOCK = 16
 _SCRAMBLE = 0x9E3779B97F4A7C15
 
@@ -69,48 +69,51 @@ def copy_rows(rows: Sets, weights: Longs, renumbered: Ids, cells: Ids) -> int:
 
 
 @step
-def _prefetch_row(rows: Ids, start: int) -> None:
-    """Fetch the first two cache lines of a row, as even a short one often straddles them."""
-    prefetch(rows, start)
-    prefetch(rows, start + 15)
-
-
-@step
 def gather_rows(work: Workspace, depth: int, chosen: Record, span: int, out: Ids) -> int:
     """Copy the first `span` entries of the rows of `chosen`; return the end, or NONE if it is full.
 
     Most rows are shorter than a block, so copying takes no branch that could be mispredicted, and
-    every later step is one loop over the cells.
+    every later step is one loop over the cells. The next level is told if any weight is above 1.
     """
     cells = cells_of(work, depth)
     rows, starts = cells[work.levels[depth].rows :], cells[chosen.start :]
-    end, room = 0, out.size - 2 * _BLOCK
+    end, room, headers = 0, out.size - 2 * _BLOCK, np.uint32(0)
     for i in range(chosen.n_rows):
-        _prefetch_row(rows, starts[i + LOOKAHEAD])
+        for line in range(3):
+            prefetch(rows, starts[i + LOOKAHEAD] + line * _BLOCK)
         place, n_copied = starts[i] + 1, _BLOCK
         if end > room:
             return NONE
-        out[np.uint64(end)] = at(rows, starts[i])
-        end += 1
+        out[np.uint64(end)] = header = rows[starts[i]]
+        end, headers = end + 1, headers | header
         while n_copied == _BLOCK:
             if end > room:
                 return NONE
             copy_ids(rows, place, out, end)
             n_copied = lowest_bit(~ids_below(rows, place, span))
             place, end = place + _BLOCK, end + n_copied
+    work.levels[depth + 1].is_weighted = headers > HEADER + 1
     return end
 
 
 @step
-def tally_rows(rows: Ids, span: int, tally: Ids) -> bool:
-    """Add each row's weight to the tally of its entries, and say whether any weight is above 1."""
-    weight = heaviest = 0
+def tally_weighted(rows: Ids, tally: Ids) -> None:
+    """Do what `count_entries` does, for rows that may stand for several baskets."""
+    weight, headers = 0, np.uint32(tally.size - 1)
     for cell in rows:
         weight = choose(cell >= HEADER, cell - HEADER, weight)
-        heaviest |= weight
-        # Headers land in the cell after the entries.
-        tally[min(cell, np.uint32(span))] += weight
-    return heaviest > 1
+        tally[min(cell, headers)] += weight
+
+
+@step
+def drop_entries(rows: Ids, renumbered: Ids) -> int:
+    """Renumber the cells in place, without the dropped entries, and return how many are left."""
+    n_kept, headers = 0, np.uint32(renumbered.size - 1)
+    for cell in rows:
+        n_kept = keep_entry(
+            rows, n_kept, choose(cell >= HEADER, cell, renumbered[min(cell, headers)])
+        )
+    return n_kept
 
 
 @step
@@ -119,12 +122,8 @@ def project_rows(rows: Ids, renumbered: Ids) -> int:
 
     A header must end `rows`, and `renumbered` has a last cell for the headers.
     """
-    n_kept = 0
-    for cell in rows:
-        index = choose(cell >= HEADER, cell, renumbered[min(cell, np.uint32(renumbered.size - 1))])
-        n_kept = keep_entry(rows, n_kept, index)
     end = start = 0
-    for cell in rows[:n_kept]:
+    for cell in rows[: drop_entries(rows, renumbered)]:
         is_header = cell >= HEADER
         end = choose(is_header & (end - start <= 2), start, end)
         start = choose(is_header, end, start)

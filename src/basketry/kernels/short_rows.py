@@ -50,15 +50,19 @@ def pack_rows(rows: Ids, renumbered: Ids, out: ShortRows) -> int:
 
     The last cell of `renumbered` is for the headers, and must be DROPPED.
     """
-    n_rows = mask = weight = 0
+    # The bits are never cleared, so a row is the difference between its header and the next.
+    n_headers, so_far, headers = np.uint64(0), np.uint64(0), np.uint32(renumbered.size - 1)
     for cell in rows:
-        is_header = cell >= HEADER
-        out.masks[np.uint64(n_rows)], out.weights[np.uint64(n_rows)] = mask, weight
-        n_rows += is_header & (mask & (mask - 1) != 0)
-        index = renumbered[min(cell, np.uint32(renumbered.size - 1))]
-        mask = choose(is_header, 0, mask | (int(index != DROPPED) << (index & 63)))
-        weight = choose(is_header, cell - HEADER, weight)
-    return n_rows
+        index = renumbered[min(cell, headers)]
+        so_far ^= np.uint64(index != DROPPED) << np.uint64(index & 63)
+        out.masks[n_headers], out.weights[n_headers] = so_far, cell
+        n_headers += np.uint64(cell >= HEADER)
+    n_rows = np.uint64(0)
+    for row in range(int(np.int64(n_headers)) - 1):
+        mask = out.masks[row] ^ out.masks[row + 1]
+        out.masks[n_rows], out.weights[n_rows] = mask, out.weights[row] - np.uint64(HEADER)
+        n_rows += np.uint64(mask & (mask - _ONE) != 0)
+    return int(np.int64(n_rows))
 
 
 @step

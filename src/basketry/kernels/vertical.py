@@ -7,17 +7,18 @@ Both `extend` and `store` return DONE, or which array was too small.
 import numpy as np
 
 from basketry.kernels.arrays import Ids, Words
-from basketry.kernels.bitsets import intersect, intersect_weighted, set_bit
+from basketry.kernels.bitsets import set_bit
 from basketry.kernels.jit import step
-from basketry.kernels.machine import choose, popcount
+from basketry.kernels.machine import choose, intersect_weighted, intersect_words, popcount
 from basketry.kernels.projected_rows import (
     HEADER,
     LOOKAHEAD,
     at,
+    count_entries,
     gather_rows,
     list_occurrences,
     project_rows,
-    tally_rows,
+    tally_weighted,
 )
 from basketry.kernels.short_rows import (
     MOST_ENTRIES,
@@ -57,7 +58,10 @@ def extend(work: Workspace, depth: int, index: int, span: int, min_count: int) -
     level.n_scanned = gather_rows(work, depth, chosen, span, rows)
     if level.n_scanned == NONE:
         return FULL_CELLS
-    level.is_weighted = tally_rows(rows[: level.n_scanned], span, work.tally)
+    if level.is_weighted:
+        tally_weighted(rows[: level.n_scanned], work.tally[: span + 1])
+    else:
+        count_entries(rows[: level.n_scanned], work.tally[: span + 1])
     if index < span:
         # The rows in which it stood alone are gone, but they are part of its count.
         work.tally[index] = chosen.count
@@ -97,17 +101,20 @@ def intersect_entries(
 def intersect_at(words: Words, shape: tuple[int, int], left: int, right: int, out: int) -> int:
     """Intersect two bitsets into a third, each given by its start, and count the baskets.
 
-    `shape` is their level's `n_words` and `shifts`.
+    `shape` is their level's `n_words` and `shifts`. Up to `SLACK` words after the third are lost.
     """
     n_words, shifts = shape
-    target = words[np.uint64(out) : np.uint64(out + n_words)]
-    first, second = words[np.uint64(left) :], words[np.uint64(right) :]
+    first, second, target = (
+        words[np.uint64(left) :],
+        words[np.uint64(right) :],
+        words[np.uint64(out) :],
+    )
     if shifts != NONE:
-        return intersect_weighted(first, second, words[np.uint64(shifts) :], target)
+        return int(intersect_weighted(first, second, target, n_words, words[np.uint64(shifts) :]))
     if n_words == 1:
         target[0] = shared = first[0] & second[0]
         return int(popcount(shared))
-    return intersect(first, second, target)
+    return int(intersect_words(first, second, target, n_words))
 
 
 @step

@@ -11,7 +11,7 @@ import numpy as np
 from basketry.host.memory import allocate
 from basketry.jobs import Job
 from basketry.kernels import workspace as ws
-from basketry.kernels.arrays import Ids, Ints, Longs, Sets, offsets_of
+from basketry.kernels.arrays import SLACK, Ids, Ints, Longs, Sets, offsets_of, with_slack
 from basketry.kernels.projected_rows import (
     LOOKAHEAD,
     copy_rows,
@@ -168,7 +168,7 @@ class Walker:
             entries=entries,
             shared_cells=self._top.cells,
             cells=allocate(2 * _FIRST_ROOM, np.uint32),
-            words=allocate(_FIRST_ROOM, np.uint64),
+            words=with_slack(_FIRST_ROOM * 7 // 8, np.uint64),
             tally=np.zeros(n_slots, np.uint32),
             touched=np.zeros(n_slots, np.uint32),
             frequent=np.zeros(n_slots // 64, np.uint64),
@@ -192,7 +192,8 @@ class Walker:
 
     def _enlarged(self, work: ws.Workspace, field: str) -> ws.Workspace:
         old = getattr(work, field)
-        new = np.empty(self._more_room(f"search's {field}", len(old), old.itemsize), old.dtype)
+        room = self._more_room(f"search's {field}", len(old), old.itemsize)
+        new = np.empty(room + SLACK, old.dtype)[:room]
         if field == "entries":
             new[: len(self._top.table)] = self._top.table
         return work._replace(**{field: new})
