@@ -185,3 +185,21 @@ def test_the_command_line_takes_a_url_and_never_shows_its_password(url, cli, tmp
 def test_no_command_shows_a_password(url, cli, command):
     done = cli(*command.replace("URL", url).split())
     assert PASSWORD not in done.out + done.err
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "n // 3 as order_id, nullif('p' || n % 1009, 'p7') as item, 2 - n % 4 as qty",
+        "'A' || n // 3 as order_id, 'p' || (n // 999 + n % 3) as item, 'x' as note, 'y' as note",
+        "n as order_id, 'p' || n % 7 || '|q' || n % 5 as items",
+        "n as order_id, ['p' || n % 7, 'tea'] as items",
+        "'v' || n % 7 as colour, 'w' || n % 5 as size",
+    ],
+)
+def test_a_result_of_many_batches_reads_as_its_frame_does(columns):
+    query = f"select {columns} from range(300000) t(n)"
+    with closing(duckdb.connect()) as connection:
+        ours, theirs = bk.read(connection, query=query), bk.read(connection.sql(query).pl())
+    assert (ours.items, ours.audit.rows) == (theirs.items, theirs.audit.rows)
+    assert all((a == b).all() for a, b in zip(ours.rows, theirs.rows, strict=True))

@@ -12,7 +12,13 @@ import polars as pl
 from basketry.reading.columns import Column
 from basketry.reading.dates import is_clock, is_date
 from basketry.reading.values import MISSING, NO, YES
-from basketry.reading.vocabulary import names_a_title, names_another_date, role_of, visit_rank
+from basketry.reading.vocabulary import (
+    names_a_title,
+    names_another_date,
+    numbered_runs,
+    role_of,
+    visit_rank,
+)
 
 #: A sample has about `SAMPLE_CELLS` cells, within these numbers of rows.
 FEWEST_ROWS, MOST_ROWS = 30, 200
@@ -36,7 +42,7 @@ def mostly(flags: Iterable[object], share: float = 0.9) -> bool:
 
 def is_absent(cell: str) -> bool:
     """Say whether a cell of a one-hot table means "not bought"."""
-    return not cell or cell in MISSING or cell.lower() in NO or bool(ZERO.fullmatch(cell))
+    return cell in _NO_VALUE or cell.lower() in NO or bool(ZERO.fullmatch(cell))
 
 
 def is_flag(cell: str) -> bool:
@@ -90,12 +96,12 @@ class Profile:
     @cached_property
     def is_numbers(self) -> bool:
         """Whether nearly all the values are numbers."""
-        return self._nearly_all(NUMBER.fullmatch)
+        return self.fits(NUMBER.fullmatch)
 
     @cached_property
     def is_dates(self) -> bool:
         """Whether nearly all the values are dates or times."""
-        return self._nearly_all(lambda cell: is_clock(cell) or is_date(cell))
+        return self.fits(lambda cell: is_clock(cell) or is_date(cell))
 
     @property
     def is_clocks(self) -> bool:
@@ -180,10 +186,10 @@ class Profile:
             return _UNNAMED_RANK if self.is_dates and not self.is_clocks else None
         return rank
 
-    def _nearly_all(self, fits: Callable[[str], object]) -> bool:
-        """Say whether nine values in ten fit, and stop as soon as too many do not."""
-        n_spare = len(self.filled) // 10
-        for cell in filterfalse(fits, self.distinct):
+    def fits(self, test: Callable[[str], object], percent: int = 90) -> bool:
+        """Say whether this share of the values pass a test, and stop as soon as too many fail."""
+        n_spare = len(self.filled) * (100 - percent) // 100
+        for cell in filterfalse(test, self.distinct):
             if (n_spare := n_spare - self.filled.count(cell)) < 0:
                 return False
         return bool(self.filled)
@@ -228,9 +234,14 @@ class Sample:
         is_spaced = self.separator == " " and len(self.names) > 2
         return self.has_header or (self.is_rectangular and len(self.rows) > 1 and not is_spaced)
 
+    @cached_property
+    def series(self) -> list[list[str]]:
+        """Each series of names such as "Item 1", "Item 2", longest first."""
+        return numbered_runs(self.names)
+
     def apart_from(self, names: Container[object]) -> list[Profile]:
         """Return the columns that are not among `names`, and that have a name or a value."""
-        return [c for c in self.profiles if c.name not in names and (c.distinct or c.role != "id")]
+        return [c for c in self.profiles if c.name not in names and (c.role != "id" or c.distinct)]
 
     def with_role(self, *roles: str) -> list[Profile]:
         """Return the columns whose names suggest one of `roles`."""
@@ -271,7 +282,7 @@ def share_values(columns: Sequence[Profile]) -> bool:
 def repeat_in_rows(columns: Sequence[Profile], share: float = 0.3) -> bool:
     """Say whether many rows hold a value twice, as answers to a survey do and baskets do not."""
     rows = zip(*(column.cells for column in columns), strict=True)
-    filled = ([cell for cell in row if cell and cell not in MISSING] for row in rows)
+    filled = (list(filterfalse(_NO_VALUE.__contains__, row)) for row in rows)
     return mostly((len(set(cells)) < len(cells) for cells in filled), share)
 
 

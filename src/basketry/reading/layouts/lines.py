@@ -12,7 +12,7 @@ from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries
 from basketry.reading.sample import Profile, Sample, mostly, repeat_in_rows, share_values
 from basketry.reading.sources.scan import Origin, Pool, Scan
 from basketry.reading.values import MISSING
-from basketry.reading.vocabulary import is_id_name, numbered_run, numbered_runs, role_of, stem_of
+from basketry.reading.vocabulary import is_id_name, numbered_run, role_of, stem_of
 
 _BESIDE_ITEMS = ("basket", "customer", "id", "date", "count", "price", "attribute")
 _PLAIN_STEMS = ("", "v", "x", "c", "col", "column", "field", "var", "unnamed")
@@ -28,9 +28,10 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
         yield Offer("lines", Strength.CERTAIN)
     elif len(sample.names) == 1 and sample.with_role("list", "basket", "item"):
         yield Offer("lines", Strength.SHOWN)
-    elif (run := numbered_run(sample.names)) and role_of(stem_of(run[0]) or "") in ("item", "list"):
+    elif sample.series and role_of(stem_of(sample.series[0][0]) or "") in ("item", "list"):
         # Numbers under such names could also be the quantities of items that are numbered.
-        is_filled = sample[run[0]].is_words or sample[run[0]].absent_share < 0.2
+        first = sample[sample.series[0][0]]
+        is_filled = first.is_words or first.absent_share < 0.2
         yield Offer("lines", Strength.STRONG if is_filled else Strength.HINTED)
     elif not options.columns and (series := _offer_series(sample)):
         yield from series
@@ -79,7 +80,7 @@ def _runs_on(sample: Sample) -> bool:
 
 def _offer_series(sample: Sample) -> list[Offer]:
     """Offer each series of words in a header like "ID, SYMPTOM1, VERSION1, SYMPTOM2, VERSION2"."""
-    runs, first = numbered_runs(sample.names), sample.profiles[0]
+    runs, first = sample.series, sample.profiles[0]
     runs = [run for run in runs if len(run) == len(runs[0])]
     if len(runs) < 2 or not is_id_name(first.name):
         return []
@@ -93,18 +94,16 @@ def _offer_series(sample: Sample) -> list[Offer]:
 
 def _judge_columns(sample: Sample, options: ReadOptions) -> Strength | None:
     """Say how much the columns look like places for items, under names that do not say so."""
-    run = numbered_run(sample.names)
-    if run and (stem := stem_of(run[0])) in _PLAIN_STEMS:
-        columns = [sample[name] for name in run]
+    if sample.series and (stem := stem_of(sample.series[0][0])) in _PLAIN_STEMS:
+        columns = [sample[name] for name in sample.series[0]]
         if len(sample.rows) < 10 or not stem or share_values(columns):
             return Strength.SHOWN if _is_padded(columns) or not repeat_in_rows(columns) else None
     columns = [c for c in sample.apart_from(options.roles) if c.role not in _BESIDE_ITEMS]
-    if len(columns) < 2 or not share_values(columns) or repeat_in_rows(columns):
-        return None
-    if _is_padded(columns):
-        return Strength.SHOWN
-    is_words = len(columns) > 2 and all(column.is_words for column in columns)
-    return Strength.HINTED if is_words and len(sample.rows) >= 20 else None
+    is_padded = len(columns) > 1 and _is_padded(columns)
+    is_words = len(columns) > 2 and len(sample.rows) >= 20 and all(c.is_words for c in columns)
+    if (is_padded or is_words) and share_values(columns) and not repeat_in_rows(columns):
+        return Strength.SHOWN if is_padded else Strength.HINTED
+    return None
 
 
 def _is_padded(columns: list[Profile]) -> bool:

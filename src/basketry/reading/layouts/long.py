@@ -37,7 +37,7 @@ from basketry.reading.sample import (
     share_values,
 )
 from basketry.reading.sources.scan import Origin
-from basketry.reading.vocabulary import hints_at_basket, is_id_name, numbered_runs, visit_rank
+from basketry.reading.vocabulary import hints_at_basket, is_id_name, visit_rank
 
 _FEW_BASKETS = 5
 
@@ -51,7 +51,7 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
         yield from _offers_without_header([c for c in columns if c.distinct], options)
         return
     has_items, is_pair = bool(named_items(sample, options)), len(columns) == 2
-    numbered = set(chain.from_iterable(numbered_runs(sample.names)))
+    numbered = set(chain.from_iterable(sample.series))
     plain = [column for column in columns if column.name not in numbered]
     if has_items and (options.basket or options.customer or _names_a_key(sample)):
         yield Offer("long", Strength.STRONG)

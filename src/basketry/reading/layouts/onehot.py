@@ -13,7 +13,7 @@ from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan, find_id, span_of
-from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag, mostly
+from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag
 from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 from basketry.reading.values import NO, YES, parse_numbers, without_missing
 from basketry.reading.vocabulary import is_id_name
@@ -106,10 +106,9 @@ def _is_id(column: Profile, sample: Sample) -> bool:
 def _holds_amounts(column: Profile) -> bool:
     if column.is_flags:
         return True
-    is_amount = {cell: is_flag(cell) or NUMBER.fullmatch(cell) for cell in column.distinct}
-    if all(map(is_flag, is_amount)):
+    if all(map(is_flag, column.distinct)):
         return False
-    return mostly((is_amount[cell] for cell in column.filled), 0.7)
+    return column.fits(lambda cell: NUMBER.fullmatch(cell) or is_flag(cell), 70)
 
 
 def _is_measure(column: Profile) -> bool:

@@ -14,8 +14,9 @@ from basketry.errors import AmbiguousInputError, BasketryError, cause_of
 from basketry.messages import Placeholder, use
 from basketry.model.databases import RESULT_COMMENT, import_driver
 from basketry.options.urls import scrub_passwords, without_password
+from basketry.reading.sources.arrow import open_arrow
 from basketry.reading.sources.frame import FrameSource
-from basketry.reading.sources.scan import Origin
+from basketry.reading.sources.scan import Origin, TableSource
 from basketry.wording.text import in_quotes
 
 _IN_SCHEMA = (
@@ -33,7 +34,7 @@ _LIST_TABLES = {
 _MOST_CHOICES = 12
 
 
-def open_connection(connection: Any, query: str | None) -> FrameSource:
+def open_connection(connection: Any, query: str | None) -> TableSource:
     """Run a query on the user's own connection, which is left open."""
     kind = "duckdb" if "duckdb" in type(connection).__module__ else "other"
     kind = "sqlite" if isinstance(connection, sqlite3.Connection) else kind
@@ -47,7 +48,7 @@ def open_connection(connection: Any, query: str | None) -> FrameSource:
     return _read(Origin("a database"), connection, kind, query)
 
 
-def open_database_file(path: Path, kind: str, query: str | None) -> FrameSource:
+def open_database_file(path: Path, kind: str, query: str | None) -> TableSource:
     """Open a SQLite or DuckDB file so that no query can change it."""
     origin = Origin(path.name, (path,))
     if kind == "sqlite":
@@ -56,7 +57,7 @@ def open_database_file(path: Path, kind: str, query: str | None) -> FrameSource:
     return _connect(origin, lambda: duckdb.connect(str(path), read_only=True), kind, query)
 
 
-def open_url(url: str, query: str | None) -> FrameSource:
+def open_url(url: str, query: str | None) -> TableSource:
     """Open the database at a URL so that no query can change it."""
     scheme, _, rest = url.partition("://")
     kind = scheme.lower().partition("+")[0]
@@ -95,7 +96,7 @@ def _connect_postgresql(address: str) -> Any:
 
 def _connect(
     origin: Origin, connect: Callable[[], Any], kind: str, query: str | None
-) -> FrameSource:
+) -> TableSource:
     try:
         connection = connect()
     except BasketryError:
@@ -106,16 +107,20 @@ def _connect(
         return _read(origin, connection, kind, query)
 
 
-def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> FrameSource:
-    def run(sql: str) -> pl.DataFrame:
+def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> TableSource:
+    def run(sql: str) -> Any:
+        """Return a Polars frame or, from DuckDB, an Arrow table, which is quicker to code."""
         try:
+            if kind == "duckdb":
+                relation = connection.sql(sql)
+                return pl.DataFrame() if relation is None else relation.to_arrow_table()
             # A column of SQLite may change its type in any row.
             return pl.read_database(sql, connection, infer_schema_length=None)
         except Exception as error:
             raise BasketryError(f"The query on {origin.name} failed: {cause_of(error)}.") from None
 
     if query is None:
-        tables = run(_LIST_TABLES[kind]).rows()
+        tables = pl.DataFrame(run(_LIST_TABLES[kind])).rows()
         queries = [f"select * from {'.'.join(map(in_quotes, filter(None, t)))}" for t in tables]
         if not queries:
             raise BasketryError(f"There are no tables of sales in {origin.name}.")
@@ -125,4 +130,5 @@ def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> Fram
                 [{"query": each} for each in queries[:_MOST_CHOICES]],
             )
         query = queries[0]
-    return FrameSource(origin, run(query.strip().rstrip(";")))
+    rows = run(query.strip().rstrip(";"))
+    return FrameSource(origin, rows) if isinstance(rows, pl.DataFrame) else open_arrow(origin, rows)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 
 _STAGE = "Reading"
 _SMALL_ENTRIES = 2**17
+_ROWS_FOR_THREADS = 2**17
 _ROWS_PER_SPLIT = 2**14
 
 
@@ -59,7 +60,7 @@ class FrameSource:
             name for name, dtype in self._schema.items() if isinstance(dtype, pl.List | pl.Array)
         ]
         with blame(self.origin.name, OSError, OverflowError):
-            top = top.collect() if isinstance(top, pl.LazyFrame) else top
+            top = top.collect(engine="in-memory") if isinstance(top, pl.LazyFrame) else top
             rows = (
                 pl.DataFrame(map(_plain, top)).rows()
                 if any(map(_is_opaque, top.dtypes))
@@ -70,16 +71,15 @@ class FrameSource:
     def scan(self, columns: list[str], pool: Pool | None, job: Job) -> Scan:
         """Read `columns` and `pool` for every row."""
         frame = self._frame
-        if isinstance(frame, pl.LazyFrame):
-            pooled = set(pool.columns if pool else ())
-            # Text is coded as it streams in, so that it is never in memory as a whole.
-            coded: dict[Any, Any] = {
-                name: pl.Categorical(pl.Categories.random())
-                for name in columns
-                if self._schema[name] == pl.String and name not in pooled
-            }
-            wanted = frame.select(pl.selectors.by_name(pooled.union(columns))).cast(coded)
-            frame = job.run(blame(self.origin.name, OSError)(wanted.collect), _STAGE)
+        pooled = set(pool.columns if pool else ())
+        texts = [name for name in columns if self._schema[name] == pl.String and name not in pooled]
+        if isinstance(frame, pl.LazyFrame) or (texts and frame.height >= _ROWS_FOR_THREADS):
+            # The streaming engine codes text on all cores, and never holds a file's text whole.
+            coded: dict[Any, Any] = {name: pl.Categorical(pl.Categories.random()) for name in texts}
+            wanted = frame.lazy().select(pl.selectors.by_name(pooled.union(columns))).cast(coded)
+            collect = partial(wanted.collect, engine="streaming")
+            frame = job.run(blame(self.origin.name, OSError)(collect), _STAGE)
+        assert isinstance(frame, pl.DataFrame)
         encoded = job.map(lambda name: self._encode(frame[name]), columns, _STAGE)
         scan = Scan(len(frame), dict(zip(columns, encoded, strict=True)))
         if self._cells is not None:
@@ -171,6 +171,8 @@ def _signs(cells: pl.Series) -> tuple[NDArray[np.intp], Flags]:
 
 def concat_frames(frames: list[pl.LazyFrame]) -> pl.LazyFrame:
     """Join the frames of several files, whatever the order of their columns."""
+    if len(frames) == 1:
+        return frames[0]
     names = [set(frame.collect_schema()) for frame in frames]
     if odd := set.union(*names) - set.intersection(*names):
         raise BasketryError(
