@@ -43,15 +43,17 @@ class Baskets:
     ids: pl.Series | None = None
     #: The `context` columns, with one row for each of `rows`.
     context: pl.DataFrame | None = None
-    #: A code from 0 up for the customer and for the store of each row, or UNKNOWN.
+    #: A code from 0 up for the customer of each row, or -1 where that is not known.
     customers: Ints | None = None
+    #: A code from 0 up for the store of each row, or -1 where that is not known.
     stores: Ints | None = None
     #: When each row was bought, as a Datetime or as a whole number of steps; null if unknown.
     times: pl.Series | None = None
     #: The money paid for each entry of `rows.item_ids`.
     amounts: Floats | None = None
-    #: The unit price and the category of each item id, null where unknown.
+    #: The unit price of each item id, or null where that is not known.
     prices: pl.Series | None = None
+    #: The category of each item id, or null where that is not known.
     categories: pl.Series | None = None
     #: Which items are categories of others, if several levels were read together.
     levels: Levels | None = None
@@ -91,13 +93,6 @@ class Baskets:
         """The number of baskets that each row stands for: its weight, or else 1."""
         return np.ones(self.rows.n_sets, np.int64) if self.weights is None else self.weights
 
-    def buyers(self) -> Longs:
-        """Return a code for the customer of each row. A row with no customer gets its own code."""
-        own = -1 - np.arange(self.rows.n_sets)
-        if self.customers is None:
-            return own
-        return np.where(self.customers == UNKNOWN, own, self.customers)
-
     @property
     def sizes(self) -> Longs:
         """The number of items in each row. Categories that `level` added do not count."""
@@ -131,6 +126,14 @@ class Baskets:
 
     def _repr_html_(self) -> str:
         return show_baskets_as_html(self)
+
+
+def buyers_of(baskets: Baskets) -> Longs:
+    """Return a code for the customer of each row. A row with no customer gets its own code."""
+    own = -1 - np.arange(baskets.rows.n_sets)
+    if baskets.customers is None:
+        return own
+    return np.where(baskets.customers == UNKNOWN, own, baskets.customers)
 
 
 def period_of(times: pl.Series | None) -> tuple[date, date] | None:

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, offsets_of
+from basketry.model.entries import sets_of_pairs
 from basketry.model.labels import Labels
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def with_categories(table: pl.DataFrame, provenance: "Provenance") -> pl.DataFra
     sides = ("a", "b") if "a" in table.columns else ("antecedent", "consequent")
     labels, dtype = provenance.labels, table[sides[0]].dtype
     kind = dtype.inner if isinstance(dtype, pl.List) else dtype
-    # A cast to an Enum of a whole catalogue is slow, and the labels have made theirs already.
+    # Casting a whole catalogue to an Enum is slow, so use the labels' own codes where they fit.
     is_own = kind == labels.dtype
     stored = (
         pl.Series(labels.stored) if is_own else labels.names.cast(kind, strict=False).to_physical()
@@ -67,7 +68,7 @@ class Levels:
 
     #: Whether each item id is a category that was added to the finest level.
     is_added: Flags
-    #: The pairs of ids that one product gives, such as milk and dairy, as sorted `_keys`.
+    #: The pairs of ids that one purchase puts in a basket, such as milk and dairy, as sorted keys.
     overlaps: Longs
 
     @classmethod
@@ -85,9 +86,8 @@ class Levels:
         items, above = np.append(one, other), np.append(other, one)
         # Of two categories that overlap, the wider one is in more baskets.
         is_wider = ~self.is_added[items] | (item_counts[above] >= item_counts[items])
-        keys = np.sort((items << 32 | above)[self.is_added[above] & is_wider])
-        sizes = np.bincount(keys >> 32, minlength=len(self.is_added))
-        return Sets(offsets_of(sizes), keys.astype(np.uint32))
+        is_above = self.is_added[above] & is_wider
+        return sets_of_pairs(items[is_above], above[is_above], len(self.is_added))
 
     def sizes(self, rows: Sets) -> Longs:
         """Return the size of each row, which the added items do not count toward."""

@@ -44,11 +44,13 @@ class RuleFacts:
     baseline: float
     lift: float | None
     adjusted_lift: float | None = None
-    #: How many have a basket with both sides, and the share of those baskets that the top one has.
+    #: How many customers have a basket with both sides.
     customers: int | None = None
+    #: The share of those baskets that belongs to the customer with the most of them.
     top_customer_share: float | None = None
-    #: The count that basket sizes predict together with the week, and with the store.
+    #: The count that basket sizes and weeks predict.
     week_expected: float | None = None
+    #: The count that basket sizes and stores predict.
     store_expected: float | None = None
     verdict: str | None = None
     n_baskets: int
@@ -88,18 +90,20 @@ class Explanation(RuleFacts):
     """What `explain` gives: a rule's columns as attributes, and the evidence behind its verdict."""
 
     verdict: str
-    #: P(X|Y), and P(X), which is its baseline.
+    #: P(X|Y), the confidence of the rule from right to left.
     reverse_confidence: float | None
+    #: P(X), which is the baseline of that reverse rule.
     coverage: float
     added_value: float | None
     alpha: float
-    #: At 1 - alpha, for this rule taken alone.
+    #: The interval of the confidence at the level 1 - alpha, for this rule taken alone.
     confidence_interval: tuple[float, float] | None
     lift_interval: tuple[float, float] | None
-    #: Fisher's one-sided p for this rule taken alone, and the most that it may be after a search.
-    #: Both can round to 0, so their logarithms are kept too.
+    #: Fisher's one-sided p for this rule taken alone.
     fisher_p: float
+    #: The largest p that is significant, allowing for every rule that a search could find.
     level: float
+    #: The logarithm of `fisher_p`, which can itself round to 0.
     log10_fisher_p: float
     log10_level: float
     survives_search: bool
@@ -109,10 +113,11 @@ class Explanation(RuleFacts):
     size_expected: float | None
     #: The logarithm of the customer test's p.
     log10_customer_p: float | None = None
-    #: Among the customers who buy each side on some trips only: their baskets with both sides, the
-    #: number that their own habits predict, and whether that shows "same_trip" or "same_people".
+    #: The baskets with both sides, among the customers who buy each side on some trips only.
     habit_count: int | None = None
+    #: The number of such baskets that those customers' own habits predict.
     habit_expected: float | None = None
+    #: "same_trip" or "same_people", by those two figures, or None if they do not tell.
     together: str | None = None
     #: What customers buy on later visits, if `within` was given.
     later: FollowUp | None = None

@@ -50,8 +50,8 @@ class ThemesView(View["Themes"]):
         rows = head.with_columns(items=pl.Series(leading, dtype=pl.String))
         units = self.terms.units
         legend = (
-            f"The column {units} counts those with any of a theme's items, "
-            "and together those with two or more."
+            f"The column '{units}' counts the {units} with any of a theme's items. "
+            "The column 'together' counts those with two or more."
         )
         return Preview(self.grid(rows.rename({"baskets": units})), head.height, legend)
 

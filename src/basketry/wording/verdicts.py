@@ -60,8 +60,8 @@ MEANINGS = {
     "redundant": "Not shown to say more than a shorter rule.",
     "unproven": "Too little evidence to rule out chance, which is not the same as false.",
     "no_lift": "Together no more often than chance would put them.",
-    APART: "Together less often than chance and, where those are tested, basket size, "
-    "a few customers, the season and the store account for.",
+    APART: "Together less often than chance predicts. Basket size, a few customers, the season "
+    "and the store do not account for that, where those are tested.",
 }
 
 #: For each column that a test needs, what that test rules out.

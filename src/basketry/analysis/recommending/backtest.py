@@ -35,7 +35,7 @@ from basketry.kernels.arrays import Floats, Ids, Longs, Sets, offsets_of
 from basketry.kernels.recommending.best_rule import NO_OFFER
 from basketry.measures.cells import Cells
 from basketry.messages import change
-from basketry.model.baskets import Baskets
+from basketry.model.baskets import Baskets, buyers_of
 from basketry.model.entries import all_owners, places_in, singletons
 from basketry.model.labels import Labels
 from basketry.model.recommendations import BEST_SELLERS, EACH_ITEM, USUAL_ITEMS, Backtest
@@ -196,7 +196,7 @@ class _Trial:
         viewed = self.shown.item_ids[self.shown.offsets[:-1] + places]
         self._pages = singletons(viewed)
         # One customer's baskets are alike, so they count as one observation.
-        self._clusters = np.unique(tested.buyers()[self.rows], return_inverse=True)[1]
+        self._clusters = np.unique(buyers_of(tested)[self.rows], return_inverse=True)[1]
         self._hits: dict[str, Floats] = {}
 
     def run(

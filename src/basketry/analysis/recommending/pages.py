@@ -24,7 +24,7 @@ from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Floats, Ids
 from basketry.mining.census import census_of
 from basketry.mining.thresholds import least_count
-from basketry.model.baskets import Baskets
+from basketry.model.baskets import Baskets, buyers_of
 from basketry.model.provenance import Provenance
 from basketry.model.recommendations import BEST_SELLER, CATEGORY, RULE, ProductPages
 from basketry.model.results import Rules
@@ -211,7 +211,7 @@ def _count_buyers(baskets: Baskets) -> np.ndarray:
     """Return the customers of each item. A basket with no customer counts as one."""
     if baskets.customers is None:
         return baskets.item_counts
-    keys = np.repeat(baskets.buyers() << 32, baskets.rows.sizes) + baskets.rows.item_ids
+    keys = np.repeat(buyers_of(baskets) << 32, baskets.rows.sizes) + baskets.rows.item_ids
     item_ids = pl.Series(keys).unique().to_numpy() & 0xFFFFFFFF
     return np.bincount(item_ids, minlength=len(baskets.labels))
 

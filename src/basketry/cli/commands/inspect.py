@@ -23,6 +23,7 @@ class InspectOutput(AsJson):
 def inspect(files: Files, output: InspectOutput, reading: ReadOptions) -> None:
     """Show how a file is read, what became of its rows, and what the baskets look like."""
     from basketry.reading.overview import overview
+    from basketry.reading.privacy import without_customer_ids
     from basketry.wording.audit import describe_size
 
     baskets = read_quietly(files, reading)
@@ -37,6 +38,8 @@ def inspect(files: Files, output: InspectOutput, reading: ReadOptions) -> None:
         _say_table("Items in a basket", [facts["sizes"]])
         giants = facts["giants"]
         title = "Giant baskets: {count:,} with {from_size} items or more".format(**giants)
+        if without_customer_ids(baskets).ids is None:
+            title += " (numbered from 1)"
         _say_table(title, giants["largest"][:5])
     flags = [f"--{option} {shlex.quote(name)}" for name, option in facts["could_use"].items()]
     for note in baskets.audit.notes:

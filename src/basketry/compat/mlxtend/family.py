@@ -32,7 +32,7 @@ _ABSENT = -1
 
 
 class Family:
-    """The itemsets of a frame. Unless `add_subsets`, it must hold every subset of each."""
+    """The itemsets of a frame, which must hold every subset of each unless `add_subsets` is set."""
 
     def __init__(self, frame: pd.DataFrame, job: Job, *, add_subsets: bool) -> None:
         self._job, self._given = job, _frozensets(frame["itemsets"])
@@ -43,7 +43,7 @@ class Family:
         else:
             nodes = job.run(lambda: in_standard_order(tree_holding([sets])[0]))
         self._lattice = build_lattice(nodes, MEMORY_ONLY, job)
-        #: The frame's row for each node, and its support.
+        #: The frame's row for each node, and below, its support.
         self.rows = np.full(len(nodes), _ABSENT)
         self.rows[nodes_of(nodes, sets)] = np.arange(sets.n_sets)
         self.supports = np.append(_supports(frame["support"]), 1)[self.rows]
@@ -77,7 +77,8 @@ class Family:
 
     def given_splits(self) -> Iterator[RuleNodes]:
         """Yield every split of the frame's own sets, and none of the subsets that were added."""
-        # No set is commoner than the given ones, and an added one is rarer than all its subsets.
+        # These made-up counts give a confidence of at least 1 to every split of a given set, and
+        # one below 1 to every split of an added set.
         sizes = sets_of(self._lattice).sizes
         return self._splits(np.where(self.rows == _ABSENT, _SCALE - sizes, _SCALE), 1)
 
