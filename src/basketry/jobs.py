@@ -21,6 +21,8 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 COMPILING = "Compiling kernels for this machine"
+#: A light pass over fewer cells is not worth waking a thread for.
+THREAD_CELLS = 1 << 18
 _TICK_SECONDS = 0.1
 _MOST_THREADS = 512
 
@@ -40,6 +42,11 @@ class Job:
         self._hiring = threading.Lock()
         self._workers: list[_Worker] = []
         weakref.finalize(self, _dismiss, self._workers)
+
+    @property
+    def stage(self) -> str:
+        """What the job is doing, in the words of its progress bar."""
+        return self._stage[0]
 
     def map(
         self, work: Callable[[Task], Outcome], tasks: Sequence[Task], stage: str = "Working"
@@ -200,6 +207,21 @@ def start_job(threads: int | None = None, progress: Progress | bool | None = Non
         closing(Job(threads, show)) as job,
     ):
         yield job
+
+
+def spread(
+    work: Callable[[slice], Outcome], length: int, least: int = THREAD_CELLS
+) -> list[Outcome]:
+    """Run `work` on slices of `range(length)`, one for each thread that the running task may use.
+
+    This serves steps that have no job in hand. No slice but the last is shorter than `least`.
+    """
+    job = getattr(threading.current_thread(), "leads", None)
+    if job is None or length < 2 * least:
+        return [work(slice(0, length))]
+    parts = spans(length, max(least, length // job.threads + 1))
+    outcomes: list[Outcome] = job.map(work, parts, job.stage)
+    return outcomes
 
 
 def spans(length: int, size: int) -> list[slice]:

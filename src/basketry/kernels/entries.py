@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Ids, Longs, Sets, Words
+from basketry.kernels.arrays import SLACK, Ids, Longs, Sets, Words
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import ids_below, lowest_bit, popcount, prefetch
+from basketry.kernels.machine import ids_below, lowest_bit, popcount, prefetch, sort_16, sort_64
 
 _LOOK_AHEAD = 24
+_WIDEST_NETWORK = 64
 
 
 class Tally(NamedTuple):
@@ -118,5 +119,10 @@ def sort_rows(sizes: Longs, items: Ids, id_of: Ids, bits: Words, out: Ids) -> No
         items[i] = id_of[items[i]]
     start = 0
     for size in sizes:
-        sort_ids(items[start:], size, bits, out[start:])
+        if size > _WIDEST_NETWORK or start + _WIDEST_NETWORK > out.size:
+            sort_ids(items[start:], size, bits, out[start:])
+        elif size > SLACK:
+            sort_64(items, start, size, out, start)
+        else:
+            sort_16(items, start, size, out, start)
         start += size

@@ -133,6 +133,61 @@ def match_bytes(builder: Any, text: Any, index: Any, byte: Any) -> Any:
 
 
 @_instruction(types.int64)
+def common_start(builder: Any, text: Any, index: Any, other: Any, place: Any) -> Any:
+    """`common_start(text, index, other, place)` counts equal bytes, up to 64, unchecked."""
+    block = ir.VectorType(ir.IntType(8), 64)
+    mine, theirs = (
+        builder.load(_address(builder, *each, block), align=1)
+        for each in ((text, index), (other, place))
+    )
+    differs = builder.bitcast(builder.icmp_unsigned("!=", mine, theirs), ir.IntType(64))
+    return builder.cttz(differs, ir.Constant(ir.IntType(1), 0))
+
+
+@_instruction(types.uint64)
+def hash_block(builder: Any, text: Any, index: Any, size: Any) -> Any:
+    """`hash_block(text, index, size)` hashes `size` bytes, from 0 to 64. It reads 64, unchecked."""
+    block, words = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(64), 8)
+    is_wanted = builder.icmp_unsigned("<", block(list(range(64))), _repeat(builder, size, block))
+    loaded = builder.load(_address(builder, text, index, block), align=1)
+    data = builder.bitcast(builder.select(is_wanted, loaded, block(None)), words)
+    # Each word has a constant of its own, so that the order of the words matters.
+    salted = builder.xor(data, words([pow(0x9E3779B97F4A7C15, n + 1, 2**63) for n in range(8)]))
+    low, high = builder.and_(salted, words([2**32 - 1] * 8)), builder.lshr(salted, words([32] * 8))
+    return _call(
+        builder, "vector.reduce.add.v8i64", words.element, builder.add(builder.mul(low, high), data)
+    )
+
+
+def _sorting_network(width: int) -> Callable[..., Any]:
+    """Return the instruction that sorts a block of ids with Batcher's bitonic network."""
+
+    def sort_block(builder: Any, ids: Any, index: Any, count: Any, out: Any, place: Any) -> None:
+        block, lanes = ir.VectorType(_INT, width), list(range(width))
+        is_wanted = builder.icmp_unsigned("<", block(lanes), _repeat(builder, count, block))
+        loaded = builder.load(_address(builder, ids, index, block), align=1)
+        values = builder.select(is_wanted, loaded, block([-1] * width))
+        for run in range(1, width.bit_length()):
+            # Each lane meets its mirror image in a run, and then ever nearer neighbours.
+            for flip in (2**run - 1, *(2**power for power in reversed(range(run - 1)))):
+                others = builder.shuffle_vector(values, values, block([i ^ flip for i in lanes]))
+                least, most = (
+                    _call(builder, f"{end}.v{width}i32", block, values, others)
+                    for end in ("umin", "umax")
+                )
+                picks = [i + width * (i > i ^ flip) for i in lanes]
+                values = builder.shuffle_vector(least, most, block(picks))
+        builder.store(values, _address(builder, out, place, block), align=1)
+
+    return _instruction(types.none)(sort_block)
+
+
+#: `sort_16(ids, index, count, out, place)` writes `count` ids, rising. It reads and overwrites 16
+#: cells, unchecked. `sort_64` does the same for 64.
+sort_16, sort_64 = _sorting_network(16), _sorting_network(64)
+
+
+@_instruction(types.int64)
 def ids_below(builder: Any, ids: Any, index: Any, bound: Any) -> Any:
     """`ids_below(ids, index, bound)` has a bit for each of 16 ids under `bound`, unchecked."""
     return _compare(builder, "<", ids, index, bound, ir.VectorType(_INT, 16))

@@ -6,12 +6,20 @@ import numpy as np
 
 from basketry.kernels.arrays import Bytes, Ids, Words
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import copy_block, load_word, lowest_bit, prefetch
-from basketry.kernels.text import PADDING, Spans, short_key, signed
+from basketry.kernels.machine import (
+    choose,
+    common_start,
+    copy_block,
+    hash_block,
+    lowest_bit,
+    prefetch,
+)
+from basketry.kernels.text import PADDING, Spans, short_key, signed, span_at
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LONG = np.uint64(1 << 63)
 _BATCH = 256
+_BLOCK = 64
 _CACHED_SLOTS = 2**17
 
 
@@ -24,8 +32,9 @@ class NameTable(NamedTuple):
     keys: Words
     offsets: Ids
     text: Bytes
-    #: Working space for `_BATCH` keys.
+    #: Working space for `_BATCH` keys, and for the places of those that were not found at once.
     batch: Words
+    missed: Ids
 
 
 def empty_table(n_names: int, n_bytes: int) -> NameTable:
@@ -36,6 +45,7 @@ def empty_table(n_names: int, n_bytes: int) -> NameTable:
         np.zeros(n_names + 1, np.uint32),
         np.empty(n_bytes + PADDING, np.uint8),
         np.empty(_BATCH, np.uint64),
+        np.empty(_BATCH, np.uint32),
     )
 
 
@@ -46,38 +56,32 @@ def _mix(word: np.uint64) -> np.uint64:
 
 
 @step
-def _word(text: Bytes, start: int, size: int, at: int) -> np.uint64:
-    """Read the word at `at` in a name of eight bytes or more, or its last word if that is sooner.
-
-    Reading four words of every name, whatever its size, spares a mispredicted branch.
-    """
-    return np.uint64(load_word(text, start + min(at, size - 8)))
-
-
-@step
-def _key(text: Bytes, start: int, size: int) -> np.uint64:
-    if size < 8:
-        return short_key(text, start, size)
-    key, block = np.uint64(size), 0
-    while block < size:
-        for at in range(0, 32, 8):
-            key = _mix(key ^ _word(text, start, size, block + at))
-        block += 32
-    return key | _LONG
+def _write_keys(text: Bytes, names: Spans, out: Words) -> bool:
+    """Write the key of each name, and say whether any name is too long to be its own key."""
+    longest = 0
+    for i in range(out.size):
+        start, size = span_at(names, i)
+        out[i], longest = short_key(text, start, size & 7), longest | size
+    for i in range(out.size if longest > 7 else 0):
+        start, size = span_at(names, i)
+        key, done = np.uint64(size), 0
+        while True:
+            key = _mix(key ^ hash_block(text, start + done, min(size - done, _BLOCK)))
+            if (done := done + _BLOCK) >= size:
+                break
+        out[i] = choose(size > 7, key | _LONG, out[i])
+    return longest > 7
 
 
 @step
 def _is_named(table: NameTable, code: int, text: Bytes, start: int, size: int) -> bool:
-    """Compare eight bytes or more with a name in the table."""
-    place = signed(table.offsets[code])
-    if table.offsets[code + 1] != place + size:
-        return False
-    odd, block = np.uint64(0), 0
-    while block < size and not odd:
-        for at in range(0, 32, 8):
-            odd |= _word(text, start, size, block + at) ^ _word(table.text, place, size, block + at)
-        block += 32
-    return not odd
+    """Compare some bytes with a name in the table."""
+    place, done = signed(table.offsets[code]), 0
+    n_same = common_start(text, start, table.text, place)
+    while n_same == _BLOCK and done + _BLOCK < size:
+        done += _BLOCK
+        n_same = common_start(text, start + done, table.text, place + done)
+    return bool((done + n_same >= size) & (table.offsets[code + 1] == place + size))
 
 
 @step
@@ -100,18 +104,25 @@ def intern(text: Bytes, names: Spans, table: NameTable, n_known: int, out: Ids) 
 
     Stop when the table is full. Return the number of names done and the number now known.
     """
-    slots, keys, offsets, _, batch = table
+    slots, keys, offsets, _, batch, missed = table
     shift = np.uint64(64 - lowest_bit(slots.size))
     for first in range(0, out.size, _BATCH):
-        starts, stops, codes = names.starts[first:], names.stops[first:], out[first:]
-        n_names = min(_BATCH, codes.size)
-        for i in range(n_names):
-            batch[i] = _key(text, signed(starts[i]), signed(stops[i]) - signed(starts[i]))
+        some, codes = Spans(names.starts[first:], names.stops[first:]), out[first : first + _BATCH]
+        has_long = _write_keys(text, some, batch[: codes.size])
         if slots.size > _CACHED_SLOTS:
-            _fetch(table, batch[:n_names], shift)
-        for i in range(n_names):
-            key, start = batch[i], signed(starts[i])
-            size = signed(stops[i]) - start
+            _fetch(table, batch[: codes.size], shift)
+        # Most names are in the first slot that is tried, and finding those takes no branch.
+        n_missed = np.uint64(0)
+        for i in range(codes.size):
+            codes[i] = code = slots[batch[i] * _MIXER >> shift]
+            start, size = span_at(some, i)
+            is_found = (
+                _is_named(table, code, text, start, size) if has_long else keys[code] == batch[i]
+            )
+            missed[n_missed] = i
+            n_missed += np.uint64(not is_found)
+        for i in missed[:n_missed]:
+            key, (start, size) = batch[i], span_at(some, signed(i))
             slot = key * _MIXER >> shift
             code = slots[slot]
             while code and not (
@@ -122,7 +133,7 @@ def intern(text: Bytes, names: Spans, table: NameTable, n_known: int, out: Ids) 
             if size and not code:
                 place = offsets[n_known]
                 if n_known == keys.size or place + size + PADDING > table.text.size:
-                    return first + i, n_known
+                    return first + signed(i), n_known
                 for at in range(0, size, 16):
                     copy_block(text, start + at, table.text, place + at)
                 code = slots[slot] = np.uint32(n_known)

@@ -10,7 +10,7 @@ import numpy as np
 
 from basketry.kernels.arrays import Bytes, Flags, Ids, Words
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import load_word, lowest_bit, match_bytes, popcount
+from basketry.kernels.machine import common_start, load_word, lowest_bit, match_bytes, popcount
 
 PADDING = 128
 #: Numba turns a mix of signed and unsigned integers into a float.
@@ -52,6 +52,13 @@ class Picked(NamedTuple):
     stops: Ids
     columns: Ids
     sizes: Ids
+
+
+@step
+def span_at(spans: Spans, index: int) -> tuple[int, int]:
+    """Return the start and the size of one piece."""
+    start = signed(spans.starts[np.uint64(index)])
+    return start, signed(spans.stops[np.uint64(index)]) - start
 
 
 @step
@@ -126,6 +133,8 @@ def mark_breaks(text: Bytes, size: int, separator: int, marks: Marks) -> tuple[i
 
 @step
 def _is_blank(text: Bytes, start: int, stop: int) -> bool:
+    if start < stop and text[np.uint64(start)] > _QUOTE:
+        return False
     while start < stop and text[start] <= _SPACE:
         start += 1
     if start + 1 < stop and text[start] == _QUOTE and text[start + 1] == _QUOTE:
@@ -143,37 +152,56 @@ def list_lines(text: Bytes, size: int, marks: Marks, lines: Lines) -> int:
     n_fields, n_ends = 0, 0
     for word in range((size + 63) // 64):
         fields, ends = marks.fields[word], marks.lines[word]
-        while ends:
-            widths[n_ends] = n_fields + popcount(fields & (ends ^ (ends - _ONE)))
-            n_ends += 1
-            ends &= ends - _ONE
-        # Writing in eights, past the last if need be, spares a mispredicted branch for each word.
-        for batch in range(0, popcount(fields), 8):
-            out = bounds[n_fields + 1 + batch :]
-            for i in range(8):
-                out[i] = word * 64 + lowest_bit(fields) + 1
-                fields &= fields - _ONE
-        n_fields += popcount(marks.fields[word])
+        # Writing several at a time, past the last if need be, spares a mispredicted branch.
+        place, n_ends = np.uint64(n_ends), n_ends + popcount(ends)
+        while True:
+            for _ in range(4):
+                widths[place] = n_fields + popcount(fields & (ends ^ (ends - _ONE)))
+                ends, place = ends & (ends - _ONE), place + _ONE
+            if not ends:
+                break
+        place, n_fields = np.uint64(n_fields + 1), n_fields + popcount(fields)
+        while True:
+            for _ in range(8):
+                bounds[place] = word * 64 + 1 + lowest_bit(fields)
+                fields, place = fields & (fields - _ONE), place + _ONE
+            if not fields:
+                break
     first, n_lines = 0, 0
     for line in range(n_ends):
         last = following = signed(widths[line])
-        while last > first and _is_blank(text, signed(bounds[last - 1]), bounds[last] - 1):
+        while last > first and _is_blank(
+            text, signed(bounds[np.uint64(last - 1)]), bounds[np.uint64(last)] - 1
+        ):
             last -= 1
-        firsts[n_lines], widths[n_lines] = first, last - first
+        firsts[np.uint64(n_lines)], widths[np.uint64(n_lines)] = first, last - first
         n_lines += last > first
         first = following
     return n_lines
 
 
 @kernel
-def pick_column(lines: Lines, column: int, out: Spans) -> None:
-    """Pick one field of each line. A line that is too short gives an empty one."""
+def pick_column(text: Bytes, lines: Lines, column: int, out: Spans, runs: Ids) -> int:
+    """Pick one field of each line, and count them. A line that is too short gives an empty one.
+
+    If `runs` is not empty, a field that repeats the one above is not picked again, and `runs` gets
+    the number of the piece that each line has.
+    """
+    n_picked, above, size_above = np.uint64(0), 0, -1
     for line in range(lines.firsts.size):
+        start = stop = 0
         if column < lines.widths[line]:
-            out.starts[line] = lines.bounds[lines.firsts[line] + column]
-            out.stops[line] = lines.bounds[lines.firsts[line] + column + 1] - 1
-        else:
-            out.starts[line] = out.stops[line] = 0
+            field = np.uint64(lines.firsts[line] + column)
+            start, stop = signed(lines.bounds[field]), lines.bounds[field + _ONE] - 1
+        out.starts[n_picked], out.stops[n_picked] = start, stop
+        n_picked += _ONE
+        if runs.size:
+            size = stop - start
+            n_picked -= np.uint64(
+                (size == size_above) & (common_start(text, start, text, above) >= size)
+            )
+            runs[line], above, size_above = n_picked - _ONE, start, size
+    return signed(n_picked)
 
 
 @step
@@ -187,21 +215,23 @@ def short_key(text: Bytes, start: int, size: int) -> np.uint64:
 def pick_cells(text: Bytes, lines: Lines, wanted: Flags, absent: int, out: Picked) -> int:
     """Pick the fields in `wanted` columns, whose last flag holds for all beyond, and count them.
 
-    Empty fields are passed over, and so are those whose `short_key` is `absent`.
+    Empty fields are passed over, and so are those whose `short_key` is `absent`. If every field is
+    wanted, their columns are not written.
     """
-    n_picked = np.uint32(0)
+    n_picked, beyond, is_choosy = np.uint64(0), np.uint64(wanted.size - 1), absent != 0
+    for is_wanted in wanted:
+        is_choosy |= not is_wanted
     for line in range(lines.firsts.size):
-        bounds = lines.bounds[lines.firsts[line] :]
-        before = n_picked
-        for column in range(signed(lines.widths[line])):
-            start = signed(bounds[column])
-            size = signed(bounds[column + 1]) - start - 1
-            out.starts[n_picked], out.stops[n_picked] = start, start + size
-            out.columns[n_picked] = column
-            is_picked = (size > 0) & wanted[min(column, wanted.size - 1)]
-            if absent:
-                is_picked &= (size > 7) | (short_key(text, start, size & 7) != np.uint64(absent))
-            n_picked = np.uint32(n_picked + is_picked)
+        bounds, before = lines.bounds[lines.firsts[line] :], n_picked
+        for column in range(np.uint64(lines.widths[line])):
+            start, stop = signed(bounds[column]), bounds[column + _ONE] - 1
+            out.starts[n_picked], out.stops[n_picked] = start, stop
+            is_picked = stop > start
+            if is_choosy:
+                out.columns[n_picked], size = column, stop - start
+                is_absent = (size <= 7) & (short_key(text, start, size & 7) == np.uint64(absent))
+                is_picked &= wanted[min(column, beyond)] & ~is_absent
+            n_picked += np.uint64(is_picked)
         out.sizes[line] = n_picked - before
     return signed(n_picked)
 

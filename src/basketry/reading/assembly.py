@@ -3,17 +3,19 @@
 from dataclasses import replace
 from functools import partial
 
+import polars as pl
+
 from basketry.jobs import Job
 from basketry.model.baskets import Baskets
 from basketry.options.reading import ReadOptions
 from basketry.reading.amounts import find_payments
 from basketry.reading.catalog import CustomerTable
-from basketry.reading.columns import Column
+from basketry.reading.columns import Column, in_parts
 from basketry.reading.details import describe_items
 from basketry.reading.expressions import with_derived
 from basketry.reading.filtering import filter_rows
 from basketry.reading.gathering import describe_baskets, gather
-from basketry.reading.grouping import STAGE, combine_keys
+from basketry.reading.grouping import STAGE, as_integers, combine_keys
 from basketry.reading.recipe import Recipe
 from basketry.reading.sources.scan import Scan, TableSource
 from basketry.reading.verification import check_outcome, check_scopes, no_rows
@@ -24,7 +26,7 @@ def assemble(source: TableSource, options: ReadOptions, job: Job, purpose: Purpo
     """Read `source` as `options` say."""
     customers = None if options.customers is None else CustomerTable.open(options, job)
     recipe = Recipe(source, options, purpose, customers.names if customers else ())
-    scan = _scan(source, recipe, job)
+    scan, numbered = _scan(source, recipe, job)
     origin, options, plan, visits = recipe.origin, recipe.options, recipe.plan, recipe.visits
     if recipe.is_by_day:
         scan, key_columns = job.run(partial(visits.by_day, scan), STAGE)
@@ -32,6 +34,8 @@ def assemble(source: TableSource, options: ReadOptions, job: Job, purpose: Purpo
         key_columns = [scan.columns[name] for name in plan.basket]
     keys = job.run(partial(combine_keys, key_columns), STAGE) if key_columns else None
     del key_columns
+    if keys and numbered:
+        keys = keys.holding(in_parts(lambda ids: ids.cast(pl.String), keys.values))
     job.run(partial(check_scopes, scan, keys, plan, origin.name), STAGE)
     entries = job.run(partial(plan.entries, scan), STAGE)
     on_lines = {role: scan.columns[name] for role, name in recipe.per_line.items()}
@@ -63,8 +67,11 @@ def assemble(source: TableSource, options: ReadOptions, job: Job, purpose: Purpo
     return baskets
 
 
-def _scan(source: TableSource, recipe: Recipe, job: Job) -> Scan:
-    """Read the columns that are needed, and keep the rows that count."""
+def _scan(source: TableSource, recipe: Recipe, job: Job) -> tuple[Scan, bool]:
+    """Read the columns that are needed, and keep the rows that count.
+
+    Also say whether order numbers that were text have become integers.
+    """
     origin, options = recipe.origin, recipe.options
     scan = source.scan(recipe.scanned, recipe.plan.pool, job)
     if not scan.n_rows:
@@ -72,12 +79,25 @@ def _scan(source: TableSource, recipe: Recipe, job: Job) -> Scan:
     if recipe.plan.settle:
         scan = settle(source, recipe, scan, job, is_whole=True)
     plan = replace(recipe.plan, basket=()) if recipe.is_by_day else recipe.plan
+    numbered = _with_order_numbers(scan, recipe)
+    scan = numbered or scan
     keep = partial(filter_rows, scan, plan, recipe.conditions, options, origin.is_text)
     scan = job.run(keep, STAGE)
     if not recipe.formulas:
-        return scan
+        return scan, bool(numbered)
     folds = origin.is_text and not options.keep_case
-    return job.run(partial(with_derived, scan, recipe.formulas, folds=folds), STAGE)
+    return job.run(partial(with_derived, scan, recipe.formulas, folds=folds), STAGE), bool(numbered)
+
+
+def _with_order_numbers(scan: Scan, recipe: Recipe) -> Scan | None:
+    """Turn the basket's column into integers, if it is all plain ones. They need no cleaning."""
+    if (name := recipe.sole_key) is None:
+        return None
+    key = scan.columns[name]
+    numbers = as_integers(key.values)
+    if numbers is key.values:
+        return None
+    return replace(scan, columns=scan.columns | {name: key.holding(numbers)})
 
 
 def settle(source: TableSource, recipe: Recipe, scan: Scan, job: Job, *, is_whole: bool) -> Scan:

@@ -17,6 +17,7 @@ from basketry.kernels.order_lines import add_amounts
 from basketry.model.baskets import MAX_BASKETS, MAX_ENTRIES, Baskets
 from basketry.model.entries import take_amounts
 from basketry.model.labels import Labels, take
+from basketry.reading.columns import rank_values
 
 _THREAD_ENTRIES = 2**16
 _TASK_ENTRIES = 2**22
@@ -62,11 +63,11 @@ def build_baskets(
         )
     labels = labels.cast(pl.Int64 if labels.dtype.is_integer() else pl.String).rename("item")
     n_labels = len(labels)
-    ranks = labels.to_frame().select((pl.first().rank("dense") - 1).fill_null(n_labels))
-    item_of = ranks.to_series().cast(pl.UInt32).to_numpy(writable=True)
+    item_of = rank_values(labels)
     raw = Sets(np.require(offsets, np.int64, ["C", "W"]), np.require(codes, np.uint32, ["C", "W"]))
     row_weights = None if weights is None else np.require(weights, np.int64, ["C", "W"])
-    ranked = rank_items(raw, item_of, n_labels, row_weights, job or Job())
+    n_items = int(item_of.max()) + (not labels.has_nulls()) if n_labels else 0
+    ranked = rank_items(raw, item_of, n_items, row_weights, job or Job())
     code_of = np.empty(n_labels + 1, np.uint32)
     code_of[item_of] = np.arange(n_labels)
     shown = code_of[ranked.items]
@@ -147,7 +148,7 @@ def rank_items(
 
     tallies = job.map(tally, parts, _STAGE)
     counts = sum((counts for counts, _ in tallies), np.zeros(n_items, np.int64))
-    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    ranked = np.sort(np.arange(n_items) - (counts << 32))[: np.count_nonzero(counts)] & 0xFFFFFFFF
     ranked = np.arange(n_items) if is_ranked else ranked
     id_of = np.zeros(n_items, np.uint32)
     id_of[ranked] = np.arange(len(ranked))
@@ -166,8 +167,7 @@ def rank_items(
 def split_rows(offsets: Longs, threads: int, most: int = 2**10) -> list[slice]:
     """Cut rows into runs with about equal entries: one for each thread, if there is enough work."""
     n_entries = int(offsets[-1])
-    n_parts = max(
-        1, min(threads, n_entries // _THREAD_ENTRIES), min(most, n_entries // _TASK_ENTRIES)
-    )
+    n_rounds = 1 + n_entries // (threads * _TASK_ENTRIES)
+    n_parts = max(1, min(threads * n_rounds, n_entries // _THREAD_ENTRIES, most))
     cuts = np.searchsorted(offsets, np.arange(1, n_parts) * n_entries // n_parts).tolist()
     return [slice(*ends) for ends in pairwise([0, *cuts, len(offsets) - 1])]

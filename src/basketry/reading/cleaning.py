@@ -26,7 +26,8 @@ def words_among(names: pl.Series, words: Set[str]) -> set[str]:
     # Each step of Polars costs as much as Python takes for a few thousand names.
     if len(names) > _FEW_NAMES:
         is_word = names == "" if words == {""} else names.is_in(list(words))
-        names = names.filter(is_word).unique()
+        names = names.filter(is_word)
+        names = names.unique() if len(names) > _FEW_NAMES else names
     return set(names.to_list()) & words
 
 
@@ -68,9 +69,9 @@ def merge_spellings(names: pl.Series, counts: ArrayLike, *, keep_case: bool) -> 
     if keep_case or (text.isascii() and text in (text.lower(), text.upper())):
         return names
     keys = fold_keys(names)
-    is_shared = keys.is_duplicated() & keys.is_not_null()
-    if not is_shared.any():
+    if keys.n_unique() == keys.count() + keys.has_nulls():
         return names
+    is_shared = keys.is_duplicated() & keys.is_not_null()
     spellings = pl.DataFrame({"key": keys, "name": names, "count": np.asarray(counts)})
     spellings = spellings.filter(is_shared)
     best = commonest(spellings, "key", "name")

@@ -1,13 +1,20 @@
 """Columns as codes into their values, so that all cleaning is done once for each value."""
 
-from typing import NamedTuple, cast
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import iadd
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 import polars as pl
 
 from basketry.host.memory import allocate
+from basketry.jobs import THREAD_CELLS, spread
 from basketry.kernels.arrays import Flags, Ids, Longs
 from basketry.kernels.entries import count_codes, translate
+from basketry.model.labels import take
+
+Values = TypeVar("Values", pl.Series, Ids)
 
 
 class Column(NamedTuple):
@@ -20,13 +27,11 @@ class Column(NamedTuple):
         """Return the number of cells for each of `values`. A cell may stand for several lines."""
         if n_lines is not None:
             return np.bincount(self.codes, n_lines, len(self.values)).astype(np.int64)
-        counts = np.zeros(len(self.values), np.int64)
-        count_codes(self.codes, counts)
-        return counts
+        return count_cells(self.codes, len(self.values))
 
     def cells(self) -> pl.Series:
         """Return the value of each cell."""
-        return self.values.gather(self.codes)
+        return take(self.values, self.codes)
 
     def holding(self, values: pl.Series) -> "Column":
         """Return the same cells with each value replaced by the one at its place in `values`."""
@@ -34,10 +39,11 @@ class Column(NamedTuple):
 
     def flags(self, is_flagged: pl.Series) -> Flags:
         """Spread a flag for each value over the cells. Null is false."""
-        flagged = is_flagged.arg_true()
+        flags = (is_flagged.fill_null(False) if is_flagged.has_nulls() else is_flagged).to_numpy()
+        flagged = np.flatnonzero(flags)[:2].tolist()
         if len(flagged) <= 1:
             return self.codes == flagged[0] if len(flagged) else np.zeros(len(self.codes), np.bool_)
-        return is_flagged.fill_null(False).to_numpy().take(self.codes)
+        return flags.take(self.codes)
 
     def pruned(self) -> "Column":
         """Return the same cells, with null for each value that is in none of them."""
@@ -50,7 +56,7 @@ class Column(NamedTuple):
     def recode(self, new_codes: Ids, values: pl.Series) -> "Column":
         """Return the cells with code `c` turned into `new_codes[c]`, a place in `values`."""
         codes = allocate(len(self.codes), np.uint32)
-        translate(self.codes, new_codes, codes)
+        spread(lambda cells: translate(self.codes[cells], new_codes, codes[cells]), len(codes))
         return Column(codes, values)
 
     def ordered(self, keys: pl.Series | None = None) -> "Column":
@@ -60,24 +66,43 @@ class Column(NamedTuple):
         >>> column.codes.tolist(), column.values.to_list()
         ([1, 0, 1], ['a', 'b'])
         """
-        new_codes = _rank(self.values if keys is None else keys)
+        new_codes = rank_values(self.values if keys is None else keys)
         examples = np.empty(int(new_codes.max()) + 1 if len(new_codes) else 0, np.uint32)
         examples[new_codes] = np.arange(len(new_codes), dtype=np.uint32)
-        return self.recode(new_codes, self.values.gather(examples))
+        return self.recode(new_codes, in_parts(partial(take, self.values), examples))
 
 
-def _rank(keys: pl.Series) -> Ids:
+def count_cells(codes: Ids, n_codes: int) -> Longs:
+    """Return how many cells hold each code."""
+
+    def count(cells: slice) -> Longs:
+        counts = np.zeros(n_codes, np.int64)
+        count_codes(codes[cells], counts)
+        return counts
+
+    return reduce(iadd, spread(count, len(codes), max(THREAD_CELLS, n_codes)))
+
+
+def in_parts(convert: Callable[[Values], pl.Series], values: Values) -> pl.Series:
+    """Convert many values on threads, where each one's result depends on that value alone."""
+    parts = spread(lambda some: convert(values[some]), len(values))
+    return parts[0] if len(parts) == 1 else pl.concat(parts, rechunk=True)
+
+
+def rank_values(keys: pl.Series) -> Ids:
     """Rank the keys from 0 without gaps, and null after them all."""
     if keys.dtype == pl.Int64 and keys.count():
         low, high = cast(int, keys.min()), cast(int, keys.max())
         # Numbers that lie close together, as those of orders do, need no sorting.
         if high - low < 2 * len(keys):
-            places = (keys - low).fill_null(high - low + 1).to_numpy()
+            shifted = keys - low
+            places = (shifted.fill_null(high - low + 1) if keys.has_nulls() else shifted).to_numpy()
             is_taken = np.zeros(high - low + 2, np.bool_)
             is_taken[places] = True
             return (np.cumsum(is_taken, dtype=np.uint32) - np.uint32(1)).take(places)
-    ranks = keys.rank("dense").cast(pl.UInt32)
-    return (ranks - 1).fill_null(ranks.max() or 0).to_numpy(writable=True)
+    ranks = keys.rank("dense")
+    filled = ranks.fill_null(cast(int, ranks.max() or 0) + 1) if ranks.has_nulls() else ranks
+    return filled.to_numpy().astype(np.uint32) - np.uint32(1)
 
 
 def encode(cells: pl.Series) -> Column:

@@ -3,22 +3,21 @@
 import numpy as np
 import polars as pl
 
-from basketry.jobs import Job
+from basketry.jobs import Job, spread
 from basketry.kernels.arrays import Ids, Longs, Sets, offsets_of
-from basketry.kernels.entries import count_codes, group_codes
+from basketry.kernels.entries import group_codes
 from basketry.kernels.order_lines import NO_VALUE, find_ranges
 from basketry.reading.building import split_rows
-from basketry.reading.columns import Column, encode
+from basketry.reading.columns import Column, count_cells, encode, in_parts
 
 STAGE = "Gathering baskets"
 
 
 def group(groups: Ids, n_groups: int, codes: Ids, job: Job) -> Sets:
     """Return the codes of each group, in the order that they came."""
-    sizes = np.zeros(n_groups, np.int64)
-    count_codes(groups, sizes)
-    offsets = offsets_of(sizes)
-    if np.all(groups[:-1] <= groups[1:]):
+    offsets = offsets_of(count_cells(groups, n_groups))
+    earlier, later = groups[:-1], groups[1:]
+    if all(spread(lambda some: np.all(earlier[some] <= later[some]), len(later))):
         return Sets(offsets, codes)
     grouped = np.empty_like(codes)
 
@@ -86,7 +85,7 @@ def as_integers(labels: pl.Series, *, padded: bool = False) -> pl.Series:
     if labels.dtype != pl.String:
         return labels
     if labels[:100].cast(pl.Int64, strict=False).null_count() == labels[:100].null_count():
-        numbers = labels.cast(pl.Int64, strict=False)
+        numbers = in_parts(lambda some: some.cast(pl.Int64, strict=False), labels)
         if numbers.null_count() == labels.null_count() and (padded or _are_plain(labels, numbers)):
             return numbers
     return labels

@@ -14,7 +14,7 @@ from basketry.model.items import ItemIndex
 from basketry.model.labels import Labels
 from basketry.options.reading import Pattern, ReadOptions
 from basketry.reading.catalog import Listing, look_up
-from basketry.reading.cleaning import commonest, merge_spellings, trim
+from basketry.reading.cleaning import commonest, merge_spellings, trim, words_among
 from basketry.reading.columns import Column
 from basketry.reading.values import as_labels
 
@@ -103,7 +103,8 @@ def name_items(
     known_as, has_levels = [codes, labels, named], bool(groups) and len(options.level) == 1
     if has_levels:
         labels = groups.popitem()[1].fill_null(UNCATEGORISED).set(codes.is_null(), None)
-    n_blank, n_excluded, unmatched = _total(counts, labels.is_null()), 0, list[Pattern]()
+    n_blank = _total(counts, labels.is_null()) if labels.has_nulls() else 0
+    n_excluded, unmatched = 0, list[Pattern]()
     if options.exclude:
         flags, unmatched = find_excluded(options.exclude, labels, *known_as, *groups.values())
         is_excluded = pl.Series(flags)
@@ -197,7 +198,7 @@ def describe_unmatched(patterns: Iterable[Pattern]) -> list[str]:
 
 
 def _note_null_words(labels: pl.Series, options: ReadOptions) -> list[str]:
-    found = set(labels.filter(labels.is_in(_NULL_WORDS))) if labels.dtype == pl.String else ()
+    found = words_among(labels, set(_NULL_WORDS)) if labels.dtype == pl.String else ()
     return [
         Message(
             f"{word!r} is read as an item. If it means none, give ",

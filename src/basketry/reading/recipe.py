@@ -82,6 +82,16 @@ class Recipe:
         return list(dict.fromkeys([*self._used(), *self.plan.scopes]))
 
     @property
+    def sole_key(self) -> str | None:
+        """The column that names the basket, if it does so alone and serves for nothing else."""
+        if len(self.plan.basket) != 1 or self.is_by_day:
+            return None
+        (name,) = self.plan.basket
+        uses = [*self._picks().values(), self.plan.columns, self.plan.scopes]
+        uses += [tuple(each.columns) for each in (*self.conditions, *self.formulas.values())]
+        return name if sum(name in names for names in uses) == 1 else None
+
+    @property
     def context(self) -> list[str]:
         """The columns of the data, or derived from it, that are kept for each basket."""
         known = {*self.names, *self.formulas}

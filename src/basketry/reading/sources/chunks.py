@@ -11,7 +11,8 @@ from basketry.host.memory import allocate
 from basketry.kernels.text import PADDING, Lines, Marks, Picked, list_lines, mark_breaks
 
 MAX_LINE_BYTES = 2**24
-CHUNK_BYTES = 2**18
+#: With its padding it is a power of two, which wastes none of the memory that it is given.
+CHUNK_BYTES = 2**19 - PADDING
 
 _TAIL_BYTES = 2**13
 

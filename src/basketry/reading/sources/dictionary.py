@@ -7,11 +7,13 @@ import polars as pl
 from basketry.errors import BasketryError
 from basketry.host.memory import allocate
 from basketry.kernels.arrays import Bytes, Ids
+from basketry.kernels.entries import translate
 from basketry.kernels.names import empty_table, intern
 from basketry.kernels.text import Spans
 
 _MAX_BYTES = 2**32 - 2**16
 _BLOCK_CODES = 2**23
+_NO_RUNS = np.empty(0, np.uint32)
 
 
 class Dictionary:
@@ -20,18 +22,25 @@ class Dictionary:
     def __init__(self) -> None:
         self._table = empty_table(2**12, 2**17)
         self._n_known = 1
+        #: Code 0 is the empty name. This is 1 until that has been met.
+        self.first_used = 1
         self._spare, self._n_coded = np.empty(0, np.uint32), 0
 
-    def encode(self, text: Bytes, names: Spans) -> Ids:
-        """Return the code of each of the names in `text`."""
+    def encode(self, text: Bytes, names: Spans, runs: Ids = _NO_RUNS) -> Ids:
+        """Return the code of each of the names in `text`, or of those that `runs` numbers."""
         # Codes are cut from blocks that double in size, since the allocator gives only large
         # blocks back to the system.
-        size = len(names.starts)
+        size = len(runs) or len(names.starts)
         if size > len(self._spare):
             self._spare = allocate(max(size, min(self._n_coded, _BLOCK_CODES)), np.uint32)
         codes, self._spare = self._spare[:size], self._spare[size:]
         self._n_coded += size
-        return self._encode_into(codes, text, names)
+        found = self._encode_into(np.empty_like(names.starts) if len(runs) else codes, text, names)
+        if self.first_used and not found.all():
+            self.first_used = 0
+        if len(runs):
+            translate(runs, found, codes)
+        return codes
 
     def _encode_into(self, codes: Ids, text: Bytes, names: Spans) -> Ids:
         done = 0
@@ -46,6 +55,7 @@ class Dictionary:
     def absorb(self, other: "Dictionary") -> Ids:
         """Learn the names of `other`, and return the code here for each code there."""
         self._spare = np.empty(0, np.uint32)
+        self.first_used = min(self.first_used, other.first_used)
         codes = np.arange(other._n_known, dtype=np.uint32)
         return (
             codes if other is self else self._encode_into(codes, other._table.text, other._spans())

@@ -59,6 +59,7 @@ class Scanner:
     def __init__(self, n_slots: int) -> None:
         self.chunk = Chunk()
         self.dictionaries = {slot: Dictionary() for slot in range(n_slots)}
+        self._has_runs = set(self.dictionaries)
 
     def scan(self, request: Request) -> Piece:
         """Read the lines that are in the chunk."""
@@ -72,11 +73,9 @@ class Scanner:
         n_rows = len(lines.firsts)
         if not request.wanted[-1] and lines.widths.max(initial=0) > request.width:
             raise self._too_wide(lines, request)
-        spans = Spans(chunk.picked.starts[:n_rows], chunk.picked.stops[:n_rows])
-        codes = {}
-        for slot, column in enumerate(request.columns):
-            pick_column(lines, column, spans)
-            codes[slot] = self.dictionaries[slot].encode(chunk.text, spans)
+        codes = {
+            slot: self._encode(lines, column, slot) for slot, column in enumerate(request.columns)
+        }
         sizes = places = _NOTHING
         if request.pool is not None:
             slot, n_cells = len(codes), self._pick_pool(lines, request, request.pool)
@@ -88,12 +87,27 @@ class Scanner:
         n_blank, n_totals = chunk.n_lines - n_filled, n_filled - n_rows
         return Piece(chunk.turn, self, n_rows, n_blank, n_totals, codes, sizes, places)
 
+    def _encode(self, lines: Lines, column: int, slot: int) -> Ids:
+        """Return the codes of one column. A run of equal cells is looked up only once."""
+        text, (starts, stops, runs, _), n_rows = (
+            self.chunk.text,
+            self.chunk.picked,
+            len(lines.firsts),
+        )
+        runs = runs[: n_rows if slot in self._has_runs else 0]
+        n_picked = pick_column(text, lines, column, Spans(starts, stops), runs)
+        if 2 * n_picked > n_rows:
+            self._has_runs.discard(slot)
+        return self.dictionaries[slot].encode(
+            text, Spans(starts[:n_picked], stops[:n_picked]), runs
+        )
+
     def _pick_pool(self, lines: Lines, request: Request, pool: Pool) -> int:
         text, picked = self.chunk.text, self.chunk.picked
         if pool.split is None:
             return pick_cells(text, lines, request.wanted, request.absent, picked)
         cells = Spans(*np.empty((2, len(lines.firsts)), np.uint32))
-        pick_column(lines, request.pooled[0], cells)
+        pick_column(text, lines, request.pooled[0], cells, _NOTHING)
         return split_cells(text, cells, ord(pool.split), pool.bracketed, picked)
 
     def _too_wide(self, lines: Lines, request: Request) -> BasketryError:

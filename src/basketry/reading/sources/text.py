@@ -15,7 +15,7 @@ from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ids, offsets_of
 from basketry.kernels.entries import translate
 from basketry.options.reading import ReadOptions
-from basketry.reading.cleaning import trim, without_blanks
+from basketry.reading.cleaning import trim
 from basketry.reading.column_names import find_column
 from basketry.reading.columns import Column
 from basketry.reading.sources.chunks import CHUNK_BYTES, Chunks
@@ -32,7 +32,7 @@ from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 from basketry.reading.sources.scanner import Piece, Request, Scanner
 from basketry.reading.sources.streams import Part
 
-_CHUNKS_PER_TASK = 64
+_CHUNKS_PER_TASK = 32
 _SMALL_BYTES = 2**20
 # Each keeps its own dictionaries, and more could not be fed from one stream anyway.
 _MOST_SCANNERS = 8
@@ -142,9 +142,13 @@ class TextSource:
 
     def _text(self, dictionary: Dictionary, pool: Pool | None) -> pl.Series:
         try:
-            text = (trim if dictionary.may_have_blanks() else without_blanks)(dictionary.names())
+            text = dictionary.names()[dictionary.first_used :]
         except pl.exceptions.PolarsError:
             raise not_text(self.origin.name) from None
+        if dictionary.may_have_blanks():
+            text = trim(text)
+        elif not dictionary.first_used:
+            text = text.scatter(0, None)
         if (pool and pool.bracketed) or not dictionary.has_quotes():
             return text
         if pool and pool.split:
@@ -178,7 +182,10 @@ def _scan_part(
 def _merge(scanners: list[Scanner], slot: int) -> tuple[Dictionary, dict[Scanner, Ids]]:
     """Make one dictionary of those that the threads kept, with the new codes for each thread's."""
     whole = scanners[0].dictionaries[slot]
-    return whole, {each: whole.absorb(each.dictionaries.pop(slot)) for each in scanners}
+    new_codes = {each: whole.absorb(each.dictionaries.pop(slot)) for each in scanners}
+    for codes in new_codes.values():
+        codes -= whole.first_used
+    return whole, new_codes
 
 
 def _plan_copies(
@@ -192,4 +199,4 @@ def _plan_copies(
         for piece, place in zip(pieces[turns], places[turns], strict=True):
             translate(piece.codes.pop(slot), new_codes[piece.scanner], codes[place:])
 
-    return codes, [partial(copy, turns) for turns in spans(len(pieces), 8 + len(pieces) // 64)]
+    return codes, [partial(copy, turns) for turns in spans(len(pieces), 4 + len(pieces) // 64)]
