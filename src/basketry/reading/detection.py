@@ -51,9 +51,8 @@ def check_options(layout: str, options: ReadOptions) -> None:
 def _allowed_layouts(sample: Sample, options: ReadOptions) -> tuple[str, ...]:
     """List the layouts that the options leave open."""
     derives_items = not set(dict(options.derive)).issubset(options.context)
-    if derives_items and not (
-        options.item or (sample.with_role("basket") and sample.with_role("item"))
-    ):
+    is_sales = options.item or (sample.with_role("basket") and sample.with_role("item"))
+    if derives_items and not is_sales:
         return ("table",)
     given = next((name for name in ("bins", "item", "columns") if getattr(options, name)), "")
     return _LAYOUTS_FOR_OPTION.get(given, tuple(LAYOUTS))

@@ -133,7 +133,7 @@ class Profile:
 
     @property
     def is_long(self) -> bool:
-        """Whether the values are too long to be measures."""
+        """Whether every value has over five characters, as ids do and ages or counts do not."""
         return min(map(len, self.distinct), default=0) > 5
 
     @cached_property

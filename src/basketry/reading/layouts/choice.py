@@ -1,257 +1,30 @@
-"""Which columns of order lines hold the basket and the item, ranked by what the rows show.
-
-A basket column is filled and repeats. An item column varies within a basket and recurs across
-baskets. The words of the header count as evidence, but they never outweigh a fault in the data.
-"""
+"""The choice of the columns of order lines: readings are ranked, and a clear winner is taken."""
 
 import re
-from collections.abc import Sequence
-from enum import IntEnum
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Flags, Longs
-from basketry.kernels.order_lines import NO_VALUE
+from basketry.errors import AmbiguousInputError, BasketryError
+from basketry.messages import COLUMN, use
+from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.dates import without_clock
-from basketry.reading.grouping import basket_ranges, dense_ranks, filled_down
-from basketry.reading.sample import CODE, Profile, mostly
-from basketry.reading.values import as_labels, parse_numbers, without_missing
-from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_code, visit_rank
+from basketry.reading.layouts.candidates import FEW_ROWS, Candidate, ItemRank, KeyRank
+from basketry.reading.layouts.plan import Entries, Plan, ReadMore
+from basketry.reading.layouts.shortlists import (
+    Shortlist,
+    quantity_choices,
+    scope_columns,
+    shortlist,
+)
+from basketry.reading.sample import Sample
+from basketry.reading.sources.scan import Origin
 
-MOST_CHOICES = 8
-#: Pairs of columns are compared on about this many rows, taken from all over the input.
-_ROWS_COMPARED = 20_000
-#: A column that is named as the item needs only to vary within the baskets of the first rows.
-_FIRST_ROWS = 2_000
-_ROWS_SEARCHED = 900
-#: With fewer rows than this, a column cannot be faulted for failing to vary or to recur.
-_FEW_ROWS = 20
-_FEW_VALUES = 12
-_LARGEST_USUAL_BASKET = 40
-_MOST_LINE_NUMBERS = 2_000
-_FIRST_LINE = re.compile(r"0*(?:0|10{0,4})(?:\.0)?")
-
-
-class KeyRank(IntEnum):
-    """How strongly a column suggests that it names the basket."""
-
-    POSSIBLE = 0
-    #: It is an id that repeats, in no order.
-    ID = 1
-    CUSTOMER = 2
-    #: It is named as an order number, yet no value comes twice.
-    SINGLE_LINES = 3
-    #: Its codes come in short runs, as the lines of one order do.
-    RUNS = 4
-    LIKE_AN_ORDER = 5
-    NAMED = 6
-
-
-class ItemRank(IntEnum):
-    """How strongly a column suggests that it holds the items."""
-
-    #: It is mostly empty, or numbers the lines, or is the same throughout a basket.
-    FAULTY = 0
-    POSSIBLE = 1
-    #: It holds words or ids that seldom come twice in a basket.
-    VARIED = 2
-    NAMED = 3
-
-
-class Candidate:
-    """One column, as far as it has been read."""
-
-    def __init__(self, profile: Profile, column: Column) -> None:
-        self.name, self.profile, self._given = profile.name, profile, column
-        self.n_rows = len(column.codes)
-
-    @cached_property
-    def column(self) -> Column:
-        """The cells, with one code for each value."""
-        dtype = self._given.values.dtype
-        return as_labels(self._given) if dtype.is_float() or dtype.is_decimal() else self._given
-
-    @cached_property
-    def is_blank(self) -> Flags:
-        """Whether each of the column's values is null, or a common word for a missing one."""
-        codes, values = self.column
-        is_blank = values.is_null().to_numpy(writable=True)
-        if values.dtype == pl.String:
-            # A word that is in none of these rows is too rare to sway the choice.
-            common = np.unique(codes[:: 1 + len(codes) // _ROWS_SEARCHED])
-            is_blank[common] = without_missing(values.gather(common)).is_null().to_numpy()
-        return is_blank
-
-    @cached_property
-    def counts(self) -> Longs:
-        """The number of rows for each value that is not missing."""
-        return np.where(self.is_blank, 0, self.column.counts())
-
-    @cached_property
-    def n_filled(self) -> int:
-        """The number of rows that have a value."""
-        blanks = np.flatnonzero(self.is_blank)
-        if len(blanks) > _FEW_VALUES:
-            return int(self.counts.sum())
-        return self.n_rows - sum(
-            int(np.count_nonzero(self.column.codes == code)) for code in blanks.tolist()
-        )
-
-    @cached_property
-    def n_distinct(self) -> int:
-        """The number of different values."""
-        return int(np.count_nonzero(self.counts))
-
-    @cached_property
-    def is_code(self) -> bool:
-        """Whether it is named as a code, or holds codes, and not names for people to read."""
-        cells = self.profile.distinct
-        return names_a_code(self.name) or mostly((CODE.fullmatch(cell) for cell in cells), 0.8)
-
-    @cached_property
-    def as_key(self) -> "Candidate":
-        """The column with a value in every line, if only the first line of a basket has one."""
-        if self.n_filled == self.n_rows or self.profile.role == "customer":
-            return self
-        filled = filled_down(self.column.holding(without_missing(self.column.values)))
-        return self if filled is None else Candidate(self.profile, filled)
-
-    @cached_property
-    def key_rank(self) -> KeyRank | None:
-        """How well it would name the baskets, or None if it cannot."""
-        key, role = self.as_key, self.profile.role
-        if not key.n_filled:
-            return None
-        is_named, repeats = role == "basket" or hints_at_basket(self.name), key.repeats
-        if 2 * key.n_filled < key.n_rows and role != "customer":
-            return KeyRank.POSSIBLE
-        if is_named:
-            named = KeyRank.NAMED if role == "basket" else KeyRank.LIKE_AN_ORDER
-            return named if repeats else KeyRank.SINGLE_LINES
-        if visit_rank("customer", self.name) is not None or role == "customer":
-            return KeyRank.CUSTOMER if repeats else KeyRank.POSSIBLE
-        if role in (None, "id") and repeats and key._has_short_runs():
-            return KeyRank.RUNS
-        return KeyRank.ID if repeats and (role == "id" or key.is_id()) else KeyRank.POSSIBLE
-
-    @property
-    def has_gaps(self) -> bool:
-        """Whether more than a few stray rows have no value."""
-        return self.n_filled < 0.995 * self.n_rows
-
-    @property
-    def repeats(self) -> bool:
-        """Whether any value is in two rows."""
-        return self.n_filled > len(self.is_blank) or self.n_distinct < self.n_filled
-
-    @cached_property
-    def repeats_like_ids(self) -> bool:
-        """Whether there are many values, each in a few rows, that are no measures or dates."""
-        values, role = self._given.values, self.profile.role
-        is_measure = values.dtype.is_float() or values.dtype.is_decimal()
-        if (
-            len(values) <= _FEW_VALUES
-            or is_measure
-            or role not in (None, "id", "basket", "customer")
-        ):
-            return False
-        if not (is_id_name(self.name) or self.profile.is_codes) or self.n_distinct <= _FEW_VALUES:
-            return False
-        most = np.inf if role in ("basket", "customer") else 100
-        return (1 if role == "basket" else 1.5) < self.n_filled / self.n_distinct < most
-
-    def never_repeats(self, other: "Candidate") -> bool:
-        """Say whether rows with the same value here hardly ever share a word of `other`."""
-        if other is self or len(other.column.values) <= _FEW_VALUES or not other.profile.is_words:
-            return False
-        variety, n_compared = self.variety_of(other)
-        is_recurring = other.n_filled > 1.5 * other.n_distinct
-        return is_recurring and variety >= 0.98 and n_compared >= 2 * _FEW_ROWS
-
-    def is_id(self) -> bool:
-        """Say whether it repeats like ids, and is named or numbered as they are."""
-        if not self.repeats_like_ids or is_id_name(self.name):
-            return self.repeats_like_ids
-        # Orders are numbered nearly without a gap, and measures seldom are.
-        text = self._given.values.filter(self.counts > 0).cast(pl.String)
-        serials = text.str.extract("^[A-Za-z_#-]*([0-9]{1,18})$").cast(pl.Int64).unique().sort()
-        if serials.has_nulls():
-            return False
-        is_large = len(serials) > 1000 or serials[0] >= 10_000
-        return bool(is_large and serials[-1] - serials[0] < 1.2 * len(serials))
-
-    def item_rank(self, key: "Candidate") -> ItemRank:
-        """Say how well it would hold the items of the baskets that `key` names."""
-        profile = self.profile
-        is_named = profile.role in ("item", "list")
-        if 2 * self.n_filled < self.n_rows * (0.2 if is_named else 1) or self._numbers_lines(key):
-            return ItemRank.FAULTY
-        recurs = self.repeats or self.n_rows < _FEW_ROWS
-        if is_named and recurs and key.variety_of(self, slice(_FIRST_ROWS))[0] >= 0.1:
-            return ItemRank.NAMED
-        variety, n_compared = key.variety_of(self)
-        if variety < 0.1 and n_compared >= (_FEW_ROWS if is_named else 1):
-            return ItemRank.FAULTY
-        if is_named:
-            return ItemRank.NAMED if recurs or not self.is_code else ItemRank.VARIED
-        if not recurs:
-            return ItemRank.FAULTY
-        could_be = profile.role in (None, "id") and (profile.is_words or is_id_name(self.name))
-        return ItemRank.VARIED if could_be and variety >= 0.8 else ItemRank.POSSIBLE
-
-    def variety_of(self, other: "Candidate", rows: slice | None = None) -> tuple[float, int]:
-        """Measure how much `other` varies among rows that have the same value here.
-
-        It is 0 if each value here goes with one value there, and 1 if no pair of values comes
-        twice. Also return the number of rows that could show it.
-        """
-        compared = rows or self._compared
-        mine, theirs = self.column.codes[compared], other.column.codes[compared]
-        is_known = ~(self.is_blank[mine] | other.is_blank[theirs])
-        pairs = mine[is_known].astype(np.int64) << 32 | theirs[is_known]
-        distinct, counts = np.unique(pairs, return_counts=True)
-        firsts = np.flatnonzero(np.diff(distinct >> 32, prepend=-1))
-        if not (n_compared := len(pairs) - len(firsts)):
-            return 0, 0
-        return float(
-            len(pairs) - np.maximum.reduceat(counts, firsts).sum()
-        ) / n_compared, n_compared
-
-    def determines(self, other: "Candidate", tolerance: float = 0.1) -> bool:
-        """Say whether each value here goes with one value of `other`, but for a few slips."""
-        return self.variety_of(other)[0] <= tolerance
-
-    @cached_property
-    def _compared(self) -> Longs | slice:
-        """All the rows of some of the values, which are the same in any order of the rows."""
-        if self.n_rows <= _ROWS_COMPARED:
-            return slice(None)
-        step = min(self.n_rows // _ROWS_COMPARED, max(1, self.n_distinct // 200))
-        rows = np.flatnonzero(self.column.flags(self.column.values.hash() % step == 0))
-        return rows[:: 1 + len(rows) // (10 * _ROWS_COMPARED)]
-
-    def _has_short_runs(self) -> bool:
-        codes, profile = self.column.codes, self.profile
-        if not profile.is_codes:
-            return False
-        n_runs = 1 + np.count_nonzero(codes[1:] != codes[:-1])
-        is_short = self.n_distinct > 1 and self.n_filled <= _LARGEST_USUAL_BASKET * self.n_distinct
-        return bool(is_short and n_runs <= 1.05 * self.n_distinct + self.n_rows - self.n_filled)
-
-    def _numbers_lines(self, key: "Candidate") -> bool:
-        """Say whether the lines of nearly every basket count 1, 2, 3 or 10, 20, 30."""
-        if not any(_FIRST_LINE.fullmatch(cell) for cell in self.profile.distinct):
-            return False
-        if self.n_distinct > _MOST_LINE_NUMBERS or not key.repeats:
-            return False
-        numbers = parse_numbers(self.column.values).set(pl.Series(self.counts == 0), None)
-        least, most = basket_ranges(self.column, dense_ranks(numbers)[0], key.column)
-        fits = ((least == 0) & (most == key.counts - 1))[(key.counts > 1) & (least != NO_VALUE)]
-        return len(fits) > 1 and bool(fits.mean() >= 0.8)
+_MOST_CHOICES = 8
+_FEW_BASKETS = 5
 
 
 class Reading(NamedTuple):
@@ -306,7 +79,7 @@ def likeliest(readings: list[Reading]) -> list[Reading]:
         for each in readings
         if each.key_rank >= min(readings[0].key_rank, KeyRank.ID)
         and each.item_rank >= min(readings[0].item_rank, ItemRank.VARIED)
-    ][:MOST_CHOICES]
+    ][:_MOST_CHOICES]
 
 
 def _rank_key(key: Candidate, items: Sequence[Candidate]) -> KeyRank | None:
@@ -319,7 +92,7 @@ def _rank_key(key: Candidate, items: Sequence[Candidate]) -> KeyRank | None:
 def _distinct_keys(
     keys: Sequence[Candidate], items: Sequence[Candidate]
 ) -> list[tuple[Candidate, KeyRank]]:
-    """Rank the keys. Of those that form the same baskets, the fullest stands for all."""
+    """Rank the keys. Where several form the same baskets, keep the one with the fewest gaps."""
     ranked = [(key, rank) for key in keys if (rank := _rank_key(key, items)) is not None]
     kept: list[tuple[Candidate, KeyRank]] = []
     for key, rank in sorted(ranked, key=lambda each: -each[1]):
@@ -333,15 +106,16 @@ def _distinct_keys(
 
 
 def _with_days(key: Candidate, days: Candidate | None) -> list[tuple[str, ...]]:
+    """List the baskets that a key could form, alone or with the day, likeliest first."""
     if days is None or days.name == key.name:
         return [(key.name,)]
     text = without_clock(days.column.values.cast(pl.String))
     if key.determines(Candidate(days.profile, days.column.holding(text).ordered()), 0.02):
         return [(key.name,)]
-    # Ratings and clicks have a time each, which makes no baskets.
+    # Each rating or click has its own time, so the key alone is then the likelier basket.
     variety, n_compared = key.variety_of(days)
     baskets: list[tuple[str, ...]] = [(key.name, days.name), (key.name,)]
-    return baskets[::-1] if variety > 0.95 and n_compared >= _FEW_ROWS else baskets
+    return baskets[::-1] if variety > 0.95 and n_compared >= FEW_ROWS else baskets
 
 
 def _distinct_items(
@@ -376,3 +150,149 @@ def _distinct_items(
         fullest = max([item, *filter(None, [name])], key=lambda each: each.n_filled)
         found.append((fullest, name if fullest is item else None, rank))
     return found
+
+
+class ColumnChoice:
+    """The choice of columns for one input.
+
+    The columns that the header names are read first, and the others only if those have a fault.
+    """
+
+    def __init__(self, sample: Sample, options: ReadOptions, origin: Origin) -> None:
+        self.sample, self.options, self.origin = sample, options, origin
+        self.quantities = quantity_choices(sample, options)
+        self.listed = shortlist(sample, options, origin)
+        self.scopes: tuple[str, ...] = ()
+
+    def first_plan(self) -> Plan:
+        """Return the plan if the user has settled it, or else one that names the candidates."""
+        options = self.options
+        if options.basket and options.item and len(self.quantities) == 1:
+            if options.item in options.basket:
+                raise self._no_reading()
+            return self._plan(options.basket, options.item, None)
+        if not self.origin.can_reread:
+            self.listed = self._widened(self._rank(self.sample.columns(self.listed.names)))
+        if not options.basket:
+            self.scopes = scope_columns(self.sample, self.origin, self.listed.keys)
+        first = self._plan(options.basket, "", None)
+        return replace(
+            first, columns=tuple(self.listed.names), scopes=self.scopes, settle=self.settle
+        )
+
+    def settle(
+        self, columns: Mapping[str, Column], read_more: ReadMore | None, is_whole: bool
+    ) -> Plan:
+        """Return the one reading that the `columns` support, or list those that they leave open."""
+        readings = self._rank(columns)
+        if read_more and (wider := self._widened(readings)) != self.listed:
+            self.listed, unread = wider, [name for name in wider.names if name not in columns]
+            readings = self._rank({**columns, **(read_more(unread) if unread else {})})
+        if not readings:
+            raise self._no_reading()
+        best, key = readings[0], readings[0].key.as_key
+        is_single = not key.repeats and key.n_distinct > _FEW_BASKETS
+        if is_single and is_whole and not (self.options.layout or self.options.basket):
+            raise self._ask_about_single_lines(readings)
+        if len(self.quantities) > 1 or not self._is_clear(readings):
+            raise self._ask_about_columns(readings)
+        return self._plan(self.options.basket or best.basket, best.item.name, best.name)
+
+    def _widened(self, readings: list[Reading]) -> Shortlist:
+        """List more columns for each role in which the best reading has a fault."""
+        has_key = has_item = False
+        for best in readings[:1]:
+            has_key = best.key_rank >= KeyRank.LIKE_AN_ORDER and not best.key.has_gaps
+            lacks_codes = best.item.has_gaps and best.item.is_code
+            has_item = best.item_rank == ItemRank.NAMED and not lacks_codes
+        return shortlist(
+            self.sample, self.options, self.origin, all_keys=not has_key, all_items=not has_item
+        )
+
+    def _rank(self, columns: Mapping[str, Column]) -> list[Reading]:
+        """List the readings that the options allow, best first."""
+        options, listed = self.options, self.listed
+        known = {name: Candidate(self.sample[name], columns[name]) for name in listed.names}
+        keys, items = [known[name] for name in listed.keys], [known[name] for name in listed.items]
+        if options.basket:
+            keys[0].key_rank = KeyRank.NAMED
+        elif options.customer in listed.keys:
+            known[str(options.customer)].key_rank = KeyRank.CUSTOMER
+        readings = rank_readings(keys, items, known.get(listed.day or ""))
+        # A user who names the customer and the time has said what a visit is.
+        visit = (options.customer, options.time)
+        if any(r.basket == visit and r.key_rank == readings[0].key_rank for r in readings):
+            readings = [each for each in readings if each.basket == visit]
+        return [r._replace(item_rank=ItemRank.NAMED) if options.item else r for r in readings]
+
+    def _is_clear(self, readings: list[Reading]) -> bool:
+        """Say whether the first reading is ahead of the others, and good enough by itself."""
+        best, *others = readings
+        if any(each.key_rank == best.key_rank and each.basket != best.basket for each in others):
+            return False
+        rivals = [each.item_rank for each in others if each.basket == best.basket]
+        if rivals and max(*rivals, ItemRank.POSSIBLE) >= best.item_rank:
+            return False
+        if len(self.sample.names) == 2:
+            return True
+        is_told = best.item_rank == ItemRank.NAMED or self.options.layout is not None
+        if best.key_rank > KeyRank.CUSTOMER:
+            return is_told or bool(best.item_rank) or best.item.profile.role in ("item", "list")
+        return is_told and (best.key_rank > KeyRank.POSSIBLE or len(rivals) == len(others))
+
+    def _plan(self, basket: tuple[str, ...], item: str, name: str | None) -> Plan:
+        scopes = scope_columns(self.sample, self.origin, basket[:1]) if self.scopes else ()
+        return Plan(
+            entries=lambda scan: Entries(scan.columns[item]),
+            columns=(item,),
+            basket=basket,
+            scopes=tuple(each for each in scopes if each in self.scopes and each != item),
+            quantity=self.quantities[0],
+            name=name,
+            shown={"item": (item,)},
+        )
+
+    def _no_reading(self) -> BasketryError:
+        return BasketryError(
+            f"Order lines need a basket column and another for the item; {self.origin.name} has "
+            f"{', '.join(self.sample.names[:20])}.",
+            "Name them with ",
+            use(basket=COLUMN, item=COLUMN),
+            ".",
+        )
+
+    def _ask_about_single_lines(self, readings: list[Reading]) -> AmbiguousInputError:
+        """List how rows with an id each could still be baskets: by another key, or as lists."""
+        sample, best = self.sample, readings[0]
+        others = [each for each in readings if each.key_rank and each.basket != best.basket]
+        choices = [each.as_options() for each in likeliest(others)]
+        if any(re.search(r"[,;| ]", cell) for cell in best.item.profile.distinct):
+            choices.append({"layout": "lists", "item": best.item.name})
+        moment = [*sample.ranked_for("time")[:1], *sample.ranked_for("time", clocks=True)[:1]]
+        if moment and any(":" in cell for cell in sample[moment[-1]].filled[:1]):
+            basket = (*sample.ranked_for("store")[:1], *moment)
+            choices.append(best._replace(basket=basket).as_options())
+        return AmbiguousInputError(
+            f"Read as order lines, each basket of {self.origin.name} has one line only.",
+            [*choices, {"layout": "table"}, {"layout": "long"} | best.as_options()],
+        )
+
+    def _ask_about_columns(self, readings: list[Reading]) -> AmbiguousInputError:
+        options, asks_quantity = self.options, len(self.quantities) > 1
+        readings = readings[:1] if self._is_clear(readings) else likeliest(readings)
+        choices = [
+            each._replace(basket=options.basket or each.basket).as_options()
+            | ({"quantity": quantity} if asks_quantity else {})
+            for each in readings
+            for quantity in self.quantities
+        ][:_MOST_CHOICES]
+        roles = ("basket", "item", "quantity")
+        unsure = [role for role in roles if len({str(each.get(role)) for each in choices}) > 1]
+        could_be_table = readings[0].item_rank < ItemRank.NAMED or not unsure
+        if could_be_table and not (options.layout or options.item):
+            choices.append({"layout": "table"})
+        doubt = f"leaves open which column is the {' and the '.join(unsure)}"
+        doubt = doubt if unsure else "may be a table"
+        return AmbiguousInputError(
+            f"{self.origin.name} looks like order lines, but {doubt}.", choices
+        )

@@ -1,4 +1,4 @@
-"""A basket a line, ragged or padded."""
+"""A basket on each line, where the lines differ in length or are padded to the same length."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -40,7 +40,7 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
-    """Set aside the columns that hold no items."""
+    """Take every column as a place for items, apart from those such as an id or a date."""
     beside = (
         _beside_header(sample, options) if sample.has_header else _leading(sample, options, origin)
     )
@@ -124,6 +124,7 @@ def _padding(sample: Sample) -> set[str]:
 
 
 def _beside_header(sample: Sample, options: ReadOptions) -> dict[str, str]:
+    """Return the columns whose names show that they hold no items, each with the reason."""
     columns = [column for column in sample.profiles if column.name not in options.roles]
     run = set(numbered_run([c.name for c in columns if c.role != "id" or c is not columns[0]]))
     if run:

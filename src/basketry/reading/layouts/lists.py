@@ -24,12 +24,12 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
     is_alone = len(sample.names) == 1
     if not (is_alone or sample.has_columns) or not (found := _list_columns(sample, options)):
         return
-    column = sample[found[0]]
+    column, is_pair = sample[found[0]], len(sample.apart_from(options.roles)) <= 2
     # The same few lists over and over are more like tags or options than like baskets.
     are_tags = len(column.distinct) < 0.1 * len(column.cells)
     if is_alone or options.item or column.role in ("list", "item", "basket"):
         yield Offer("lists", Strength.CERTAIN)
-    elif len(sample.names) == 2 and (sample.has_header or sample.profiles[0].is_codes):
+    elif is_pair and (sample.has_header or sample.profiles[0].is_codes):
         yield Offer("lists", Strength.STRONG)
     elif options.item_separator or (sample.has_header and not are_tags):
         yield Offer("lists", Strength.SHOWN)

@@ -1,4 +1,4 @@
-"""What a layout asks of a source, and what it makes of the answer."""
+"""The plan for reading one input: which columns to scan, and how their cells become items."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

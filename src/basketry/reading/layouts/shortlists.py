@@ -1,4 +1,4 @@
-"""The columns of order lines that the header and the first rows leave open for each role."""
+"""The columns of order lines that could play each role, going by the header and first rows."""
 
 import re
 from typing import NamedTuple

@@ -72,7 +72,7 @@ def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
 def _find_frequencies(sample: Sample, options: ReadOptions) -> str | None:
     """Return the column of counts, in a table that has one row for each combination of values."""
     counts = [c for c in sample.with_role("count") if c.is_numbers and c.serial_prefix == ""]
-    if not counts or options.weight or options.derive or options.columns:
+    if not counts or options.weight or options.derive or options.columns or options.basket:
         return None
     others = [c.cells for c in sample.profiles if c is not counts[0] and c.role != "id"]
     is_few = all(len(set(cells)) <= FEW_VALUES for cells in others)

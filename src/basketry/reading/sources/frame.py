@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -77,9 +77,8 @@ class FrameSource:
             # The streaming engine codes text on all cores, and never holds a file's text whole.
             coded: dict[Any, Any] = {name: pl.Categorical(pl.Categories.random()) for name in texts}
             wanted = frame.lazy().select(pl.selectors.by_name(pooled.union(columns))).cast(coded)
-            collect = partial(wanted.collect, engine="streaming")
-            frame = job.run(blame(self.origin.name, OSError)(collect), _STAGE)
-        assert isinstance(frame, pl.DataFrame)
+            with blame(self.origin.name, OSError):
+                frame = job.run(lambda: wanted.collect(engine="streaming"), _STAGE)
         encoded = job.map(lambda name: self._encode(frame[name]), columns, _STAGE)
         scan = Scan(len(frame), dict(zip(columns, encoded, strict=True)))
         if self._cells is not None:
