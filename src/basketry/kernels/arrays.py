@@ -58,8 +58,8 @@ class Sets(NamedTuple):
 
     def take(self, rows: NDArray[np.integer]) -> "Sets":
         """Return the sets at `rows`, in that order."""
-        picks = rows.view(np.uint32) if rows.dtype == np.int32 else rows
-        picks = np.require(picks, np.uint32, ["C", "W"])
+        unsigned = rows.view(np.uint32) if rows.dtype == np.int32 else rows
+        picks: Ids = np.require(unsigned, np.uint32, ["C", "W"])
         sized = Sets(allocate(len(rows) + 1, np.int64), np.empty(0, np.uint32))
         taken = sized._replace(item_ids=with_slack(_take_sets(self, picks, sized), np.uint32))
         _take_sets(self, picks, taken)

@@ -230,7 +230,7 @@ def pick_cells(text: Bytes, lines: Lines, wanted: Flags, absent: int, out: Picke
             if is_choosy:
                 out.columns[n_picked], size = column, stop - start
                 is_absent = (size <= 7) & (short_key(text, start, size & 7) == np.uint64(absent))
-                is_picked &= wanted[min(column, beyond)] & ~is_absent
+                is_picked &= wanted[column if column < beyond else beyond] & ~is_absent
             n_picked += np.uint64(is_picked)
         out.sizes[line] = n_picked - before
     return signed(n_picked)

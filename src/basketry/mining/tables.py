@@ -13,7 +13,7 @@ from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Bytes, Floats, Ints, Longs, Sets, Words, offsets_of
 from basketry.kernels.ranking import pack_ranks, unpack_ranks
 from basketry.mining.guard import check_memory
-from basketry.model.labels import Labels
+from basketry.model.labels import Labels, take
 
 Row = TypeVar("Row", bound=np.integer)
 
@@ -21,6 +21,7 @@ STAGE = "Building the table"
 _RANKING = "Ranking"
 ROWS_PER_TASK = 1 << 16
 _ROWS_PER_PAIR = 1 << 19
+_NEAR = 4
 
 
 def best_first(scores: Floats, tiers: Bytes | None = None, job: Job | None = None) -> Longs:
@@ -106,6 +107,10 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
     n_singles = _count_singles(sets.offsets[: len(labels) + 2])
     counting = cache(lambda: np.arange(len(tasks[0]) + 1))
 
+    # Polars copies whole lists sooner than it labels their items, but only from nearby.
+    is_copied = len(columns[0]) > max(sets.n_sets, ROWS_PER_TASK) and _stay_near(columns[0])
+    labelled = job.run(lambda: labels.lists(sets), STAGE) if is_copied else None
+
     def write(picks: Ints) -> pl.Series:
         if len(picks) and picks[-1] <= n_singles and 0 < picks.min() <= picks.max() <= n_singles:
             item_ids = sets.item_ids.take(picks - 1, mode="wrap")
@@ -113,10 +118,20 @@ def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> lis
         if len(picks) and picks[-1] - picks[0] == len(picks) - 1 and (picks[1:] > picks[:-1]).all():
             offsets = sets.offsets[picks[0] : picks[-1] + 2]
             return labels.lists(Sets(offsets - offsets[0], sets.item_ids[offsets[0] : offsets[-1]]))
-        return labels.lists(sets.take(picks))
+        return (
+            labels.lists(sets.take(picks))
+            if labelled is None
+            else take(labelled, picks.view(np.uint32))
+        )
 
     parts = job.map(write, tasks, STAGE)
     return [pl.concat(parts[column]) for column in spans(len(parts), n_parts)]
+
+
+def _stay_near(picks: Ints) -> bool:
+    """Say whether most rows have a set close to one that a row just before them has."""
+    sample = np.sort(picks[len(picks) // 2 :][:1_000])
+    return bool(np.median(np.diff(sample)) <= _NEAR)
 
 
 def _count_singles(offsets: Longs) -> int:

@@ -26,6 +26,10 @@ class Labels:
     def __len__(self) -> int:
         return len(self.names)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # What has been worked out is left behind, as Polars cannot pickle all of it.
+        return Labels, (self.names, self.codes, self.ranks)
+
     @cached_property
     def index(self) -> ItemIndex:
         """Finds these items by the names that users give."""
@@ -80,7 +84,8 @@ class Labels:
             return self.names
         places = np.empty(len(self), np.uint32)
         places[self._alphabetical] = np.arange(len(self))
-        return pl.Series(self.names.name, places).cat.to(self._table_type)
+        frame = pl.Series(self.names.name, places).to_frame()
+        return frame.select_seq(pl.first().cat.to(self._table_type)).to_series()
 
     @cached_property
     def attributes(self) -> pl.Series:

@@ -120,10 +120,11 @@ class CountedRules:
     def funnel(self) -> Longs:
         """Return how many rules got each of the verdicts."""
         assert self.judgement is not None
-        codes = self.judgement.codes
-        parts = (codes[rows] for rows in spans(len(codes), 4 * ROWS_PER_TASK))
-        counts = [[np.count_nonzero(part == c) for c in range(len(VERDICTS))] for part in parts]
-        return np.array(counts, np.int64).reshape(-1, len(VERDICTS)).sum(axis=0)
+        funnel = np.zeros(len(VERDICTS), np.int64)
+        for rows in spans(len(self), 4 * ROWS_PER_TASK):
+            codes = self.judgement.codes[rows]
+            funnel += [np.count_nonzero(codes == code) for code in range(len(VERDICTS))]
+        return funnel
 
     def ranked(
         self, sort: str | None, top: int | None, job: Job, *, worst_first: bool = False

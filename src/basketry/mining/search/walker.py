@@ -98,8 +98,7 @@ def batch_roots(top: TopLevel, search: Search) -> list[range]:
     counts = top.table["count"]
     if not counts.size:
         return []
-    # The commonest items have the most rows, but only the few items before them to go with.
-    load = np.cumsum(counts.clip(max=counts[len(counts) // 8]))
+    load = np.cumsum(counts)
     n_batches = _BATCHES_PER_THREAD * search.job.threads
     if search.max_size <= 2:
         # A few rows can hold any number of itemsets, but only so many pairs.
