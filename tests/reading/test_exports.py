@@ -169,3 +169,13 @@ def test_a_column_that_fills_late_gives_no_items(read_text):
 def test_a_key_that_comes_late_in_json_lines_is_read(write):
     text = '{"order":1,"item":"fig"}\n' * 20_000 + '{"order":2,"item":"oat","qty":-1}\n'
     assert counts(bk.read(write(text, "data.jsonl"))) == {"fig": 1}
+
+
+def test_an_order_number_is_the_same_with_a_decimal_point(read_text):
+    baskets = read_text("order,item\n5,fig\n5.0,oat\n6.00,fig\n6,rye\n")
+    assert (baskets.ids.to_list(), sets(baskets)) == (["5", "6"], [{"fig", "oat"}, {"fig", "rye"}])
+
+
+@pytest.mark.parametrize("keys", [("1", "1.000"), ("5.1", "5.10"), ("aB3x", "Ab3x")])
+def test_order_numbers_that_only_look_alike_stay_apart(read_text, keys):
+    assert len(read_text("order,item\n{},fig\n{},oat\n".format(*keys), basket="order")) == 2

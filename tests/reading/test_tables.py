@@ -115,3 +115,17 @@ def test_rows_without_the_outcome_are_counted_and_can_be_left_out(read_text):
 
     (note,) = [note for note in mine().notes if "20 rows have no income" in note]
     assert mine(**note.remedies[0]).table["confidence"].to_list() == [1, 1]
+
+
+def test_a_few_customers_give_no_items_but_kinds_of_customer_do():
+    table = pl.DataFrame(
+        {
+            "customer_id": ["c1", "c2", "c3"] * 8,
+            "Billing Email": ["a@example.org", "b@example.org"] * 12,
+            "Email": ["yes", "no"] * 12,
+            "Customer": ["new", "new", "regular"] * 8,
+        }
+    )
+    expected = {"Email=yes": 12, "Email=no": 12, "Customer=new": 16, "Customer=regular": 8}
+    assert counts(bk.read(table)) == expected
+    assert len(bk.read(table, columns="customer_id").items) == 3

@@ -39,14 +39,16 @@ def without_words(names: pl.Series, words: Set[str]) -> pl.Series:
 
 
 def plain_ids(ids: pl.Series) -> pl.Series:
-    r"""Write ids in plain characters, as a Japanese or Chinese keyboard may type full-width ones.
+    r"""Spell ids in one way, where a program wrote 5 as 5.0 or a keyboard typed full-width digits.
 
-    >>> plain_ids(pl.Series(["A-12", "\uff21-\uff11\uff12"])).to_list()
-    ['A-12', 'A-12']
+    >>> plain_ids(pl.Series(["5.0", "5.10", "1.000", "\uff21-\uff11\uff12"])).to_list()
+    ['5', '5.10', '1.000', 'A-12']
     """
-    if ids.dtype != pl.String or ids.str.join("").item().isascii():
+    if ids.dtype != pl.String:
         return ids
-    return ids.str.normalize("NFKC")
+    text = ids.str.join("").item()
+    ids = ids if text.isascii() else ids.str.normalize("NFKC")
+    return ids.str.replace(r"^([0-9]+)\.00?$", "$1") if "." in text else ids
 
 
 def fold_names(names: pl.Series, counts: ArrayLike) -> pl.Series:

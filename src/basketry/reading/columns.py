@@ -16,6 +16,8 @@ from basketry.model.labels import take
 
 Values = TypeVar("Values", pl.Series, Ids)
 
+_THREAD_TEXTS = 2**17
+
 
 class Column(NamedTuple):
     """Cell `i` holds `values[codes[i]]`. A value may be null, repeated or in no cell."""
@@ -112,7 +114,7 @@ def encode(cells: pl.Series) -> Column:
     ['tea', None, 'tea']
     """
     if cells.dtype == pl.String:
-        cells = cells.cast(pl.Categorical(pl.Categories.random()))
+        cells = _categorical(cells)
     dtype, codes = cells.dtype, cells.to_physical()
     if isinstance(dtype, pl.Enum):
         values = dtype.categories
@@ -126,6 +128,14 @@ def encode(cells: pl.Series) -> Column:
     codes = codes.cast(pl.UInt32).fill_null(len(values))
     values = values.extend_constant(None, 1).rename(cells.name)
     return Column(codes.to_numpy(writable=True), values)
+
+
+def _categorical(texts: pl.Series) -> pl.Series:
+    dtype = pl.Categorical(pl.Categories.random())
+    if len(texts) < _THREAD_TEXTS:
+        return texts.cast(dtype)
+    # A plain cast uses one core, and the streaming engine uses them all.
+    return texts.to_frame().lazy().cast(dtype).collect(engine="streaming").to_series()
 
 
 def _encode_integers(cells: pl.Series) -> tuple[pl.Series, pl.Series]:

@@ -144,10 +144,8 @@ def customer_labels(column: Column) -> Column:
     """Spell each customer's id in one way, whichever program wrote it."""
     column = as_labels(column)
     ids = without_missing(plain_ids(column.values))
-    if ids.dtype == pl.String:
-        ids = ids.str.strip_suffix(".0")
-        if (is_address := ids.str.contains("@", literal=True)).any():
-            ids = ids.str.to_lowercase().zip_with(is_address.fill_null(False), ids)
+    if ids.dtype == pl.String and (is_address := ids.str.contains("@", literal=True)).any():
+        ids = ids.str.to_lowercase().zip_with(is_address.fill_null(False), ids)
     return column.holding(as_integers(ids))
 
 

@@ -121,6 +121,11 @@ def is_id_name(name: str) -> bool:
     return role_of(name) in ("id", "basket", "customer") or bool(_ID_SUFFIX.search(name))
 
 
+def identifies_customers(name: str) -> bool:
+    """Say whether a column holds customers' ids, addresses or names. "Customer" may hold kinds."""
+    return visit_rank("customer", name) is not None and not _fits(_CUSTOMER, name)
+
+
 def names_a_code(name: str) -> bool:
     """Say whether a column of this name holds codes, as "StockCode" and "SKU" do."""
     return _fits(

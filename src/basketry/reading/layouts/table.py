@@ -21,10 +21,10 @@ from basketry.reading.layouts.long import ask_if_order_lines
 from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan
 from basketry.reading.naming import clean_names
-from basketry.reading.sample import Sample, columns_differ
+from basketry.reading.sample import Sample, columns_differ, is_flag
 from basketry.reading.sources.scan import Origin, Scan
 from basketry.reading.values import parse_numbers, without_missing
-from basketry.reading.vocabulary import is_id_name, role_of
+from basketry.reading.vocabulary import identifies_customers, is_id_name, role_of
 
 FEW_VALUES = 12
 _FEW_ROWS = 8
@@ -230,6 +230,9 @@ class Attribute:
         if not self._n_filled:
             return "it is empty"
         is_many = self._n_distinct > FEW_VALUES
+        # A column called "Email" may only say whether there is one.
+        if identifies_customers(self.name) and (is_many or not all(map(is_flag, self._texts))):
+            return "it identifies customers"
         if is_id_name(self.name) and (self._is_unique or is_many):
             return "it is an id"
         if is_many and role_of(self.name) == "date" and self._is_unique:
@@ -239,14 +242,19 @@ class Attribute:
             counts_rows = (low, high) in ((0, self._n_filled - 1), (1, self._n_filled))
             is_index = is_many and self._is_unique and counts_rows
             return "it numbers the rows" if is_index else None
-        text = self._filled.cast(pl.String)
         if is_many and holds_dates(self._filled):
             return "it holds dates"
         if self._is_unique and self._n_filled >= _FEW_ROWS:
             return "it is an id or free text"
-        most = 0.1 if is_many and text.str.len_chars().to_numpy().mean() > _LONG_TEXT else 0.5
+        most = (
+            0.1 if is_many and self._texts.str.len_chars().to_numpy().mean() > _LONG_TEXT else 0.5
+        )
         is_varied = is_many and self._n_distinct > most * self._n_filled
         return "it is an id or free text" if is_varied else None
+
+    @cached_property
+    def _texts(self) -> pl.Series:
+        return self._filled.cast(pl.String)
 
     @cached_property
     def _n_distinct(self) -> int:

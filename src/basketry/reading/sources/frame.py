@@ -24,7 +24,6 @@ from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 
 _STAGE = "Reading"
 _SMALL_ENTRIES = 2**17
-_ROWS_FOR_THREADS = 2**17
 _ROWS_PER_SPLIT = 2**14
 
 
@@ -71,14 +70,16 @@ class FrameSource:
     def scan(self, columns: list[str], pool: Pool | None, job: Job) -> Scan:
         """Read `columns` and `pool` for every row."""
         frame = self._frame
-        pooled = set(pool.columns if pool else ())
-        texts = [name for name in columns if self._schema[name] == pl.String and name not in pooled]
-        if isinstance(frame, pl.LazyFrame) or (texts and frame.height >= _ROWS_FOR_THREADS):
-            # The streaming engine codes text on all cores, and never holds a file's text whole.
-            coded: dict[Any, Any] = {name: pl.Categorical(pl.Categories.random()) for name in texts}
-            wanted = frame.lazy().select(pl.selectors.by_name(pooled.union(columns))).cast(coded)
-            with blame(self.origin.name, OSError):
-                frame = job.run(lambda: wanted.collect(engine="streaming"), _STAGE)
+        if isinstance(frame, pl.LazyFrame):
+            pooled = set(pool.columns if pool else ())
+            # Text is coded as it streams in, so that it is never in memory as a whole.
+            coded: dict[Any, Any] = {
+                name: pl.Categorical(pl.Categories.random())
+                for name in columns
+                if self._schema[name] == pl.String and name not in pooled
+            }
+            wanted = frame.select(pl.selectors.by_name(pooled.union(columns))).cast(coded)
+            frame = job.run(blame(self.origin.name, OSError)(wanted.collect), _STAGE)
         encoded = job.map(lambda name: self._encode(frame[name]), columns, _STAGE)
         scan = Scan(len(frame), dict(zip(columns, encoded, strict=True)))
         if self._cells is not None:

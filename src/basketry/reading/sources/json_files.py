@@ -10,7 +10,7 @@ import polars as pl
 
 from basketry.errors import BasketryError
 from basketry.options.reading import ReadOptions
-from basketry.reading.sources.frame import FrameSource, concat_frames
+from basketry.reading.sources.frame import FrameSource, blame, concat_frames
 from basketry.reading.sources.head import decode
 from basketry.reading.sources.objects import open_object, wrapped_records
 from basketry.reading.sources.scan import Origin, TableSource, empty_input
@@ -64,8 +64,9 @@ def _read_objects(text: bytes) -> pl.DataFrame:
 
 
 def _read(part: Part) -> bytes:
-    text = part.read().removeprefix(codecs.BOM_UTF8).strip()
-    if not text:
+    with blame(part.name, OSError):
+        content = part.path.read_bytes() if part.path else part.read()
+    if not (text := content.removeprefix(codecs.BOM_UTF8).strip()):
         raise empty_input(part.name)
     return text
 
