@@ -179,3 +179,8 @@ def test_an_order_number_is_the_same_with_a_decimal_point(read_text):
 @pytest.mark.parametrize("keys", [("1", "1.000"), ("5.1", "5.10"), ("aB3x", "Ab3x")])
 def test_order_numbers_that_only_look_alike_stay_apart(read_text, keys):
     assert len(read_text("order,item\n{},fig\n{},oat\n".format(*keys), basket="order")) == 2
+
+
+def test_items_that_come_late_in_json_lines_are_read(write):
+    text = '{"items":[]}\n' * 20_000 + '{"items":["fig","oat"]}\n'
+    assert counts(bk.read(write(text, "data.jsonl"))) == {"fig": 1, "oat": 1}

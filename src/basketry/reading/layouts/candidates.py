@@ -16,7 +16,7 @@ from basketry.kernels.order_lines import NO_VALUE
 from basketry.reading.columns import Column
 from basketry.reading.grouping import basket_ranges, dense_ranks, filled_down
 from basketry.reading.sample import CODE, Profile, mostly
-from basketry.reading.values import as_labels, parse_numbers, without_missing
+from basketry.reading.values import MISSING, as_labels, parse_numbers, without_missing
 from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_code, visit_rank
 
 #: Pairs of columns are compared on about this many rows, taken from all over the input.
@@ -79,7 +79,8 @@ class Candidate:
         if values.dtype == pl.String:
             # A word that is in none of these rows is too rare to sway the choice.
             common = np.unique(codes[:: 1 + len(codes) // _ROWS_SEARCHED])
-            is_blank[common] = without_missing(values.gather(common)).is_null().to_numpy()
+            words = values[pl.Series(common)].to_list()
+            is_blank[common] = [not word or word in MISSING for word in words]
         return is_blank
 
     @cached_property

@@ -265,4 +265,5 @@ class Attribute:
         return self._n_distinct == self._n_filled > 1
 
     def _n_rows_with(self, flags: pl.Series) -> int:
-        return int(self.rows[flags.fill_null(False).to_numpy()].sum())
+        known = flags.fill_null(False) if flags.has_nulls() else flags
+        return int(self.rows[known.to_numpy()].sum())

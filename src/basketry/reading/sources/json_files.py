@@ -18,7 +18,7 @@ from basketry.reading.sources.streams import Part, part_of_bytes
 from basketry.reading.sources.text import TextSource
 
 _FLAT_ARRAY_LINE = re.compile(rb"\[(?!\s*[\[{])[^\r\n]*\][ \t]*(?:[\r\n]|\Z)")
-_ROWS_FOR_TYPES = 10_000
+_ROWS_FOR_TYPES = 1_000
 _OBJECT_LINES = re.compile(rb"\{[^\r\n]*\}\s*[\r\n]\s*\{")
 
 
@@ -57,10 +57,14 @@ def _records_in(document: Any) -> list[Any]:
 
 def _read_objects(text: bytes) -> pl.DataFrame:
     """Read an object from each line, taking the columns from all lines only if some may be new."""
-    frame = pl.read_ndjson(text, infer_schema_length=_ROWS_FOR_TYPES)
-    # Polars drops a key that the first lines lack, and looking at them all takes thrice as long.
-    has_every_key = sum(frame.count().row(0)) == text.count(b'":')
-    return frame if has_every_key else pl.read_ndjson(text, infer_schema_length=None)
+    # Looking at all the lines takes thrice as long. With fewer, Polars refuses a later value of
+    # another type, and silently drops a new key, or the items of lists that were empty so far.
+    with suppress(pl.exceptions.ComputeError):
+        frame = pl.read_ndjson(text, infer_schema_length=_ROWS_FOR_TYPES)
+        has_every_key = sum(frame.count().row(0)) == text.count(b'":')
+        if has_every_key and pl.List(pl.Null) not in frame.dtypes:
+            return frame
+    return pl.read_ndjson(text, infer_schema_length=None)
 
 
 def _read(part: Part) -> bytes:
