@@ -203,3 +203,13 @@ def test_a_result_of_many_batches_reads_as_its_frame_does(columns):
         ours, theirs = bk.read(connection, query=query), bk.read(connection.sql(query).pl())
     assert (ours.items, ours.audit.rows) == (theirs.items, theirs.audit.rows)
     assert all((a == b).all() for a, b in zip(ours.rows, theirs.rows, strict=True))
+
+
+def test_a_column_of_sqlite_may_change_its_type_far_down():
+    rows = [(n, 7, None) for n in range(10_000)] + [(0, "fig", 0.5), (0, "oat", -1)]
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("create table sales (order_id, item, qty)")
+        connection.executemany("insert into sales values (?, ?, ?)", rows)
+        assert sets(bk.read(connection, layout="long"))[:2] == [{"7", "fig"}, {"7"}]
+        with pytest.raises(bk.BasketryError, match="no rows"):
+            bk.read(connection, query="select * from sales where 0")

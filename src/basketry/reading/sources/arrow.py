@@ -57,5 +57,7 @@ def _encode_text(name: str, chunks: list[Any], job: Job) -> Column:
     rows = offsets_of(np.array([len(part) for part in parts]))
     firsts = offsets_of(np.array([len(part.dictionary) for part in parts]))
     for part, row, first in zip(parts, rows, firsts, strict=False):
-        translate(part.indices.to_numpy().astype(np.uint32), whole.codes[first:], codes[row:])
+        # PyArrow's own `to_numpy` would import pandas, which takes longer than the whole read.
+        own = np.from_dlpack(part.indices).astype(np.uint32)
+        translate(own, whole.codes[first:], codes[row:])
     return Column(codes, whole.values)

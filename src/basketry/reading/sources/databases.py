@@ -17,6 +17,7 @@ from basketry.options.urls import scrub_passwords, without_password
 from basketry.reading.sources.arrow import open_arrow
 from basketry.reading.sources.frame import FrameSource
 from basketry.reading.sources.scan import Origin, TableSource
+from basketry.reading.verification import no_rows
 from basketry.wording.text import in_quotes
 
 _IN_SCHEMA = (
@@ -32,6 +33,7 @@ _LIST_TABLES = {
     "postgresql": f"{_IN_SCHEMA} order by 1, 2",
 }
 _MOST_CHOICES = 12
+_BATCH_ROWS = 4_096
 
 
 def open_connection(connection: Any, query: str | None) -> TableSource:
@@ -107,15 +109,24 @@ def _connect(
         return _read(origin, connection, kind, query)
 
 
+def _fetch(connection: Any, kind: str, sql: str) -> Any:
+    """Return a Polars frame or, from DuckDB, an Arrow table, whose text is quicker to code."""
+    if kind == "duckdb":
+        relation = connection.sql(sql)
+        return pl.DataFrame() if relation is None else relation.to_arrow_table()
+    # A column of SQLite may change its type in any row, so no row is left out of finding it.
+    read = partial(pl.read_database, sql, connection, infer_schema_length=None)
+    if kind != "sqlite":
+        return read()
+    # In batches, only a few rows are Python objects at any time.
+    batches = list(read(iter_batches=True, batch_size=_BATCH_ROWS))
+    return pl.concat(batches, how="vertical_relaxed") if batches else pl.DataFrame()
+
+
 def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> TableSource:
     def run(sql: str) -> Any:
-        """Return a Polars frame or, from DuckDB, an Arrow table, which is quicker to code."""
         try:
-            if kind == "duckdb":
-                relation = connection.sql(sql)
-                return pl.DataFrame() if relation is None else relation.to_arrow_table()
-            # A column of SQLite may change its type in any row.
-            return pl.read_database(sql, connection, infer_schema_length=None)
+            return _fetch(connection, kind, sql)
         except Exception as error:
             raise BasketryError(f"The query on {origin.name} failed: {cause_of(error)}.") from None
 
@@ -130,5 +141,6 @@ def _read(origin: Origin, connection: Any, kind: str, query: str | None) -> Tabl
                 [{"query": each} for each in queries[:_MOST_CHOICES]],
             )
         query = queries[0]
-    rows = run(query.strip().rstrip(";"))
+    if not len(rows := run(query.strip().rstrip(";"))):
+        raise no_rows(origin.name)
     return FrameSource(origin, rows) if isinstance(rows, pl.DataFrame) else open_arrow(origin, rows)
