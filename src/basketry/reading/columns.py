@@ -123,8 +123,10 @@ def encode(cells: pl.Series) -> Column:
     elif not codes.dtype.is_integer() or dtype.is_decimal() or codes.null_count() == len(codes):
         return Column(np.arange(len(cells), dtype=np.uint32), cells)
     else:
-        distinct, codes = _encode_integers(codes)
-        values = distinct.cast(dtype)
+        numbers = _encode_integers(codes)
+        return numbers.holding(
+            numbers.values.cast(dtype).extend_constant(None, 1).rename(cells.name)
+        )
     codes = codes.cast(pl.UInt32).fill_null(len(values))
     values = values.extend_constant(None, 1).rename(cells.name)
     return Column(codes.to_numpy(writable=True), values)
@@ -138,13 +140,19 @@ def _categorical(texts: pl.Series) -> pl.Series:
     return texts.to_frame().lazy().cast(dtype).collect(engine="streaming").to_series()
 
 
-def _encode_integers(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Return values and codes. Numbers that lie close together are nearly their own codes."""
-    low, high = cells.to_frame().select(low=pl.first().min(), high=pl.first().max()).row(0)
-    if 0 <= low <= high < min(low + len(cells), 2**63 - 1):
-        return pl.int_range(low, high + 1, eager=True).cast(cells.dtype), cells - pl.Series(
-            [low], dtype=cells.dtype
+def _encode_integers(cells: pl.Series) -> Column:
+    """Code integers, and null after them all. Those that lie close are nearly their own codes."""
+    low, high = cast(int, cells.min()), cast(int, cells.max())
+    if not 0 <= low <= high < min(low + len(cells), 2**63 - 1):
+        distinct = cells.drop_nulls().unique()
+        places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
+        coded = cells.replace_strict(
+            distinct, places, default=len(distinct), return_dtype=pl.UInt32
         )
-    distinct = cells.drop_nulls().unique()
-    places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
-    return distinct, cells.replace_strict(distinct, places, default=None)
+        return Column(coded.to_numpy(writable=True), distinct)
+    codes, row = allocate(len(cells), np.uint32), 0
+    for chunk in cells.cast(pl.Int64).get_chunks():
+        numbers = (chunk.fill_null(high + 1) if chunk.has_nulls() else chunk).to_numpy()
+        np.subtract(numbers, low, out=codes[row : row + len(chunk)], casting="unsafe")
+        row += len(chunk)
+    return Column(codes, pl.int_range(low, high + 1, eager=True).cast(cells.dtype))

@@ -43,7 +43,7 @@ class _ArrowSource:
         others = [name for name in columns if name not in texts]
         wanted = list(dict.fromkeys([*others, *(pool.columns if pool else ())]))
         with blame(self.origin.name):
-            frame = pl.DataFrame([pl.Series(name, table[name]) for name in wanted])
+            frame = pl.DataFrame(pl.from_arrow(table.select(wanted), rechunk=False))
         scan = FrameSource(self.origin, frame).scan(others, pool, job)
         found = scan.columns | {name: _encode_text(name, table[name].chunks, job) for name in texts}
         return replace(scan, n_rows=table.num_rows, columns={name: found[name] for name in columns})
