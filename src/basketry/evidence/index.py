@@ -21,7 +21,7 @@ from basketry.kernels.customers import (
     sum_rules,
 )
 from basketry.kernels.linked_pairs import Pairs, Sieve, sift_pairs
-from basketry.kernels.postings import Postings, fill_bitsets, post_rows
+from basketry.kernels.postings import Postings, fill_bitsets, in_order, post_rows
 from basketry.model.baskets import UNKNOWN
 
 _TASKS_PER_THREAD = 8
@@ -61,12 +61,10 @@ class BasketIndex:
         spares = starts[-1] + _CACHE_LINE_CELLS * np.arange(1, len(parts) + 1)
         places = Sets(starts[:: len(parts)].copy(), np.empty(spares[-1] + 1, np.uint32))
         weights = NO_WEIGHTS if weights is None else weights[self.row_at]
-        offsets = rows.offsets.astype(np.uint32)
-        bounds = offsets.take(self.row_at), offsets[1:].take(self.row_at)
         # A bitset takes no more room than the list of an item that is in one row of 32.
         is_common = places.sizes * 32 >= max(1, rows.n_sets)
-        shape = np.logical_and.accumulate(is_common).sum(), rows.n_sets // 64 + 1
-        postings = Postings(rows, *bounds, places, weights, np.zeros(shape, np.uint64))
+        n_bitsets = int(np.logical_and.accumulate(is_common).sum())
+        postings = in_order(rows, self.row_at, places, weights, n_bitsets)
 
         def post(number: int) -> None:
             cursors = np.where(steps, starts[number : -1 : len(parts)], spares[number])

@@ -17,7 +17,7 @@ STAGE = "Allowing for basket size"
 
 # A shorter rule that sizes rule out has an infinite adjusted lift.
 _LARGEST_BOOST = 1e12
-_CHUNK = 1 << 15
+_CHUNK = 1 << 14
 
 
 class SizedRules(NamedTuple):
@@ -56,10 +56,20 @@ class Shorter(NamedTuple):
 
 
 def log_binomial(
-    trials: Ints | Longs, means: Floats, counts: Ints | Longs, job: Job | None = None
+    trials: Ints | Longs,
+    means: Floats,
+    counts: Ints | Longs,
+    job: Job | None = None,
+    log_sure: Floats | float = -np.inf,
 ) -> Floats:
-    """Return log P[count or more] for each binomial, or 0 where the count is not above the mean."""
-    logs, columns = np.empty(len(means)), (trials.astype(np.int64), means, counts.astype(np.int64))
+    """Return log P[count or more] for each binomial, or 0 where the count is not above the mean.
+
+    A log p within `log_sure` is given as any such, which is quicker to find.
+    """
+    logs, columns = (
+        np.full(len(means), log_sure),
+        (trials.astype(np.int64), means, counts.astype(np.int64)),
+    )
 
     def sum_tails(some: slice) -> None:
         log_binomial_tails(columns[0][some], columns[1][some], columns[2][some], logs[some])
@@ -71,20 +81,28 @@ def log_binomial(
     return logs
 
 
-def size_log_p(rules: SizedRules, shorter: Shorter | None, job: Job | None = None) -> Floats:
-    """Return log p of the size test.
+def size_log_p(
+    rules: SizedRules,
+    shorter: Shorter | None,
+    job: Job | None = None,
+    log_sure: Floats | None = None,
+) -> Floats:
+    """Return log p of the size test, which need not be exact within each rule's `log_sure`.
 
     A long rule must beat its expectation among all baskets with y, and among those with y and each
     shorter antecedent. That way it gets no credit for the excess of a shorter rule.
     """
-    overall = log_binomial(rules.trials, rules.means, rules.counts, job)
+    log_sure = np.full(len(rules.counts), -np.inf) if log_sure is None else log_sure
+    overall = log_binomial(rules.trials, rules.means, rules.counts, job, log_sure)
     if shorter is None:
         return overall
     rows, sizes = shorter.rows.item_ids, shorter.rows.sizes
     trials = shorter.rules.counts[rows]
     with np.errstate(divide="ignore", invalid="ignore"):
         shares: Floats = np.fmin(1, np.repeat(rules.means, sizes) / shorter.rules.means[rows])
-    within = log_binomial(trials, shares * trials, np.repeat(rules.counts, sizes), job)
+    within = log_binomial(
+        trials, shares * trials, np.repeat(rules.counts, sizes), job, np.repeat(log_sure, sizes)
+    )
     return np.maximum(overall, np.maximum.reduceat(within, shorter.rows.offsets[:-1]))
 
 
@@ -96,7 +114,10 @@ def size_long_rules(
     def list_shorter() -> tuple[RuleNodes, Sets]:
         shorter, offsets = shorter_rules(lattice, rules)
         keys = shorter.whole.astype(np.int64) << 32 | shorter.consequent
-        _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
+        distinct, rows = np.unique(keys, return_inverse=True)
+        # Asking `unique` for these would take a stable sort, which is three times as slow.
+        firsts = np.empty(len(distinct), np.int64)
+        firsts[rows] = np.arange(len(rows))
         both = (np.append(long, short[firsts]) for long, short in zip(rules, shorter, strict=True))
         return RuleNodes(*both), Sets(offsets, rows.astype(np.uint32))
 

@@ -1,7 +1,7 @@
 """The verdict on each rule."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ NOT_COUNTED = -1
 _CHUNK = 1 << 16
 # Each batch of long rules costs one pass over the baskets, and memory for its counts by band.
 _BATCH = 1 << 18
-_TABLED_FACTORIALS = 1 << 17
+_TABLED_BITS = 17
 
 
 class Judgement(NamedTuple):
@@ -101,12 +101,6 @@ class Judge:
         """The tests of rules with one item a side."""
         return PairTests(self.chance, self.confounders, self.alpha)
 
-    @cached_property
-    def _factorials(self) -> Floats:
-        table = np.empty(1 + min(self.census.n_baskets, _TABLED_FACTORIALS))
-        log_factorials(table)
-        return table
-
     def levels(self, longest: int) -> Levels:
         """Return the levels for rules with up to `longest` items a side."""
         return layered_levels(len(self.census.item_counts), self.alpha, longest)
@@ -129,7 +123,8 @@ class Judge:
             return judgement
         codes, offsets = judgement.codes, lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
         levels = self.levels(int(np.diff(offsets).max()))
-        factorials = job.run(lambda: self._factorials, STAGE)
+        n_bits = min(self.census.n_baskets.bit_length(), _TABLED_BITS)
+        factorials = job.run(lambda: _factorials(1 << n_bits), STAGE)
 
         def screen_some(rows: slice) -> tuple[Longs, Bytes]:
             _clear(judgement, rows)
@@ -203,7 +198,7 @@ class Judge:
         log_p = np.full(len(log_levels), -np.inf)
         if self.chance.is_sized:
             judgement.size_expected[:] = sized.means
-            log_p = size_log_p(sized, shorter, job)
+            log_p = size_log_p(sized, shorter, job, log_levels)
         expected = lattice.counts[rules.antecedent] * sized.trials / self.census.n_baskets
         is_size = (log_p > log_levels) & _sizes_account(sized.counts, expected, sized.means)
         judgement.codes[is_size] = BASKET_SIZE
@@ -223,6 +218,13 @@ class Judge:
         # The false discovery rate is controlled only among pairs.
         codes[codes == LIKELY] = UNPROVEN
         return np.maximum.reduceat(codes, offsets[:-1])
+
+
+@cache
+def _factorials(length: int) -> Floats:
+    table = np.empty(length)
+    log_factorials(table)
+    return table
 
 
 def _clear(judgement: Judgement, rows: slice, code: int = UNPROVEN) -> None:

@@ -2,14 +2,16 @@
 
 import math
 import os
+import time
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import psutil
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
+_FRESH_SECONDS = 0.02
 _NO_LIMIT = 2**60
 
 
@@ -22,12 +24,18 @@ def count_cores() -> int:
 
 def free_memory() -> int:
     """Return the bytes that this process could still use."""
-    rooms = [psutil.virtual_memory().available]
+    rooms = [_available_memory(time.monotonic() // _FRESH_SECONDS)]
     for limit, stat_file, used_key in _memory_limits(_CGROUPS, _OWN_CGROUPS):
         # Only the memory of processes counts as used, since cached files give way.
         used = dict(row.split() for row in _read(stat_file).splitlines())
         rooms.append(limit - int(used.get(used_key, 0)))
     return max(0, min(rooms))
+
+
+@lru_cache(maxsize=1)
+def _available_memory(_moment: float) -> int:
+    """Ask the system once for each moment, since a short job asks several times."""
+    return int(psutil.virtual_memory().available)
 
 
 @cache

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, Words
-from basketry.kernels.bitsets import clear, intersect, set_bit
+from basketry.kernels.arrays import SLACK, Ids, Ints, Longs, Words
+from basketry.kernels.bitsets import clear, set_bit
 from basketry.kernels.jit import kernel, step
-from basketry.kernels.machine import poll, popcount, prefetch
+from basketry.kernels.machine import intersect_words, poll, popcount, prefetch
+from basketry.kernels.postings import LOOKAHEAD, Postings, prefetch_row, set_at
 from basketry.kernels.projected_rows import at
 from basketry.kernels.tree import ITEM, N_CHILDREN, TO_CHILDREN
 
@@ -22,11 +23,10 @@ N_SHIFTS = 32
 class Visits(NamedTuple):
     """The rows in the order of their segments, and for each item the visits that meet it."""
 
-    rows: Sets
-    row: Ids
+    #: Each visit is a place.
+    postings: Postings
     #: `group * N_SHIFTS + shift`, rising.
     segment: Ids
-    by_item: Sets
 
 
 class Scratch(NamedTuple):
@@ -44,18 +44,6 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def list_visits(visits: Visits, wanted: Flags, ends: Longs) -> None:
-    """Fill `by_item` for the wanted items. `ends` comes in as its offsets."""
-    offsets, listed = visits.rows.offsets, visits.by_item.item_ids
-    for visit in range(visits.row.size):
-        row = visits.row[visit]
-        for item_id in visits.rows.item_ids[offsets[row] : offsets[row + 1]]:
-            if wanted[item_id]:
-                listed[np.uint64(ends[item_id])] = visit
-                ends[item_id] += 1
-
-
-@kernel
 def count_branches(
     visits: Visits, nodes: Ints, roots: Longs, slots: Ints, scratch: Scratch, out: Longs
 ) -> int:
@@ -67,11 +55,11 @@ def count_branches(
         for root in roots:
             if poll(scratch.stop, 0):
                 return 0
-            item_id, offsets = nodes[root, ITEM], visits.by_item.offsets
-            met = visits.by_item.item_ids[offsets[item_id] : offsets[item_id + 1]]
+            item_id = nodes[root, ITEM]
+            met = set_at(visits.postings.places, item_id)
             n_items, depth = _number_items(nodes, root, slots, scratch)
             n_words = met.size // 64 + min(met.size, len(scratch.segments))
-            n_needed = (n_items + depth + 2) * n_words
+            n_needed = (n_items + depth + 2) * n_words + SLACK
             if is_counting and met.size:
                 n_segments = _fill_bitsets(visits, met, item_id, n_items, n_words, scratch)
                 _count_branch(nodes, root, slots, (n_items, n_words, n_segments), scratch, out)
@@ -123,18 +111,19 @@ def _fill_bitsets(
     visits: Visits, met: Ids, root_item: int, n_items: int, n_words: int, scratch: Scratch
 ) -> int:
     """Give each visit in `met` a bit, starting a word with each segment; return the segments."""
-    offsets, item_ids = visits.rows
+    starts, item_ids = visits.postings.starts, visits.postings.rows.item_ids
     clear(scratch.words[: (n_items + 1) * n_words])
     n_segments = bit = 0
     for i in range(met.size):
-        prefetch(offsets, visits.row[met[min(i + 16, met.size - 1)]])
-        prefetch(item_ids, offsets[visits.row[met[min(i + 8, met.size - 1)]]])
+        if i + 2 * LOOKAHEAD < met.size:
+            prefetch(starts, met[i + 2 * LOOKAHEAD])
+            prefetch_row(visits.postings, met[i + LOOKAHEAD])
         segment = visits.segment[met[i]]
         if i == 0 or segment != scratch.segments[n_segments - 1, 1]:
             bit = (bit + 63) & -64
             scratch.segments[n_segments, 0], scratch.segments[n_segments, 1] = bit >> 6, segment
             n_segments += 1
-        place = offsets[visits.row[met[i]]]
+        place = np.int64(starts[met[i]])
         while at(item_ids, place) != root_item:
             set_bit(scratch.words, scratch.bitset_of[at(item_ids, place)] * n_words, bit)
             place += 1
@@ -158,7 +147,9 @@ def _count_branch(
         own = (n_items + 1 + depth) * n_words
         above = own - n_words if depth else added
         shared = words[np.uint64(own) : np.uint64(own + segments[n_segments, 0])]
-        n_shared = intersect(words[np.uint64(above) :], words[np.uint64(added) :], shared)
+        n_shared = intersect_words(
+            words[np.uint64(above) :], words[np.uint64(added) :], shared, shared.size
+        )
         if n_shared and slots[node] >= 0:
             _add_segments(shared, n_shared, segments[: n_segments + 1], out[slots[node]])
         _enter(nodes, node, depth + 1, scratch.stack)

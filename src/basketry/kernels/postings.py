@@ -30,6 +30,13 @@ class Postings(NamedTuple):
     bitsets: Words
 
 
+def in_order(rows: Sets, row_at: Ids, places: Sets, weights: Longs, n_bitsets: int = 0) -> Postings:
+    """Return an index of the rows at these places, for `post_rows` and `fill_bitsets` to fill."""
+    offsets = rows.offsets.astype(np.uint32)
+    bitsets = np.zeros((n_bitsets, len(row_at) // 64 + 1), np.uint64)
+    return Postings(rows, offsets.take(row_at), offsets[1:].take(row_at), places, weights, bitsets)
+
+
 @view
 def set_at(sets: Sets, row: int) -> Ids:
     """Return one of the sets."""

@@ -6,10 +6,12 @@ the leading bits of its score, then the row itself.
 
 import numpy as np
 
-from basketry.kernels.arrays import Bytes, Flags, Floats, Longs, Words
+from basketry.kernels.arrays import Bytes, Flags, Floats, Ids, Longs, Words
 from basketry.kernels.jit import kernel
+from basketry.kernels.machine import prefetch
 
 TIER_BITS = 4
+_LOOKAHEAD = 64
 _SIGN, _ALL = np.uint64(1 << 63), np.uint64(2**64 - 1)
 _INFINITY = np.uint64(0x7FF << 52)
 
@@ -50,3 +52,15 @@ def unpack_ranks(packed: Words, scores: Floats, row_mask: int, out: Longs, is_la
         out[i], score = word & mask, scores[word & mask]
         is_late[i] = ((word ^ before) <= mask) & (score > score_before)
         before, score_before = word, score
+
+
+@kernel
+def take_cells(cells: Ids, width: int, rows: Longs, out: Ids) -> None:
+    """Copy out some rows of a column whose values take one cell each, or two."""
+    for i in range(rows.size):
+        if i + _LOOKAHEAD < rows.size:
+            prefetch(cells, width * rows[i + _LOOKAHEAD])
+        place = np.uint64(width * rows[i])
+        out[np.uint64(width * i)] = cells[place]
+        if width == 2:
+            out[np.uint64(width * i + 1)] = cells[place + np.uint64(1)]

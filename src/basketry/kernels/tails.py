@@ -142,6 +142,8 @@ def log_binomial_tail(n: int, mean: float, count: int) -> float:
 
 @kernel
 def log_binomial_tails(trials: Longs, means: Floats, counts: Longs, out: Floats) -> None:
-    """Write `log_binomial_tail` of each row."""
+    """Write `log_binomial_tail` of each row, or a bound on it that is within what `out` held."""
     for row in range(len(out)):
-        out[row] = log_binomial_tail(trials[row], means[row], counts[row])
+        bound = log_tail_bound(trials[row], means[row], counts[row])
+        is_enough = bound <= out[row]
+        out[row] = bound if is_enough else log_binomial_tail(trials[row], means[row], counts[row])

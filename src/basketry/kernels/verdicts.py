@@ -1,6 +1,5 @@
 """The exact tests of a verdict: lift, chance and shorter rules."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,21 +27,29 @@ class Levels(NamedTuple):
     by_j: Floats
 
 
-@kernel
-def _log_factorial(table: Floats, count: int) -> float:
-    return float(table[np.uint64(count)]) if count < len(table) else log_factorial(count)
+@step
+def _log_factorial(table: Floats, count: int, is_tabled: bool) -> float:
+    return (
+        float(table[np.uint64(count)]) if is_tabled or count < len(table) else log_factorial(count)
+    )
+
+
+@step
+def _log_first_term(table: Floats, n: int, a: int, b: int, c: int, is_tabled: bool) -> float:
+    """Return roughly `log_hypergeometric`. If `is_tabled`, every factorial is in the table."""
+    total = -_log_factorial(table, n, is_tabled)
+    for margin, cell in ((a, c), (b, a - c), (n - a, b - c), (n - b, n - a - b + c)):
+        total += _log_factorial(table, margin, is_tabled) - _log_factorial(table, cell, is_tabled)
+    return total
 
 
 @kernel
 def _beats_chance(factorials: Floats, n: int, a: int, b: int, c: int, log_level: float) -> bool:
     """Say whether Fisher's p is within the level, summing the tail only if bounds cannot tell."""
-    rough = (
-        (_log_factorial(factorials, a) + _log_factorial(factorials, n - a))
-        + (_log_factorial(factorials, b) + _log_factorial(factorials, n - b))
-        - (_log_factorial(factorials, a - c) + _log_factorial(factorials, b - c))
-        - (_log_factorial(factorials, c) + _log_factorial(factorials, n - a - b + c))
-        - _log_factorial(factorials, n)
-    )
+    if n < len(factorials):
+        rough = _log_first_term(factorials, n, a, b, c, True)
+    else:
+        rough = _log_first_term(factorials, n, a, b, c, False)
     # The terms reach n·log(n), and each brings a rounding error.
     doubt = 1e-8 + 1e-12 * n
     headroom = log_level - rough
@@ -51,13 +58,9 @@ def _beats_chance(factorials: Floats, n: int, a: int, b: int, c: int, log_level:
     # The tail is at least its first term, and at most the geometric series that starts like it.
     if headroom > _LOG_MOST_TERMS:
         return True
-    odds, spare = next_odds(n, a, b, c), headroom - doubt
-    # The log of that series is at most odds / (1 - odds), which is quicker to try.
-    return (
-        spare * (1 - odds) > odds
-        or spare > -math.log(1 - odds)
-        or log_far_tail(n, a, b, c) <= log_level
-    )
+    # The log of that series is at most odds / (1 - odds).
+    odds = next_odds(n, a, b, c)
+    return (headroom - doubt) * (1 - odds) > odds or log_far_tail(n, a, b, c) <= log_level
 
 
 @kernel

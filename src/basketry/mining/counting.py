@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from basketry.host.memory import allocate
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, offsets_of
-from basketry.kernels.counting import N_SHIFTS, PASS, Scratch, Visits, count_branches, list_visits
+from basketry.kernels.counting import N_SHIFTS, PASS, Scratch, Visits, count_branches
+from basketry.kernels.postings import in_order, post_rows
 from basketry.kernels.tree import COUNT, ITEM, N_CHILDREN, Lattice, RuleNodes
 from basketry.mining.database import Database
 from basketry.mining.guard import MEMORY_ONLY
@@ -31,20 +33,20 @@ class Counter:
         self._job, self._n_groups = job, n_groups
         wanted = np.zeros(len(database.item_counts), np.bool_)
         wanted[roots] = True
-        self._visits = job.run(lambda: _index(database, wanted, groups), _STAGE)
+        self._visits, self._row_at = job.run(lambda: _index(database, wanted, groups), _STAGE)
         segment = self._visits.segment
         self._n_segments = 1 + int(np.count_nonzero(segment[1:] != segment[:-1]))
 
     def rows_with(self, item_id: int) -> Longs:
         """Return the rows that hold one of the `roots`."""
-        offsets, visits = self._visits.by_item
-        rows = self._visits.row[visits[offsets[item_id] : offsets[item_id + 1]]].astype(np.int64)
+        offsets, visits = self._visits.postings.places
+        rows = self._row_at[visits[offsets[item_id] : offsets[item_id + 1]]].astype(np.int64)
         return rows if self._n_segments == 1 else np.unique(rows)
 
     def count(self, nodes: Ints, slots: Ints, n_slots: int) -> Longs:
         """Return a row of counts for each slot. A node's slot may also be PASS or SKIP."""
         out = np.zeros((n_slots, self._n_groups), np.int64)
-        n_items, n_roots = self._visits.by_item.n_sets, nodes[0, N_CHILDREN]
+        n_items, n_roots = self._visits.postings.places.n_sets, nodes[0, N_CHILDREN]
 
         def count_some(roots: Longs) -> None:
             scratch = Scratch(
@@ -52,7 +54,7 @@ class Counter:
                 item_of=np.empty(n_items, np.uint32),
                 stack=np.empty((n_items + 1, 2), np.int64),
                 segments=np.empty((self._n_segments + 1, 2), np.int64),
-                words=np.empty(1 << 18, np.uint64),
+                words=allocate(1 << 18, np.uint64),
                 stop=self._job.stop,
             )
             while n_words := count_branches(self._visits, nodes, roots, slots, scratch, out):
@@ -64,7 +66,8 @@ class Counter:
         return out
 
 
-def _index(database: Database, wanted: Flags, groups: np.ndarray | None) -> Visits:
+def _index(database: Database, wanted: Flags, groups: np.ndarray | None) -> tuple[Visits, Ids]:
+    """Return the visits, with the row of each."""
     rows, weights = database.rows, database.weights
     row, segment = np.arange(rows.n_sets, dtype=np.uint32), np.zeros(rows.n_sets, np.uint32)
     lengths = database.item_counts * wanted
@@ -81,9 +84,12 @@ def _index(database: Database, wanted: Flags, groups: np.ndarray | None) -> Visi
         order = np.argsort(group.astype(np.min_scalar_type(group.max(initial=0))), kind="stable")
         row, segment = row[order], (segment + group * N_SHIFTS).astype(np.uint32)[order]
     offsets = offsets_of(lengths)
-    visits = Visits(rows, row, segment, Sets(offsets, np.empty(offsets[-1], np.uint32)))
-    list_visits(visits, wanted, offsets.copy())
-    return visits
+    # The items that are not wanted all write to one spare cell.
+    places = Sets(offsets, allocate(offsets[-1] + 1, np.uint32))
+    postings = in_order(rows, row, places, np.empty(0, np.int64))
+    cursors = np.where(wanted, offsets[:-1], offsets[-1])
+    post_rows(postings, 0, len(row), cursors, wanted.astype(np.int64))
+    return Visits(postings, segment), row
 
 
 def rows_by_item(database: Database, item_ids: Ids) -> Sets:
@@ -92,7 +98,8 @@ def rows_by_item(database: Database, item_ids: Ids) -> Sets:
     wanted[item_ids] = True
     if database.weights is not None:
         database = Database.from_rows(database.rows, None, len(wanted))
-    return _index(database, wanted, None).by_item
+    offsets, rows = _index(database, wanted, None)[0].postings.places
+    return Sets(offsets, rows[:-1])
 
 
 def root_items(nodes: Ints) -> Ints:

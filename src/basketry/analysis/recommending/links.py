@@ -23,12 +23,13 @@ from basketry.kernels.recommending.links import (
     Regression,
     Sales,
     find_links,
-    list_rows_by_item,
     regress_on_links,
     tally_items,
 )
 from basketry.kernels.recommending.scoring import N_STRENGTHS, Links
 from basketry.kernels.recommending.shortlist import Shortlist, Singles
+from basketry.mining.counting import rows_by_item
+from basketry.mining.database import Database
 from basketry.model.baskets import MAX_BASKETS, Baskets
 from basketry.model.entries import sets_of_pairs
 from basketry.model.provenance import Provenance
@@ -96,9 +97,9 @@ class LinkFinder:
         self._baskets, self._min_count, self._job = baskets, min(min_count, MAX_BASKETS), job
         rows, self._sizes = baskets.rows, baskets.rows.sizes
         self._n_items = len(baskets.labels)
-        offsets = offsets_of(np.bincount(rows.item_ids, minlength=self._n_items))
-        self._holders = Sets(offsets, np.empty(len(rows.item_ids), np.uint32))
-        list_rows_by_item(rows, offsets[:-1].copy(), self._holders.item_ids)
+        every_item = np.arange(self._n_items, dtype=np.uint32)
+        self._holders = rows_by_item(Database.of(baskets), every_item)
+        offsets = self._holders.offsets
         #: Items from this id on are too rare to have a link.
         self._n_linked = int(np.count_nonzero(baskets.item_counts >= min_count))
         is_mostly_rare = 2 * offsets[self._n_linked] < offsets[-1]

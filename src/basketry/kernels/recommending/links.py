@@ -68,15 +68,6 @@ class Regression(NamedTuple):
 
 
 @kernel
-def list_rows_by_item(rows: Sets, ends: Longs, out: Ids) -> None:
-    """List the rows that hold each item. `ends` goes from each list's start to its end."""
-    for row in range(len(rows.offsets) - 1):
-        for item_id in rows.item_ids[rows.offsets[row] : rows.offsets[row + 1]]:
-            out[ends[item_id]] = row
-            ends[item_id] += 1
-
-
-@kernel
 def tally_items(sales: Sales, out: Longs) -> None:
     """Write the tally of each item."""
     holders = sales.holders

@@ -14,6 +14,7 @@ from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Flags, Floats, Longs
 from basketry.kernels.improvement import count_excess
+from basketry.kernels.ranking import take_cells
 from basketry.kernels.tree import Lattice, RuleNodes
 from basketry.measures.catalogue import MEASURES
 from basketry.measures.cells import Cells
@@ -56,12 +57,17 @@ class CountedRules:
 
     def take(self, rows: Longs, job: Job) -> "CountedRules":
         """Do what `part` does, on threads."""
-        columns = self._columns
+        columns, rows = list(map(np.ascontiguousarray, self._columns)), np.ascontiguousarray(rows)
         taken = [allocate(len(rows), column.dtype.type) for column in columns]
 
         def take_some(task: tuple[int, slice]) -> None:
             column, part = task
-            columns[column].take(rows[part], out=taken[column][part], mode="wrap")
+            values, out = columns[column], taken[column][part]
+            if values.itemsize == 1:
+                values.take(rows[part], out=out, mode="wrap")
+            else:
+                cells = values.view(np.uint32)
+                take_cells(cells, values.itemsize // 4, rows[part], out.view(np.uint32))
 
         # One column at a time, since one fits the processor's cache better than all do.
         tasks = product(range(len(columns)), spans(len(rows), 2 * ROWS_PER_TASK))

@@ -13,6 +13,7 @@ from basketry.kernels.text import Spans
 
 _MAX_BYTES = 2**32 - 2**16
 _BLOCK_CODES = 2**23
+_BINARY = na.c_schema(na.large_binary())
 _NO_RUNS = np.empty(0, np.uint32)
 
 
@@ -65,7 +66,7 @@ class Dictionary:
         """Return the name for each code. Polars raises an error if one is not UTF-8."""
         offsets = self._table.offsets[: self._n_known + 1].astype(np.int64)
         buffers = [None, offsets, self._table.text[: offsets[-1]]]
-        names = pl.Series(na.c_array_from_buffers(na.large_binary(), self._n_known, buffers, 0))
+        names = pl.Series(na.c_array_from_buffers(_BINARY, self._n_known, buffers, 0))
         return names.cast(pl.String)
 
     def has_quotes(self) -> bool:
