@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import basketry as bk
-from basketry.cli import console
+from basketry.cli import assistant, console
 from basketry.cli.flags import Command, Program, as_command
 from basketry.cli.signals import Signals
 from basketry.cli.streams import drop_unwritable, prepare_streams
@@ -44,8 +44,7 @@ def main() -> None:
     """Run as the `basketry` program."""
     prepare_streams()
     signals = Signals(console.wipe_bar, remove_drafts)
-    # Loading Numba and Polars makes a great many objects and little garbage, so collect seldom.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(assistant.OBJECTS_PER_COLLECTION)
     # glibc returns each freed block to the system, to be faulted in again page by page, until it
     # has seen one larger block freed. This one is never touched, so it costs nothing.
     bytes(30 << 20)

@@ -11,6 +11,8 @@ import sys
 import threading
 from contextlib import ExitStack, suppress
 
+#: Loading Numba and compiling make a great many objects and little garbage, so collect seldom.
+OBJECTS_PER_COLLECTION = 10_000_000
 _GENTLE = 10
 
 
@@ -34,8 +36,7 @@ def start(scope: ExitStack) -> None:
 
 def _assist() -> None:
     threading.Thread(target=_end_with_the_command, daemon=True).start()
-    # The compiler makes a great many objects and little garbage.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     if hasattr(os, "nice"):
         os.nice(_GENTLE)
     from basketry.compiling import compile_after_the_search

@@ -12,12 +12,14 @@ import numba
 from numba.extending import register_jitable
 
 from basketry.kernels import cache as kernel_cache
+from basketry.kernels.pipeline import KernelCompiler, StepCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without its runtime Numba cannot allocate, but it also counts no references to arrays, which
 # halves the compile time and makes slices free. Drivers hand every kernel its working space.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP_OPTIONS = {**_OPTIONS, "forceinline": True, "pipeline_class": StepCompiler}
 _KERNEL_IMPORT = re.compile(rb"^from (basketry\.kernels\.[\w.]+) import", re.MULTILINE)
 
 KERNELS: list[Any] = []
@@ -25,7 +27,7 @@ KERNELS: list[Any] = []
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, to run without the GIL."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     # With no source to read, a change could not be noticed, so nothing is kept.
     with suppress(OSError):
         # The cache is named after the function.
@@ -37,15 +39,13 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Let kernels call `function`, which is compiled into each of them."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**_STEP_OPTIONS)(function))
 
 
 def summing(function: Function) -> Function:
     """Make a step that may add floats in any order, so that its sums can be vectorised."""
     freedom = {"reassoc", "nsz"}
-    return cast(
-        Function, register_jitable(forceinline=True, fastmath=freedom, **_OPTIONS)(function)
-    )
+    return cast(Function, register_jitable(fastmath=freedom, **_STEP_OPTIONS)(function))
 
 
 def view(function: Function) -> Function:

@@ -69,6 +69,14 @@ def copy_rows(rows: Sets, weights: Longs, renumbered: Ids, cells: Ids) -> int:
 
 
 @step
+def _prefetch_row(rows: Ids, start: int) -> None:
+    """Fetch three cache lines of a row, which is all that its first two blocks can touch."""
+    prefetch(rows, start)
+    prefetch(rows, start + _BLOCK)
+    prefetch(rows, start + 2 * _BLOCK)
+
+
+@step
 def gather_rows(work: Workspace, depth: int, chosen: Record, span: int, out: Ids) -> int:
     """Copy the first `span` entries of the rows of `chosen`; return the end, or NONE if it is full.
 
@@ -79,8 +87,7 @@ def gather_rows(work: Workspace, depth: int, chosen: Record, span: int, out: Ids
     rows, starts = cells[work.levels[depth].rows :], cells[chosen.start :]
     end, room, headers = 0, out.size - 2 * _BLOCK, np.uint32(0)
     for i in range(chosen.n_rows):
-        for line in range(3):
-            prefetch(rows, starts[i + LOOKAHEAD] + line * _BLOCK)
+        _prefetch_row(rows, starts[i + LOOKAHEAD])
         place, n_copied = starts[i] + 1, _BLOCK
         if end > room:
             return NONE
