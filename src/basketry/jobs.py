@@ -43,6 +43,10 @@ class Job:
         self._workers: list[_Worker] = []
         weakref.finalize(self, _dismiss, self._workers)
 
+    def __reduce__(self) -> tuple[type["Job"], tuple[int]]:
+        # In another process a job starts afresh, with threads of its own.
+        return Job, (self.threads,)
+
     @property
     def stage(self) -> str:
         """What the job is doing, in the words of its progress bar."""

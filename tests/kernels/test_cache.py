@@ -39,7 +39,7 @@ def package(tmp_path):
     """A copy of the kernel policy, with a kernel that calls a step in another file."""
     kernels = tmp_path / "src" / "basketry" / "kernels"
     kernels.mkdir(parents=True)
-    for name in ("jit.py", "cache.py"):
+    for name in ("jit.py", "cache.py", "pipeline.py"):
         shutil.copy(Path(bk.__file__).parent / "kernels" / name, kernels)
     (kernels.parent / "__init__.py").touch()
     (kernels / "__init__.py").touch()
