@@ -11,6 +11,7 @@ from basketry.kernels.arrays import Ids, Ints, Longs, Sets, offsets_of
 from basketry.kernels.chance import Bands
 from basketry.kernels.clustering import Customers, Moments, N, Workspace, sum_moments
 from basketry.kernels.customers import (
+    BUYER,
     N_LARGEST,
     STAKES,
     Labelled,
@@ -98,7 +99,8 @@ class BasketIndex:
         def sum_some(rules: slice) -> None:
             rooms, products = np.empty(len(bands.baskets)), np.ones(len(STAKES))
             found = np.empty(len(self.row_at), np.uint32)
-            scratch = Scratch(found, *self._bitsets(), rooms, products, self._job.stop)
+            buyers = np.empty(len(self.row_at), BUYER)
+            scratch = Scratch(found, *self._bitsets(), rooms, products, buyers, self._job.stop)
             span = rules.start, rules.stop
             sum_rules(self._postings, labelled, bands, query, span, scratch, out)
 

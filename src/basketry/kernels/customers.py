@@ -11,10 +11,14 @@ from basketry.kernels.chance import Bands, chance_in_group, fill_rooms
 from basketry.kernels.jit import kernel, step
 from basketry.kernels.machine import poll
 from basketry.kernels.postings import Postings, find_places, is_marked, mark, set_at
+from basketry.kernels.workspace import Records
 
 #: The values of λ over which the customer test is averaged.
 STAKES = np.array([0.999, *(2 ** (-k / 2) for k in range(1, 20))])
 N_LARGEST = 3
+#: The baskets with both sides that a customer has and is expected to have, and how many such
+#: customers there are.
+BUYER = np.dtype([("count", np.int64), ("expected", np.float64), ("n_alike", np.int64)])
 
 _LOG_LOSSES = np.log1p(-STAKES)
 # Products are turned into logarithms before they could leave the range of a float.
@@ -66,6 +70,8 @@ class Scratch(NamedTuple):
     has_consequent: Words
     rooms: Floats
     products: Floats
+    #: Room for a BUYER at each place.
+    buyers: Records
     stop: Longs
 
 
@@ -130,12 +136,12 @@ def _sum_rule(
     scratch: Scratch,
     out: RuleSums,
 ) -> None:
+    """Add up each customer's baskets, and then bet on those customers who bought both sides."""
     row = query.consequent_rows[rule]
     shares, factors = query.shares[row], query.factors[row]
-    log_wealth, boost = out.log_wealth[rule], query.boosts[rule]
+    log_wealth, boost, buyers = out.log_wealth[rule], query.boosts[rule], scratch.buyers
     total = expected = 0.0
-    count = n_misses = 0
-    width = 1.0
+    count = n_misses = n_buyers = 0
     for i in range(places.size):
         place = places[i]
         customer = labelled.customers[place]
@@ -146,17 +152,22 @@ def _sum_rule(
         n_alike, n_baskets = (weight, 1) if customer < 0 else (1, weight)
         expected += n_baskets * min(1.0, chance * boost)
         count += n_baskets * is_marked(scratch.has_consequent, place)
-        following = labelled.customers[places[min(i + 1, places.size - 1)]]
+        following = labelled.customers[places[np.uint64(min(i + 1, places.size - 1))]]
         is_last = (customer < 0) | (following != customer) | (i + 1 == places.size)
-        if is_last & (count > 0):
-            out.customers[rule] += n_alike
-            for _ in range(min(n_alike, N_LARGEST)):
-                _keep_largest(out.largest[rule], count)
-            if expected > 0:
-                width = _bet(count / expected, n_alike, width, scratch.products, log_wealth)
-            count, expected = 0, 0.0
-        n_misses += n_alike * (is_last & (expected > 0))
-        expected = 0.0 if is_last else expected
+        # Every customer is written and only a buyer is kept, which spares mispredicted branches.
+        buyer = buyers[np.uint64(n_buyers)]
+        buyer.count, buyer.expected, buyer.n_alike = count, expected, n_alike
+        n_buyers += is_last & (count > 0)
+        n_misses += n_alike * (is_last & (count == 0) & (expected > 0))
+        count, expected = count * (not is_last), expected * (not is_last)
+    width = 1.0
+    for buyer in buyers[:n_buyers]:
+        out.customers[rule] += buyer.n_alike
+        for _ in range(min(buyer.n_alike, N_LARGEST)):
+            _keep_largest(out.largest[rule], buyer.count)
+        if buyer.expected > 0:
+            ratio = buyer.count / buyer.expected
+            width = _bet(ratio, buyer.n_alike, width, scratch.products, log_wealth)
     _settle(scratch.products, 1.0, log_wealth)
     for k in range(STAKES.size):
         log_wealth[k] += n_misses * _LOG_LOSSES[k]

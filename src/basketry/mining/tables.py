@@ -1,6 +1,7 @@
 """The steps of building a table of millions of rows: their order, then their lists of items."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cached_property, partial
 from itertools import chain
 from typing import TypeVar
 
@@ -96,45 +97,55 @@ def _sort_on_threads(words: Words, job: Job) -> None:
 
 def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:
     """Return, for each column of set numbers, those sets as lists of labels."""
-    n_rows = sum(map(len, columns))
+    n_rows = len(columns[0])
     row_bytes = 8 + labels.stored.itemsize * sets.item_ids.size // max(1, sets.n_sets)
-    check_memory(n_rows * row_bytes, "table")
-
+    check_memory(len(columns) * n_rows * row_bytes, "table")
     # The parts stay as chunks, which show in the bytes of a file, so threads must not decide them.
-    n_parts = 1 if len(columns[0]) < ROWS_PER_TASK else 2 + 2 * (len(columns[0]) // _ROWS_PER_PAIR)
-    tasks = [part for picks in columns for part in np.array_split(picks, n_parts)]
-    # A lattice starts with the empty set and the single items, of which most consequents are one.
-    n_singles = _count_singles(sets.offsets[: len(labels) + 2])
-    counting = cache(lambda: np.arange(len(tasks[0]) + 1))
-
+    n_parts = 1 if n_rows < ROWS_PER_TASK else 2 + 2 * (n_rows // _ROWS_PER_PAIR)
+    parts = [part for picks in columns for part in np.array_split(picks, n_parts)]
+    lists = _Lists(sets, labels, len(parts[0]))
     # Polars copies whole lists sooner than it labels their items, but only from nearby.
-    is_copied = len(columns[0]) > max(sets.n_sets, ROWS_PER_TASK) and _stay_near(columns[0])
-    labelled = job.run(lambda: labels.lists(sets), STAGE) if is_copied else None
+    is_copied = n_rows > max(sets.n_sets, ROWS_PER_TASK) and _stay_near(columns[0])
+    # While every set gets its labels, the other threads start on the last column.
+    tasks: list[Callable[[], pl.Series]] = [lambda: lists.of_every_set] * is_copied
+    tasks += [partial(lists.of, picks, is_copied=is_copied) for picks in reversed(parts)]
+    written = job.map(lambda task: task(), tasks, STAGE)[::-1]
+    return [pl.concat(written[column]) for column in spans(len(parts), n_parts)]
 
-    def write(picks: Ints) -> pl.Series:
-        if len(picks) and picks[-1] <= n_singles and 0 < picks.min() <= picks.max() <= n_singles:
-            item_ids = sets.item_ids.take(picks - 1, mode="wrap")
-            return labels.lists(Sets(counting()[: len(picks) + 1], item_ids))
-        if len(picks) and picks[-1] - picks[0] == len(picks) - 1 and (picks[1:] > picks[:-1]).all():
-            offsets = sets.offsets[picks[0] : picks[-1] + 2]
-            return labels.lists(Sets(offsets - offsets[0], sets.item_ids[offsets[0] : offsets[-1]]))
-        return (
-            labels.lists(sets.take(picks))
-            if labelled is None
-            else take(labelled, picks.view(np.uint32))
-        )
 
-    parts = job.map(write, tasks, STAGE)
-    return [pl.concat(parts[column]) for column in spans(len(parts), n_parts)]
+class _Lists:
+    """Makes lists of labels for up to `n_most` of some sets at a time, in the quickest way."""
+
+    def __init__(self, sets: Sets, labels: Labels, n_most: int) -> None:
+        self._sets, self._labels, self._n_most = sets, labels, n_most
+        # A lattice starts with the empty set and the single items. Most consequents are one.
+        sizes = np.diff(sets.offsets[: len(labels) + 2])
+        is_single = np.logical_and.accumulate(sizes[1:] == 1)
+        self._n_singles = int(is_single.sum()) if 0 in sizes[:1] else 0
+
+    def of(self, picks: Ints, *, is_copied: bool) -> pl.Series:
+        (offsets, item_ids), labels, rows = self._sets, self._labels, picks.view(np.uint32)
+        if not len(picks):
+            return labels.lists(self._sets.take(picks))
+        if picks[-1] <= self._n_singles and 0 < picks.min() <= picks.max() <= self._n_singles:
+            item_of_set = np.append(item_ids[:1], item_ids[: self._n_singles])
+            return labels.lists(Sets(self._one_each[: len(rows) + 1], rows), item_of_set)
+        if picks[-1] - picks[0] == len(picks) - 1 and (picks[1:] > picks[:-1]).all():
+            run = offsets[picks[0] : picks[-1] + 2]
+            return labels.lists(Sets(run - run[0], item_ids[run[0] : run[-1]]))
+        return take(self.of_every_set, rows) if is_copied else labels.lists(self._sets.take(picks))
+
+    @cached_property
+    def of_every_set(self) -> pl.Series:
+        return self._labels.lists(self._sets)
+
+    @cached_property
+    def _one_each(self) -> Longs:
+        """The offsets of lists of one item, which all such parts share."""
+        return np.arange(self._n_most + 1)
 
 
 def _stay_near(picks: Ints) -> bool:
-    """Say whether most rows have a set close to one that a row just before them has."""
+    """Say whether rows that are close together mostly have sets that are close together."""
     sample = np.sort(picks[len(picks) // 2 :][:1_000])
-    return bool(np.median(np.diff(sample)) <= _NEAR)
-
-
-def _count_singles(offsets: Longs) -> int:
-    """Return how many sets of one item follow an empty one at the start."""
-    sizes = np.diff(offsets)
-    return int(np.logical_and.accumulate(sizes[1:] == 1).sum()) if 0 in sizes[:1] else 0
+    return bool(2 * np.count_nonzero(np.diff(sample) <= _NEAR) > len(sample))

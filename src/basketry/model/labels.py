@@ -106,16 +106,15 @@ class Labels:
         order = pl.Series(self.stored).arg_sort().to_numpy().astype(np.uint32)
         return order, self.stored[order]
 
-    def lists(self, sets: Sets) -> pl.Series:
-        """Return each set as a list of labels."""
-        return list_column(*sets).list.eval(self.of_elements)
+    def lists(self, sets: Sets, item_ids: Ids | None = None) -> pl.Series:
+        """Return each set as a list of labels. The sets hold ids, or else places in `item_ids`."""
+        return list_column(*sets).list.eval(self.of_elements(item_ids))
 
-    @cached_property
-    def of_elements(self) -> pl.Expr:
-        """The expression that turns the item ids in lists into labels."""
+    def of_elements(self, item_ids: Ids | None = None) -> pl.Expr:
+        """Return the expression that turns the elements of such lists into labels."""
+        labels = self._in_a_table if item_ids is None else self.column(item_ids)
         # A cast would check each id as it became a label, which takes four times as long.
-        look_up = self._in_a_table.__getitem__
-        return pl.element().map_batches(look_up, self._table_type, is_elementwise=True)
+        return pl.element().map_batches(labels.__getitem__, self._table_type, is_elementwise=True)
 
 
 def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:

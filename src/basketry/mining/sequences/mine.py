@@ -140,7 +140,7 @@ def _sequence_column(nodes: Records, picks: Longs, labels: Labels, job: Job) -> 
         write_sequences(nodes, picks[rows], *itemsets)
         # The labels go on last: nanoarrow 0.6 corrupts memory when it is given an Enum.
         item_ids = list_column(offsets, list_column(*itemsets))
-        return item_ids.list.eval(pl.element().list.eval(labels.of_elements))
+        return item_ids.list.eval(pl.element().list.eval(labels.of_elements()))
 
     chunks = spans(len(picks), _ROWS_PER_CHUNK) or [slice(0)]
     return pl.concat(job.map(write, chunks, TABLE_STAGE))
