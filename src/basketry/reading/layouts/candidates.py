@@ -151,19 +151,36 @@ class Candidate:
         values, role = self._given.values, self.profile.role
         is_measure = values.dtype.is_float() or values.dtype.is_decimal()
         is_free = role in (None, "id", "basket", "customer") and not is_measure
-        if not is_free or len(values) <= _FEW_VALUES or self.n_distinct <= _FEW_VALUES:
+        # A few orders have only a few lines between them.
+        fewest = min(_FEW_VALUES, max(3, self.n_rows // 5))
+        if not is_free or len(values) <= fewest or self.n_distinct <= fewest:
             return False
         most = np.inf if role in ("basket", "customer") else 100
         repeats = (1 if role == "basket" else 1.5) < self.n_filled / self.n_distinct < most
         return repeats and (is_id_name(self.name) or self.profile.is_codes)
 
     def never_repeats(self, other: "Candidate") -> bool:
-        """Say whether rows with the same value here hardly ever share a word of `other`."""
-        if other is self or len(other.column.values) <= _FEW_VALUES or not other.profile.is_words:
+        """Say whether rows with one value here share a value of `other` less often than by chance.
+
+        Less evidence is needed if `other` is named as the item, or if the codes here have letters.
+        """
+        is_hinted = other.profile.role == "item" or self.profile.is_words
+        if other is self or not (is_hinted or other.profile.is_words or other.is_code):
             return False
         variety, n_compared = self.variety_of(other)
-        is_recurring = other.n_filled > 1.5 * other.n_distinct
-        return is_recurring and variety >= 0.98 and n_compared >= 2 * FEW_ROWS
+        n_by_chance = self._n_pairs * other._n_pairs / (self.n_rows * (self.n_rows - 1) / 2)
+        is_wide = (
+            other.profile.is_words and other.n_filled > 1.5 * other.n_distinct > 1.5 * _FEW_VALUES
+        )
+        is_telling = n_by_chance > (0 if is_hinted else 2) or (
+            is_wide and n_compared >= 2 * FEW_ROWS
+        )
+        return is_telling and variety >= 0.98
+
+    @cached_property
+    def _n_pairs(self) -> float:
+        """The number of pairs of rows that have the same value."""
+        return float(self.counts @ (self.counts - 1)) / 2
 
     def is_id(self) -> bool:
         """Say whether it repeats like ids, and is named or numbered as they are."""

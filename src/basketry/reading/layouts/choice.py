@@ -289,6 +289,7 @@ class ColumnChoice:
         roles = ("basket", "item", "quantity")
         unsure = [role for role in roles if len({str(each.get(role)) for each in choices}) > 1]
         could_be_table = readings[0].item_rank < ItemRank.NAMED or not unsure
+        could_be_table |= readings[0].key_rank < KeyRank.CUSTOMER
         if could_be_table and not (options.layout or options.item):
             choices.append({"layout": "table"})
         doubt = f"leaves open which column is the {' and the '.join(unsure)}"

@@ -9,7 +9,14 @@ from basketry.errors import AmbiguousInputError, BasketryError
 from basketry.options.reading import ReadOptions
 from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries, span_of
-from basketry.reading.sample import Profile, Sample, mostly, repeat_in_rows, share_values
+from basketry.reading.sample import (
+    Profile,
+    Sample,
+    columns_differ,
+    mostly,
+    repeat_in_rows,
+    share_values,
+)
 from basketry.reading.sources.scan import Origin, Pool, Scan
 from basketry.reading.values import MISSING
 from basketry.reading.vocabulary import is_id_name, numbered_run, role_of, stem_of
@@ -23,7 +30,8 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
     if not sample.has_header:
         columns = sample.apart_from(options.roles) if sample.has_columns else []
         if not columns or (_is_padded(columns) and not repeat_in_rows(columns, 0.8)):
-            yield Offer("lines", Strength.STRONG)
+            # The last column of a table may often be empty too.
+            yield Offer("lines", Strength.HINTED if columns_differ(columns) else Strength.STRONG)
     elif _runs_on(sample):
         yield Offer("lines", Strength.CERTAIN)
     elif len(sample.names) == 1 and sample.with_role("list", "basket", "item"):
@@ -94,16 +102,32 @@ def _offer_series(sample: Sample) -> list[Offer]:
 
 def _judge_columns(sample: Sample, options: ReadOptions) -> Strength | None:
     """Say how much the columns look like places for items, under names that do not say so."""
-    if sample.series and (stem := stem_of(sample.series[0][0])) in _PLAIN_STEMS:
-        columns = [sample[name] for name in sample.series[0]]
-        if len(sample.rows) < 10 or not stem or share_values(columns):
-            return Strength.SHOWN if _is_padded(columns) or not repeat_in_rows(columns) else None
     columns = [c for c in sample.apart_from(options.roles) if c.role not in _BESIDE_ITEMS]
-    is_padded = len(columns) > 1 and _is_padded(columns)
-    is_words = len(columns) > 2 and len(sample.rows) >= 20 and all(c.is_words for c in columns)
-    if (is_padded or is_words) and share_values(columns) and not repeat_in_rows(columns):
-        return Strength.SHOWN if is_padded else Strength.HINTED
-    return None
+    stem = stem_of(sample.series[0][0]) if sample.series else None
+    if stem in _PLAIN_STEMS:
+        series = [sample[name] for name in sample.series[0]]
+        if len(sample.rows) < 10 or not stem or share_values(series):
+            return Strength.SHOWN if _is_padded(series) or not repeat_in_rows(series) else None
+    if len(columns) < 2 or repeat_in_rows(columns):
+        return None
+    is_padded = _is_padded(columns)
+    if is_padded and share_values(columns):
+        return Strength.SHOWN
+    # Two full columns with the same values are as often a pair such as "from" and "to".
+    could_be = is_padded or stem in _PLAIN_STEMS or (len(columns) > 2 and columns[0].is_words)
+    return (
+        Strength.HINTED
+        if could_be and _values_move(columns) and not columns_differ(columns)
+        else None
+    )
+
+
+def _values_move(columns: list[Profile]) -> bool:
+    """Say whether a value that comes again is about as often in another column as in its own."""
+    n_separate = sum(len(column.distinct) for column in columns)
+    n_moved = n_separate - len(set().union(*(column.distinct for column in columns)))
+    n_stayed = sum(len(column.filled) for column in columns) - n_separate
+    return share_values(columns) or n_moved > 0.5 * n_stayed
 
 
 def _is_padded(columns: list[Profile]) -> bool:

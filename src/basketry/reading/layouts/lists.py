@@ -22,11 +22,15 @@ _NULLS = ("null", "None", "nan", "NaN")
 def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Offer]:
     """Offer this layout if a column holds lists."""
     is_alone = len(sample.names) == 1
-    if not (is_alone or sample.has_columns) or not (found := _list_columns(sample, options)):
+    if not (is_alone or sample.has_columns):
+        return
+    if not (found := _list_columns(sample, options)):
+        for column in filter(_could_be_lists, sample.apart_from(options.roles)):
+            yield Offer("lists", Strength.USUAL, {"item": column.name})
         return
     column, is_pair = sample[found[0]], len(sample.apart_from(options.roles)) <= 2
     # The same few lists over and over are more like tags or options than like baskets.
-    are_tags = len(column.distinct) < 0.1 * len(column.cells)
+    are_tags = len(column.distinct) ** 2 < 2 * len(column.cells)
     if is_alone or options.item or column.role in ("list", "item", "basket"):
         yield Offer("lists", Strength.CERTAIN)
     elif is_pair and (sample.has_header or sample.profiles[0].is_codes):
@@ -113,6 +117,16 @@ def _holds_lists(column: Profile, sample: Sample, keys_repeat: bool) -> bool:
     return (is_common and (is_named or is_plain)) or (
         (is_common or is_named) and pieces_move(lists)
     )
+
+
+def _could_be_lists(column: Profile) -> bool:
+    """Say whether most cells have several short pieces, in lists that differ in length."""
+    if (separator := _usual_separator(column)) is None or not column.is_unique:
+        return False
+    lists = [cell.split(separator) for cell in column.filled]
+    are_short = mostly(len(piece.split()) <= 3 for pieces in lists for piece in pieces)
+    is_varied = len(set(map(len, lists))) > (2 if separator == "," else 1)
+    return are_short and is_varied and mostly((len(pieces) > 1 for pieces in lists), 0.5)
 
 
 def _is_bracketed(column: Profile) -> bool:

@@ -7,7 +7,7 @@ from basketry.errors import BasketryError
 from basketry.messages import use
 from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
-from basketry.reading.layouts.candidates import Candidate
+from basketry.reading.layouts.candidates import Candidate, KeyRank
 from basketry.reading.layouts.choice import ColumnChoice, likeliest, rank_readings
 from basketry.reading.layouts.offers import Offer, Strength, ask_which
 from basketry.reading.layouts.plan import Plan
@@ -37,13 +37,23 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
     plain = [column for column in columns if column.name not in numbered]
     if has_items and (options.basket or options.customer or _names_a_key(sample)):
         yield Offer("long", Strength.STRONG)
+    elif has_items and len(sample.names) == 2:
+        yield Offer(
+            "long", Strength.STRONG if _could_be_lines(*sample.profiles) else Strength.HINTED
+        )
     elif options.basket or options.quantity:
         return
     elif plain[1:] and any(_is_key(c, plain, is_pair=is_pair, has_items=has_items) for c in plain):
         yield Offer("long", Strength.SHOWN)
-    elif len(sample.names) == 2 and _pair_up(*sample.profiles):
+    elif (
+        is_pair
+        and len(sample.names) == 2
+        and _could_be_lines(*columns)
+        and keep_apart(columns)
+        and columns[1].is_words
+    ):
         yield Offer("long", Strength.HINTED, {"basket": sample.names[0], "item": sample.names[1]})
-    elif plain[2:] and plain[0].is_codes and sum(column.is_words for column in plain[1:]) > 1:
+    elif plain[2:] and any(map(_could_be_key, plain)) and any(c.is_words for c in plain):
         yield Offer("long", Strength.POSSIBLE)
 
 
@@ -73,6 +83,10 @@ def ask_if_order_lines(
         return
     items = [known[name] for name in possible_items(sample, options) if name in known]
     keys = [key for key in many if key.is_id() or any(map(key.never_repeats, items))]
+    # The product's code also comes in runs if the lines are sorted by it, so the keys rank alike.
+    for key in keys:
+        if key.key_rank in (KeyRank.POSSIBLE, KeyRank.RUNS):
+            key.key_rank = KeyRank.ID
     if readings := likeliest([each for each in rank_readings(keys, items) if each.item_rank]):
         found = [Offer("long", Strength.HINTED, each.as_options()) for each in readings]
         fact = f"Column {readings[0].key.name!r} of {origin.name} repeats as order numbers do."
@@ -83,7 +97,7 @@ def _names_a_key(sample: Sample) -> bool:
     """Say whether the header has anything that could tell one basket from the next."""
     is_named = (hints_at_basket(n) or visit_rank("time", n) is not None for n in sample.names)
     roles = ("basket", "customer", "id", "date")
-    return len(sample.names) == 2 or bool(sample.with_role(*roles)) or any(is_named)
+    return bool(sample.with_role(*roles)) or any(is_named)
 
 
 def _is_key(key: Profile, columns: list[Profile], *, is_pair: bool, has_items: bool) -> bool:
@@ -98,29 +112,38 @@ def _is_key(key: Profile, columns: list[Profile], *, is_pair: bool, has_items: b
         repeats = len(key.distinct) > len(key.filled) / 40
     elif is_pair:
         is_serial = key is columns[0] and key.serial_prefix is not None
-        repeats = is_serial and (key.has_short_runs or len(min(key.distinct)) > 3)
+        is_long = is_serial and len(min(key.distinct)) > 3
+        repeats = is_serial and (key.has_short_runs or (is_long and _could_be_lines(*columns)))
     else:
         repeats = len(key.distinct) > 3 and key.has_short_runs
         repeats = repeats and (key.counts_up or has_items or not key.is_numbers or key.is_long)
     return repeats and (is_pair or has_items or any(c.is_words for c in others))
 
 
-def _pair_up(key: Profile, item: Profile) -> bool:
-    """Say whether each column repeats its own values, but hardly any pair of values comes twice."""
-    n_pairs = len(set(zip(key.cells, item.cells, strict=True)))
-    are_new = n_pairs > max(0.9 * len(key.cells), len(key.distinct), len(item.distinct))
-    return are_new and item.is_words and keep_apart([key, item])
+def _could_be_lines(first: Profile, second: Profile) -> bool:
+    """Say whether few pairs of values come twice, as few orders list an item twice."""
+    n_pairs = len(set(zip(first.cells, second.cells, strict=True)))
+    are_labels = not any(c.is_amounts or c.is_dates for c in (first, second))
+    return are_labels and n_pairs > 0.9 * len(first.cells)
+
+
+def _could_be_key(column: Profile) -> bool:
+    return column.is_codes and len(column.distinct) > 3 and not column.is_unique
 
 
 def _offers_without_header(columns: list[Profile], options: ReadOptions) -> Iterator[Offer]:
-    """Offer the first two columns as the basket and the item."""
+    """Offer the first column whose codes repeat as the basket, and a varied one as the item."""
     if options.basket and len({column.is_words for column in columns}) > 1:
         yield Offer("long", Strength.SHOWN)
     if options.basket or len(columns) < 2:
         return
-    key, item, is_pair = columns[0], columns[1], len(columns) == 2
+    keys = [c for c in columns if _could_be_key(c) and (c is columns[0] or c.has_short_runs)]
+    key, is_pair = [*keys, columns[0]][0], len(columns) == 2
+    others = [column for column in columns if column is not key]
+    labels = [c for c in others if not (c.is_dates or c.is_amounts)] or others
+    item = next(c for c in labels if 3 * len(c.distinct) >= max(len(x.distinct) for x in labels))
     repeats = key.serial_prefix is not None and not key.is_unique and len(key.distinct) > 1
-    if repeats and is_pair and item.is_words and item.serial_prefix is None:
+    if repeats and is_pair and key is columns[0] and item.is_words and item.serial_prefix is None:
         strength = Strength.STRONG
     elif repeats and key.counts_up and len(key.cells) > (10 if share_values(columns) else 3):
         strength = Strength.HINTED

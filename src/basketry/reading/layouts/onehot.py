@@ -13,7 +13,7 @@ from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan, find_id, span_of
-from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag
+from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag, mostly
 from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 from basketry.reading.values import NO, YES, parse_numbers, without_missing
 from basketry.reading.vocabulary import is_id_name
@@ -28,6 +28,8 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
         is_grid = len(sample.names) > 2 and len(sample.rows) > 1 and sample.is_rectangular
         if is_grid and all(cell in ("0", "1", "") for row in sample.rows for cell in row):
             yield Offer("onehot", Strength.CERTAIN)
+        elif is_grid and mostly((column.is_flags for column in sample.profiles), 0.7):
+            yield Offer("onehot", Strength.USUAL)
         return
     free = sample.apart_from(options.roles)
     columns = [c for c in free if not _is_id(c, sample) and (c.is_flags or not c.is_dates)]
@@ -40,6 +42,9 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
         c not in amounts or len(amounts) < 5 for c in sample.with_role("item", "list")
     )
     clear = Offer("onehot", Strength.SHOWN if is_contested else Strength.CERTAIN)
+    # One program writes all its flags alike, so yes and no beside 0 and 1 suggest attributes.
+    if len(amounts) < 5 and len({column.is_numbers for column in flags if column.distinct}) > 1:
+        clear = Offer("onehot", Strength.HINTED)
     if len(flags) == len(columns):
         if len(columns) > 1 or len(sample.names) == 1 or _is_id(sample.profiles[0], sample):
             yield clear

@@ -1,6 +1,8 @@
 """Which of a file's first rows is its header, if any is."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
@@ -26,6 +28,9 @@ Rows = list[list[str]]
 _MOST_TITLES = 10
 _MOST_COLUMNS = 40
 _ENOUGH_ROWS = 6
+#: A first line is doubted if a basket would have only new items with less than this chance.
+_UNLIKELY = 0.02
+_LIST_MARKS = re.compile(r"[|;,\t]")
 _TITLE = re.compile(r"\S \S|:|\d{4}")
 
 
@@ -39,7 +44,8 @@ def find_header(
     @cache
     def judge(top: int) -> bool | None:
         body = [rows[number] for number in filled if number > top]
-        return _is_header(rows[top], body, separator, options)
+        verdict = _is_header(rows[top], body, separator, options)
+        return None if verdict is False and _is_unlike_baskets(rows[top], body) else verdict
 
     if options.header is not False:
         for top in _likely_tops(rows, tops, options):
@@ -52,10 +58,12 @@ def find_header(
     if options.skip_rows is None:
         _refuse_title(name, rows, n_above)
     if options.header is None and not options.layout and judge(tops[0]) is None:
+        first = rows[tops[0]]
+        choices: list[dict[str, object]] = [{"layout": "lines", "header": False}]
+        choices += [{"layout": "table"}, {"layout": "lines", "header": True}]
         raise AmbiguousInputError(
-            f"The first line of {name} ({', '.join(rows[tops[0]][:6])}) may be a basket, "
-            "or the header of a table.",
-            [{"layout": "lines", "header": False}, {"layout": "table"}],
+            f"The first line of {name} ({', '.join(first[:6])}) may be a basket, or a header.",
+            choices if len(first) > 1 else [{"header": True}, {"header": False}],
         )
     return tops[0], False
 
@@ -114,6 +122,8 @@ def _is_header(first: list[str], body: Rows, separator: str, options: ReadOption
         return True
     if options.layout in ("onehot", "table"):
         return _heads_table(first, body, below)
+    if len(first) == 1 and first[0][0] not in "[{" and mostly(row[0][:1] == "[" for row in body):
+        return True
     if len(first) < 2 or not mostly(0 <= len(row) - len(first) <= 1 for row in body[1:] or body):
         return len(known) >= 2 and all(len(row) <= len(first) for row in body)
     # The first columns of a wide table tell as much as all of them.
@@ -132,6 +142,27 @@ def _is_header(first: list[str], body: Rows, separator: str, options: ReadOption
         or (stem_of(first[0]) is not None and stem_of(first[0]) == _stem_below(columns[0]))
     )
     return separator != " " and not is_like_body and _stands_apart(len(new) == len(cells), columns)
+
+
+def _is_unlike_baskets(first: list[str], body: Rows) -> bool:
+    """Say whether a row of words would hardly be a basket, as none of them ever comes again.
+
+    The share of items that occur once estimates the chance that an item is new (Good-Turing).
+    """
+    words = _items_in(first)
+    if (
+        not all(first)
+        or any(map(str.isdigit, words))
+        or 1 < len(first) < max(map(len, body), default=0)
+    ):
+        return False
+    counts = Counter(chain.from_iterable(map(_items_in, set(map(tuple, body)))))
+    share_new = (1 + sum(n == 1 for n in counts.values())) / (1 + counts.total())
+    return counts.keys().isdisjoint(words) and share_new ** len(words) < _UNLIKELY
+
+
+def _items_in(row: Sequence[str]) -> list[str]:
+    return list(filter(None, map(str.strip, _LIST_MARKS.split(",".join(row).casefold()))))
 
 
 def _stem_below(column: Profile) -> str | None:
@@ -155,18 +186,23 @@ def _numbers_its_columns(first: list[str], body: Rows, below: set[str]) -> bool:
     if stem := stem_of(run[0]):
         could_fill = 2 * widest > len(first) or len(body) >= FEWEST_ROWS
         is_like_body = mostly((stem_of(cell) == stem for cell in below if cell), 0.3)
-        return (is_even or (could_fill and role_of(stem) is not None)) and not is_like_body
-    if first[first[0] == "" or _is_column_name(first[0]) :] != run or not is_even:
+        return (is_even or could_fill) and not is_like_body
+    if first[first[0] == "" or _is_column_name(first[0]) :] != run:
         return False
     is_padded = len(body) >= _ENOUGH_ROWS and mostly((not row[-1] for row in body), 0.5)
     is_numeric = mostly((cell.isdigit() for row in body for cell in row[1:] if cell), 0.5)
-    return (is_padded and run[0] == "0") or not is_numeric
+    return (is_even and is_padded and run[0] == "0") or not is_numeric
 
 
 def _stands_out(first: list[str], columns: list[Profile]) -> bool:
     """Say whether a row is words, over a column of numbers, dates or flags."""
     if len(first) > 2 and all(column.is_flags for column in columns[1:]):
-        return not all(map(is_flag, first[1:])) or first[0] == ""
+        return not all(map(is_flag, first[1:])) or (not first[0] and all(first[1:]))
+    over_flags = [
+        c for cell, c in zip(first, columns, strict=True) if c.is_flags and not is_flag(cell)
+    ]
+    if len(over_flags) > max(2, 0.7 * len(first)) and any(column.distinct for column in over_flags):
+        return True
     if any(map(_is_figure, first)):
         return all(column.is_flags for column in columns) and not any(map(is_flag, first))
     return any(
