@@ -14,6 +14,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from basketry.evidence.margins import GroupKind, Margins, Partition
+from basketry.host.memory import allocate
 from basketry.kernels.arrays import Floats, Ids, Ints, Longs
 from basketry.kernels.chance import Bands, fill_rooms
 
@@ -61,7 +62,10 @@ class Chance(Generic[Counted]):
         if len(baskets) == 1:
             shares = self.margins.item_counts[:, None] / baskets
         else:
-            shares = self.margins.count_items(self.band_of_size) / baskets
+            counts = self.margins.count_items(self.band_of_size)
+            shares = np.divide(
+                counts, baskets, out=allocate(counts.size, np.float64).reshape(counts.shape)
+            )
         if not self.is_sized:
             return Bands(shares, baskets, np.zeros(1), np.full(1, math.inf))
         entries = np.arange(len(self.band_of_size)) * self._baskets_of_size

@@ -133,7 +133,8 @@ def part_of_excess(counts: Longs, means: Floats, group_means: Floats) -> Floats:
 def log_mean_wealth(sums: RuleSums) -> Floats:
     """Return log W of the customer test, whose p is 1 / W."""
     most = sums.log_wealth.max(axis=1)
-    log_mean: Floats = most + np.log(np.exp(sums.log_wealth - most[:, None]).mean(axis=1))
+    gaps = sums.log_wealth - most[:, None]
+    log_mean: Floats = most + np.log(np.exp(gaps, out=gaps).mean(axis=1))
     return log_mean
 
 
@@ -167,5 +168,7 @@ def sum_rules(
         passes.append(chance.margins.sum_rules(query, chance.bands, chance.band_of_size, partition))
     back = np.empty_like(order)
     back[order] = np.arange(len(order))
-    columns = map(np.concatenate, zip(*passes, strict=True))
-    return RuleSums._make(column[back] if len(column) else column for column in columns)
+    columns = passes[0] if len(passes) == 1 else map(np.concatenate, zip(*passes, strict=True))
+    return RuleSums._make(
+        column.take(back, axis=0) if len(column) else column for column in columns
+    )

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from basketry.evidence.margins import NO_WEIGHTS, STAGE, THREAD_ENTRIES, LocalMargins, count_items
+from basketry.host.memory import zeros
 from basketry.jobs import spans
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets, offsets_of
 from basketry.kernels.chance import Bands
@@ -91,7 +92,7 @@ class BasketIndex:
         n_rules, n_tested = query.antecedents.n_sets, len(query.boosts)
         out = RuleSums(
             expected=np.zeros(n_rules),
-            log_wealth=np.zeros((n_tested, len(STAKES))),
+            log_wealth=zeros((n_tested, len(STAKES)), np.float64),
             customers=np.zeros(n_tested, np.int64),
             largest=np.zeros((n_tested, N_LARGEST), np.int64),
         )

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Protocol, Self, TypeVar
 import numpy as np
 import polars as pl
 
+from basketry.host.memory import zeros
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets
 from basketry.kernels.chance import count_items_by_group
@@ -181,7 +182,7 @@ def count_items(
     """Return a table of the baskets that hold each item, by the item's slot and the row's group."""
 
     def count(some: Sets, their_weights: Longs, part: slice) -> Longs:
-        counts = np.zeros(shape, np.int64)
+        counts = zeros(shape, np.int64)
         count_items_by_group(some, their_weights, groups[part], slots, counts)
         return counts
 

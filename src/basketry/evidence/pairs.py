@@ -10,6 +10,7 @@ from basketry.evidence.chance import Chance
 from basketry.evidence.confounders import Confounders, Confounding
 from basketry.evidence.levels import discovery_cutoff, layered_levels
 from basketry.evidence.size_test import STAGE, SizedRules
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Floats, Ids, Longs
 from basketry.kernels.linked_pairs import Pairs, Sieve, weigh_pairs
@@ -20,7 +21,8 @@ from basketry.model.entries import singletons
 #: baskets or more. Leaving out the rest can only make it stricter.
 CUTOFF_ITEMS, CUTOFF_COUNT = 1000, 5
 
-_CHUNK = 1 << 14
+_CHUNK = 1 << 13
+_ITEMS_PER_TASK = 100
 # The customer test needs some hundreds of bytes for each pair.
 _TESTED_AT_ONCE = 1 << 17
 
@@ -33,6 +35,12 @@ def pairs_of(first: Ids, second: Ids, counts: Longs) -> Pairs:
 def take_pairs(pairs: Pairs, rows: Longs | slice) -> Pairs:
     """Return the pairs at `rows`."""
     return Pairs._make(column[rows] for column in pairs)
+
+
+def _weigh(sieve: Sieve, pairs: Pairs) -> Floats:
+    out = allocate(3 * len(pairs.counts), np.float64).reshape(3, len(pairs.counts))
+    weigh_pairs(sieve, pairs, out)
+    return out
 
 
 class PairTests:
@@ -57,14 +65,14 @@ class PairTests:
 
         A log p is exact only where a verdict could depend on it.
         """
-        sieve = self._sieve(self._log_mildest)
+        sieve, n_pairs = self._sieve(self._log_mildest), len(pairs.counts)
+        out = allocate(3 * n_pairs, np.float64).reshape(3, n_pairs)
 
-        def test(rows: slice) -> Floats:
-            out = np.empty((3, rows.stop - rows.start))
-            weigh_pairs(sieve, take_pairs(pairs, rows), out)
-            return out
+        def test(rows: slice) -> None:
+            out[:, rows] = _weigh(sieve, take_pairs(pairs, rows))
 
-        return np.hstack(job.map(test, spans(len(pairs.counts), _CHUNK) or [slice(0, 0)], STAGE))
+        job.map(test, spans(n_pairs, _CHUNK), STAGE)
+        return out
 
     def as_rules(self, pairs: Pairs, means: Floats) -> SizedRules:
         """Return each pair as the rule from its rarer item, given its E."""
@@ -117,19 +125,34 @@ class PairTests:
     def _common_pairs(self, job: Job) -> tuple[Pairs, Floats, float]:
         """Return the pairs that might count towards the cutoff, their log p, and its log."""
         if self._common is None:
-            census = self._chance.margins
-            counts = census.count_pairs(min(len(census.item_counts), CUTOFF_ITEMS))
-            cells = np.flatnonzero(counts >= CUTOFF_COUNT).astype(np.uint32)
-            rarer, commoner = np.divmod(cells, np.uint32(len(counts)))
-            pairs = Pairs(rarer, commoner, counts.take(cells).astype(np.int64))
-            means, _, log_p = self.test_sizes(pairs, job)
+            pairs, means, log_p = self._sift_common_pairs(job)
             # Further tests only raise a p, so the cutoff without them bounds the true one.
-            bound = discovery_cutoff(log_p[log_p < 0], self._alpha, self._n_pairs)
+            bound = discovery_cutoff(log_p, self._alpha, self._n_pairs)
             rows = np.flatnonzero(log_p <= max(bound, self.log_level))
             pairs = take_pairs(pairs, rows)
             log_p = self.test_confounders(pairs, means[rows], log_p[rows]).log_p
             self._common = pairs, log_p, discovery_cutoff(log_p, self._alpha, self._n_pairs)
         return self._common
+
+    def _sift_common_pairs(self, job: Job) -> tuple[Pairs, Floats, Floats]:
+        """Return the pairs of the commonest items whose log p is below 0, with their E and that."""
+        census, sieve = self._chance.margins, self._sieve(self._log_mildest)
+        counts = census.count_pairs(min(len(census.item_counts), CUTOFF_ITEMS))
+
+        def sift(rows: slice) -> tuple[np.ndarray, ...]:
+            block = counts[rows, : rows.stop]
+            cells = np.flatnonzero(block >= CUTOFF_COUNT).astype(np.uint32)
+            rarer, commoner = np.divmod(cells, np.uint32(max(1, rows.stop)))
+            pairs = Pairs(
+                rarer + np.uint32(rows.start), commoner, block.take(cells).astype(np.int64)
+            )
+            means, _, log_p = _weigh(sieve, pairs)
+            kept = np.flatnonzero(log_p < 0)
+            return *take_pairs(pairs, kept), means[kept], log_p[kept]
+
+        parts = job.map(sift, spans(len(counts), _ITEMS_PER_TASK) or [slice(0, 0)], STAGE)
+        *pairs, means, log_p = map(np.concatenate, zip(*parts, strict=True))
+        return Pairs(*pairs), means, log_p
 
     @property
     def _log_mildest(self) -> float:

@@ -121,8 +121,7 @@ class Judge:
         judgement = self._room_for(n_rules)
         if not n_rules:
             return judgement
-        codes, offsets = judgement.codes, lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
-        levels = self.levels(int(np.diff(offsets).max()))
+        codes, levels = judgement.codes, self.levels(_longest(lattice, rules))
         n_bits = min(self.census.n_baskets.bit_length(), _TABLED_BITS)
         factorials = job.run(lambda: _factorials(1 << n_bits), STAGE)
 
@@ -225,6 +224,13 @@ def _factorials(length: int) -> Floats:
     table = np.empty(length)
     log_factorials(table)
     return table
+
+
+def _longest(lattice: Lattice, rules: RuleNodes) -> int:
+    """Return the most items that any of the rules can have."""
+    offsets = lattice.offsets[rules.whole.min() : rules.whole.max() + 2]
+    sizes = allocate(len(offsets) - 1, np.int64)
+    return int(np.subtract(offsets[1:], offsets[:-1], out=sizes).max())
 
 
 def _clear(judgement: Judgement, rows: slice, code: int = UNPROVEN) -> None:

@@ -5,7 +5,9 @@ as much as the work does. So large arrays are laid on huge pages, and a few free
 for the next array, which leaves the process's own allocator as it is.
 """
 
+import math
 import weakref
+from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
@@ -43,6 +45,13 @@ def allocate(length: int, dtype: type[Scalar]) -> NDArray[Scalar]:
     return array
 
 
+def zeros(shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Do what `np.zeros` does, for a table that will be written all over."""
+    array = allocate(math.prod(shape), dtype)
+    array.fill(0)
+    return array.reshape(shape)
+
+
 def _new_block(n_bytes: int) -> NDArray[np.uint8]:
     """On Linux NumPy asks for huge pages, which are given only where a whole one fits."""
     if n_bytes < _HUGE_PAGE // 2:
@@ -52,5 +61,13 @@ def _new_block(n_bytes: int) -> NDArray[np.uint8]:
 
 
 def _keep(block: NDArray[np.uint8]) -> None:
-    if len(block) + sum(size * len(blocks) for size, blocks in _free.items()) <= KEPT_BYTES:
-        _free[len(block)].append(block)
+    """Keep a block. If that is too much, let the largest go, as huge pages are soon had again."""
+    _free[len(block)].append(block)
+    excess = sum(size * len(blocks) for size, blocks in _free.items()) - KEPT_BYTES
+    for size in reversed(_free):
+        with suppress(IndexError):
+            while excess > 0:
+                _free[size].pop()
+                excess -= size
+        if excess <= 0:
+            return

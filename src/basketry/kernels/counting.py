@@ -123,7 +123,7 @@ def _fill_bitsets(
             bit = (bit + 63) & -64
             scratch.segments[n_segments, 0], scratch.segments[n_segments, 1] = bit >> 6, segment
             n_segments += 1
-        place = np.int64(starts[met[i]])
+        place = starts[met[i]] + 0
         while at(item_ids, place) != root_item:
             set_bit(scratch.words, scratch.bitset_of[at(item_ids, place)] * n_words, bit)
             place += 1

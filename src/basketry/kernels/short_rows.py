@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basketry.host.memory import allocate
 from basketry.kernels.arrays import Ids, Words
 from basketry.kernels.bitsets import clear
 from basketry.kernels.jit import kernel, step, view
@@ -162,4 +163,4 @@ def merge_equal_rows(rows: Ids, end: int, n_rows: int, n_entries: int) -> int:
     if not is_worth_merging(end, n_entries):
         return end
     same = np.append(np.arange(n_entries), DROPPED).astype(np.uint32)
-    return _merge_cells(rows, end, same, np.empty(words_for(n_rows), np.uint64))
+    return _merge_cells(rows, end, same, allocate(words_for(n_rows), np.uint64))

@@ -7,6 +7,7 @@ import numpy as np
 
 from basketry.evidence.index import BasketIndex
 from basketry.evidence.margins import GroupKind, LocalMargins, Partition, add_up
+from basketry.host.memory import zeros
 from basketry.jobs import Job
 from basketry.kernels.arrays import Ids, Ints, Longs, Sets
 from basketry.kernels.chance import Bands
@@ -46,7 +47,7 @@ class LocalCensus(LocalMargins):
         """Return `counts[rarer, commoner]`, the baskets that hold each pair of the commonest."""
 
         def count(rows: Sets, weights: Longs, _: slice) -> Ids:
-            counts = np.zeros((n_items, n_items), np.uint32)
+            counts = zeros((n_items, n_items), np.uint32)
             count_common_pairs(rows, weights, counts)
             return counts
 

@@ -31,7 +31,7 @@ class Chunk:
         """Make room for this many bytes, forgetting what was held."""
         self.capacity = capacity
         room = capacity + PADDING
-        self.text = np.zeros(room, np.uint8)
+        self.text = allocate(room, np.uint8)
         self.marks = Marks(*np.empty((2, capacity // 64 + 2), np.uint64))
         self._lines = Lines(*allocate(3 * room, np.uint32).reshape(3, room))
         self.picked = Picked(*allocate(4 * room, np.uint32).reshape(4, room))
