@@ -1,9 +1,10 @@
+import pickle
 import threading
 import time
 
 import pytest
 
-from basketry.jobs import Job, start_job
+from basketry.jobs import Job, spread, start_job
 
 
 def test_outcomes_come_in_the_order_of_the_tasks():
@@ -44,3 +45,71 @@ def test_a_finished_job_leaves_no_thread():
     for thread in hired:
         thread.join(60)
         assert not thread.is_alive()
+
+
+def test_a_task_that_runs_alone_shares_its_steps_among_the_threads():
+    job, both = Job(2), threading.Barrier(2, timeout=60)
+    assert sorted(job.run(lambda: job.map(lambda _: both.wait(), [1, 2]))) == [0, 1]
+
+
+def test_one_of_several_tasks_does_its_own_steps():
+    job = Job(4)
+
+    def work(_):
+        return set(job.map(lambda _: threading.get_ident(), range(20))) == {threading.get_ident()}
+
+    assert job.map(work, range(8)) == [True] * 8
+
+
+def test_a_step_that_fails_can_be_caught_by_its_task():
+    job = Job(2)
+
+    def work():
+        with pytest.raises(ZeroDivisionError):
+            job.map(lambda n: 1 / (n - 2), range(9))
+        return job.map(abs, [-1, -2])
+
+    assert job.run(work) == [1, 2]
+
+
+def test_after_ctrl_c_a_task_goes_no_further_than_its_present_step():
+    released, ended, reached = threading.Event(), threading.Event(), []
+
+    def interrupt(stage, done):
+        raise KeyboardInterrupt
+
+    job = Job(2, interrupt)
+
+    def work():
+        try:
+            job.map(lambda _: released.wait(60), [1, 2])
+            reached.append("the next step")
+        finally:
+            ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        job.run(work)
+    released.set()
+    assert ended.wait(60)
+    assert reached == []
+
+
+def test_the_progress_of_a_step_inside_a_task_is_reported():
+    reports, reported = [], threading.Event()
+    job = Job(1, lambda *report: (reports.append(report), reported.set()))
+    job.run(lambda: job.map(lambda n: n < 1 or reported.wait(60), range(2), "Inner"), "Outer")
+    assert reports[0] == ("Inner", 0.5)
+
+
+@pytest.mark.parametrize(("length", "n_parts"), [(0, 1), (19, 1), (20, 2), (100, 3)])
+def test_spread_covers_the_range_once_in_parts_worth_a_thread(length, n_parts):
+    parts = Job(3).run(lambda: spread(lambda part: list(range(length)[part]), length, least=10))
+    assert (len(parts), [n for part in parts for n in part]) == (n_parts, list(range(length)))
+    assert spread(lambda part: part, length, least=10) == [slice(0, length)]
+
+
+def test_a_job_that_is_sent_elsewhere_starts_afresh():
+    job = Job(3)
+    job.run(int)
+    sent = pickle.loads(pickle.dumps(job))
+    assert (sent.threads, sent.run(lambda: 7)) == (3, 7)

@@ -35,3 +35,19 @@ def test_only_so_much_is_kept():
         < sum(len(block) for blocks in memory._free.values() for block in blocks)
         <= memory.KEPT_BYTES
     )
+
+
+def test_large_blocks_give_way_to_small_ones(monkeypatch):
+    monkeypatch.setattr(memory, "_free", {size: [] for size in memory._free})
+    large = [allocate(1 << 24, np.uint8) for _ in range(5)]
+    del large
+    allocate(1 << 18, np.uint8)
+    assert {size: len(blocks) for size, blocks in memory._free.items() if blocks} == {
+        1 << 18: 1,
+        1 << 24: 3,
+    }
+
+
+def test_zeros_are_zero_in_a_block_that_was_used():
+    allocate(LENGTH, np.int64).fill(7)
+    assert not memory.zeros((LENGTH // 3, 3), np.int64).any()

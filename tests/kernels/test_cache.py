@@ -133,6 +133,15 @@ def test_numbas_own_cache_takes_over_if_its_private_methods_change(package, call
     assert list(package.glob("__pycache__/*.nbi"))
 
 
+def test_numba_compiles_in_its_own_way_if_its_private_names_change(call):
+    release = (
+        "from basketry.kernels import pipeline\n"
+        "pipeline._LIBRARY_NAMES += ('_renamed',)\n"
+        "pipeline._StepLibrary._finalize_final_module = None"
+    )
+    assert [call(release), call()] == [COLD, WARM]
+
+
 def test_kernels_are_kept_from_a_zip(package, call, tmp_path):
     with zipfile.ZipFile(tmp_path / "package.zip", "w") as archive:
         for file in package.parent.rglob("*.py"):

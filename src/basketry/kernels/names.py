@@ -67,7 +67,8 @@ def _write_keys(text: Bytes, names: Spans, out: Words) -> bool:
         key, done = np.uint64(size), 0
         while True:
             key = _mix(key ^ hash_block(text, start + done, min(size - done, _BLOCK)))
-            if (done := done + _BLOCK) >= size:
+            done += _BLOCK
+            if done >= size:
                 break
         out[i] = choose(size > 7, key | _LONG, out[i])
     return longest > 7
