@@ -7,6 +7,7 @@ import numpy as np
 from basketry.evidence.census import Census
 from basketry.evidence.chance import Chance
 from basketry.evidence.subrules import only_items, sets_at, shorter_rules
+from basketry.host.memory import allocate
 from basketry.jobs import Job, spans
 from basketry.kernels.arrays import Floats, Ids, Ints, Longs, Sets
 from basketry.kernels.chance import expect_by_size
@@ -145,8 +146,11 @@ def expect(chance: Chance[Census], lattice: Lattice, rules: RuleNodes, job: Job)
     if len(bands.baskets) == 1:
         holding = lattice.counts[nodes, None].astype(np.float64)
     else:
-        holding = bands.shares[only_items(lattice, nodes)] * bands.baskets
-        longer = np.flatnonzero(sets.sizes > 1)
+        holding = allocate(len(nodes) * len(bands.baskets), np.float64).reshape(
+            -1, len(bands.baskets)
+        )
+        singles, longer = np.flatnonzero(sets.sizes <= 1), np.flatnonzero(sets.sizes > 1)
+        holding[singles] = bands.shares[only_items(lattice, nodes[singles])] * bands.baskets
         holding[longer] = chance.margins.count_sets(sets.take(longer), chance.band_of_size)
     out, (left, right) = np.empty(len(rules.whole)), rows.reshape(2, -1)
 

@@ -33,6 +33,7 @@ from basketry.kernels.verdicts import (
     Levels,
     screen,
 )
+from basketry.model.labels import take
 from basketry.options.mining import VERDICTS
 from basketry.wording.verdicts import why_no_size_test
 
@@ -75,7 +76,7 @@ class Judgement(NamedTuple):
         makers: list[Callable[[], pl.Series]] = [
             lambda: pl.Series("adjusted_lift", adjusted_lift, nan_to_null=True),
             *([] if self.customers is None else [count_customers]),
-            lambda: pl.Series("verdict", self.codes).cat.to(pl.Enum(VERDICTS)),
+            lambda: take(pl.Series("verdict", VERDICTS).cast(pl.Enum(VERDICTS)), self.codes),
         ]
         return job.map(lambda make: make(), makers, STAGE)
 

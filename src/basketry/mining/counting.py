@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from basketry.host.memory import allocate
+from basketry.host.memory import allocate, zeros
 from basketry.jobs import Job
 from basketry.kernels.arrays import Flags, Ids, Ints, Longs, Sets, offsets_of
 from basketry.kernels.counting import N_SHIFTS, PASS, Scratch, Visits, count_branches
@@ -45,7 +45,7 @@ class Counter:
 
     def count(self, nodes: Ints, slots: Ints, n_slots: int) -> Longs:
         """Return a row of counts for each slot. A node's slot may also be PASS or SKIP."""
-        out = np.zeros((n_slots, self._n_groups), np.int64)
+        out = zeros((n_slots, self._n_groups), np.int64)
         n_items, n_roots = self._visits.postings.places.n_sets, nodes[0, N_CHILDREN]
 
         def count_some(roots: Longs) -> None:

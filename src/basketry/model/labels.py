@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from basketry.host.memory import allocate
 from basketry.kernels.arrays import Ids, Longs, Sets
 from basketry.model.items import ItemIndex
 
@@ -73,19 +74,9 @@ class Labels:
         return self.names.arg_sort().to_numpy() if self.ranks is None else np.argsort(self.ranks)
 
     @cached_property
-    def _table_type(self) -> pl.DataTypeExpr:
-        # Polars hashes every name of an Enum whenever it is given one, unless it is in this form.
-        return self.dtype.to_dtype_expr()
-
-    @cached_property
     def _in_a_table(self) -> pl.Series:
         """The label of each item id, in the type that it has in a table."""
-        if self.names.dtype != pl.String:
-            return self.names
-        places = np.empty(len(self), np.uint32)
-        places[self._alphabetical] = np.arange(len(self))
-        frame = pl.Series(self.names.name, places).to_frame()
-        return frame.select_seq(pl.first().cat.to(self._table_type)).to_series()
+        return self.names.cast(self.dtype)
 
     @cached_property
     def attributes(self) -> pl.Series:
@@ -114,12 +105,18 @@ class Labels:
         """Return the expression that turns the elements of such lists into labels."""
         labels = self._in_a_table if item_ids is None else self.column(item_ids)
         # A cast would check each id as it became a label, which takes four times as long.
-        return pl.element().map_batches(labels.__getitem__, self._table_type, is_elementwise=True)
+        look_up = labels.__getitem__
+        # Given the Enum itself, Polars would hash all its names again.
+        dtype = pl.dtype_of(pl.lit(labels.clear()))
+        return pl.element().map_batches(look_up, dtype, is_elementwise=True)
 
 
 def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
     """Do what `values.gather(rows)` does, but without the cost of planning a query."""
-    return values[pl.Series(rows.astype(np.uint32, copy=False))]
+    if rows.dtype != np.uint32:
+        given, rows = rows, allocate(len(rows), np.uint32)
+        rows[:] = given
+    return values[pl.Series(rows)]
 
 
 def list_column(offsets: Longs, values: NDArray[np.integer] | pl.Series) -> pl.Series:
