@@ -12,6 +12,7 @@ from basketry.jobs import Job
 from basketry.model.baskets import UNKNOWN
 from basketry.reading import as_baskets
 from basketry.reading.building import take_baskets
+from basketry.reading.dates import parse_clocks
 from tests.reading.views import sets
 
 SALES = """order,item,CustomerID,InvoiceDate,store_id,qty,price,total
@@ -173,3 +174,16 @@ def test_online_retail_has_its_published_customers_and_revenue(data):
 def test_a_named_customer_and_time_make_the_basket_where_there_is_no_order(read_text):
     text = "who,when,item\nal,2024-01-01,fig\nal,2024-01-01,oat\nal,2024-01-02,fig\n"
     assert sets(read_text(text, customer="who", time="when")) == [{"fig", "oat"}, {"fig"}]
+
+
+@pytest.mark.parametrize(
+    ("clocks", "minutes"),
+    [
+        (["09:58:00", None, "23:59:00"], [598, None, 1439]),
+        (["09:58", "00:00"], [598, 0]),
+        (["09:58", "9:05 pm", "soon"], [598, 1265, None]),
+        (["09:58 PM", "12:00 AM"], [1318, 0]),
+    ],
+)
+def test_times_of_day_are_read_in_any_mix_of_spellings(clocks, minutes):
+    assert parse_clocks(pl.Series(clocks)).dt.total_minutes().to_list() == minutes

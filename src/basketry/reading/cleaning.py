@@ -1,5 +1,6 @@
 """The rules for names, applied once to each distinct name."""
 
+from collections import Counter
 from collections.abc import Set
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from basketry.model.items import BLANKS, fold_keys
+from basketry.model.labels import take
 
 _FEW_NAMES = 1_000
 
@@ -73,12 +75,14 @@ def merge_spellings(names: pl.Series, counts: ArrayLike, *, keep_case: bool) -> 
     keys = fold_keys(names)
     if keys.n_unique() == keys.count() + keys.has_nulls():
         return names
-    is_shared = keys.is_duplicated() & keys.is_not_null()
-    spellings = pl.DataFrame({"key": keys, "name": names, "count": np.asarray(counts)})
-    spellings = spellings.filter(is_shared)
-    best = commonest(spellings, "key", "name")
-    chosen = spellings["key"].replace_strict(best["key"], best["name"])
-    return names.clone().scatter(is_shared.arg_true(), chosen)
+    # Few names share a key, and for so few a query would take longer to plan than Python to count.
+    shared = np.flatnonzero((keys.is_duplicated() & keys.is_not_null()).to_numpy())
+    spellings = list(zip(take(keys, shared), take(names, shared), strict=True))
+    totals: Counter[tuple[str, str]] = Counter()
+    for spelling, count in zip(spellings, np.asarray(counts)[shared].tolist(), strict=True):
+        totals[spelling] += count
+    best = dict(sorted(totals, key=lambda each: (-totals[each], each), reverse=True))
+    return names.clone().scatter(shared, [best[key] for key, _ in spellings])
 
 
 def commonest(counted: pl.DataFrame, key: str, value: str) -> pl.DataFrame:

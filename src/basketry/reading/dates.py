@@ -35,6 +35,7 @@ _FROM_COLON = r"^([0-5][0-9])(?::([0-5][0-9]))?[0-9.,]*\s?(?:([ap])\.?m\b)?"
 _MOMENT = re.compile(_TO_COLON, re.IGNORECASE)
 _CLOCK = re.compile(r"[0-9]{1,2}:[0-9]{2}")
 _ISO_FORMATS = {10: "%F", 16: "%F %R", 19: "%F %T"}
+_CLOCK_FORMATS = {5: "%R", 8: "%T"}
 _LAST_SHORT_YEAR = 68
 _SERIAL_OF_1970 = 25_569
 _MOMENTS = pl.Datetime("us")
@@ -127,7 +128,12 @@ def parse_serials(values: pl.Series) -> pl.Series | None:
 
 def parse_clocks(values: pl.Series) -> pl.Series:
     """Return each time of day as the time since midnight. Anything else becomes null."""
-    heads, tails = _cut_at_colon(values.cast(pl.String))
+    text = values.cast(pl.String)
+    if form := _CLOCK_FORMATS.get(len(str(text[:50].drop_nulls().first()))):
+        clocks = text.str.to_time(form, strict=False, cache=False)
+        if clocks.null_count() == text.null_count():
+            return (clocks.to_physical() // 1_000).cast(pl.Duration("us"))
+    heads, tails = _cut_at_colon(text)
     hours = heads.values.cast(pl.Int64, strict=False)
     return _since_midnight(pl.DataFrame({"hour": hours, "half": None}), heads, tails)
 

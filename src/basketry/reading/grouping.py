@@ -93,6 +93,13 @@ def as_integers(labels: pl.Series, *, padded: bool = False) -> pl.Series:
 
 def _ordered(key: Column) -> Column:
     """Put order 9 before order 10."""
+    values = key.values
+    # A frame's integers are mostly coded in order already, with null after them.
+    is_typed = (
+        values.dtype in (pl.Int32, pl.Int64) and values.null_count() == 1 and values[-1] is None
+    )
+    if is_typed and (np.diff(values[:-1].to_numpy()) == 1).all():
+        return key
     return key.ordered(as_integers(key.values))
 
 

@@ -13,7 +13,6 @@ from basketry.reading.columns import Column
 from basketry.reading.dates import is_clock, is_date
 from basketry.reading.values import MISSING, NO, YES
 from basketry.reading.vocabulary import (
-    names_a_title,
     names_another_date,
     numbered_runs,
     role_of,
@@ -26,7 +25,7 @@ SAMPLE_CELLS = 1_500
 
 NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,' \xa0]*+(?:[eE][-+]?\d+)? ?[$€£%)-]?")
 ZERO = re.compile(r"-?(?:0*+[.,])?0++(?:[eE][-+]?0+)?")
-CODE = re.compile(r"[^\s0-9]*+[0-9]\S*+")
+_CODE = re.compile(r"[^\s0-9]*+[0-9]\S*+")
 _AMOUNT = re.compile(r"\W?\d+[.,](?:[1-9]\d?|0[1-9])(?: ?\W)?")
 _UNNAMED_RANK = 9
 _NO_VALUE = MISSING | {""}
@@ -63,6 +62,11 @@ class Profile:
         with suppress(TypeError):
             return list(map(str.strip, self._cells))  # type: ignore[arg-type]
         return ["" if cell is None else str(cell).strip() for cell in self._cells]
+
+    @property
+    def has_text(self) -> bool:
+        """Whether any cell came as text, and not as a typed number, date or list."""
+        return str in map(type, self._cells)
 
     @cached_property
     def filled(self) -> list[str]:
@@ -121,20 +125,12 @@ class Profile:
     @cached_property
     def is_codes(self) -> bool:
         """Whether the values are codes, such as "17", "A-17" or "XKBKNABJK"."""
-        is_token = len(set(map(len, self.distinct))) == 1 and self.is_long
+        is_token = len(lengths := set(map(len, self.distinct))) == 1 and min(lengths) > 5
         if is_token and all(cell.isupper() and cell.isalnum() for cell in self.distinct):
             return True
-        return mostly(map(CODE.fullmatch, self.distinct)) and not (self.is_dates or self.is_amounts)
-
-    @property
-    def is_title(self) -> bool:
-        """Whether the column's name says that it names something."""
-        return names_a_title(self.name)
-
-    @property
-    def is_long(self) -> bool:
-        """Whether every value has over five characters, as ids do and ages or counts do not."""
-        return min(map(len, self.distinct), default=0) > 5
+        return mostly(map(_CODE.fullmatch, self.distinct)) and not (
+            self.is_dates or self.is_amounts
+        )
 
     @cached_property
     def is_in_runs(self) -> bool:
@@ -145,12 +141,7 @@ class Profile:
     def has_short_runs(self) -> bool:
         """Whether codes come a few rows at a time, as the numbers of orders do."""
         is_short = len(self.filled) / 15 < len(self.distinct) < len(self.filled)
-        return (
-            is_short
-            and 2 * len(self.filled) > len(self.cells)
-            and self.is_in_runs
-            and self.is_codes
-        )
+        return is_short and self.is_in_runs and self.is_codes
 
     @cached_property
     def column(self) -> Column:
@@ -177,7 +168,7 @@ class Profile:
         """Whether each value is a number that is the same as the one above, or the next."""
         numbers = [int(serial[2]) for c in self.filled if (serial := _SERIAL.fullmatch(c))]
         steps = [after - before for before, after in pairwise(numbers)]
-        return self.serial_prefix is not None and 1 in steps and mostly(s in (0, 1) for s in steps)
+        return 1 in steps and mostly(s in (0, 1) for s in steps)
 
     def rank_for(self, role: str) -> int | None:
         """Return the `visit_rank` of the name. Dates under an unknown name rank last as a time."""
@@ -273,10 +264,17 @@ class Sample:
         return {column.name: column for column in self.profiles}
 
 
+def count_repeats(columns: Sequence[Profile]) -> tuple[int, int, int]:
+    """Count the distinct values, their repeats in another column, and those in the same one."""
+    n_values = len(set().union(*(column.distinct for column in columns)))
+    n_separate = sum(len(column.distinct) for column in columns)
+    return n_values, n_separate - n_values, sum(len(c.filled) for c in columns) - n_separate
+
+
 def share_values(columns: Sequence[Profile]) -> bool:
     """Say whether the same values turn up in several columns, as the items of baskets do."""
-    separate = sum(len(column.distinct) for column in columns)
-    return len(set().union(*(column.distinct for column in columns))) < 0.8 * separate
+    n_values, n_moved, n_stayed = count_repeats(columns)
+    return n_moved > min(0.25 * n_values, max(1, 0.5 * n_stayed))
 
 
 def repeat_in_rows(columns: Sequence[Profile], share: float = 0.3) -> bool:
@@ -291,11 +289,9 @@ def keep_apart(columns: Sequence[Profile]) -> bool:
     sizes = sorted(len(column.distinct) for column in columns)
     if len(sizes) < 2 or sizes[-2] < 2 or len(columns[0].cells) < 5:
         return False
-    n_shared = sum(sizes) - len(set().union(*(column.distinct for column in columns)))
-    n_repeats = sum(len(column.filled) for column in columns) - sum(sizes)
+    _, n_moved, n_stayed = count_repeats(columns)
     n_combinations = len(set(zip(*(column.cells for column in columns), strict=True)))
-    is_varied = sizes[-1] < n_combinations or sizes[-1] >= FEWEST_ROWS
-    return is_varied and n_repeats > 4 * n_shared and not share_values(columns)
+    return sizes[-1] < n_combinations and n_stayed > 4 * n_moved and not share_values(columns)
 
 
 def columns_differ(columns: Sequence[Profile]) -> bool:

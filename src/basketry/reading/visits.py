@@ -77,6 +77,8 @@ class Visits:
     customer_ids: pl.Series | None = None
     times: pl.Series | None = None
     stores: Ints | None = None
+    #: The values that `by_day` has read as times, with what it made of them.
+    _parsed: tuple[pl.Series, pl.Series] | None = None
 
     @property
     def names(self) -> set[str]:
@@ -99,6 +101,7 @@ class Visits:
             scan = scan.drop(column.flags(is_missing), f"without_{role}")
         customers, times = (scan.columns[self.columns[role][0]] for role in ("customer", "time"))
         moments = self._as_times(times)
+        self._parsed = times.values, moments
         days = moments.dt.date() if moments.dtype == pl.Datetime else moments
         return scan, [customer_labels(customers), times.holding(days)]
 
@@ -195,6 +198,8 @@ class Visits:
 
     def _as_times(self, column: Column) -> pl.Series:
         """Read the values as moments, or as steps if they are whole numbers and no dates."""
+        if self._parsed and self._parsed[0] is column.values:
+            return self._parsed[1]
         if self.are_counted:
             return without_missing(column.values)
         if self.time_witnesses is None:

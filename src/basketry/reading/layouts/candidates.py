@@ -15,7 +15,7 @@ from basketry.kernels.arrays import Flags, Longs
 from basketry.kernels.order_lines import NO_VALUE
 from basketry.reading.columns import Column
 from basketry.reading.grouping import basket_ranges, dense_ranks, filled_down
-from basketry.reading.sample import CODE, Profile, mostly
+from basketry.reading.sample import Profile
 from basketry.reading.values import MISSING, as_labels, parse_numbers, without_missing
 from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_code, visit_rank
 
@@ -106,8 +106,7 @@ class Candidate:
     @cached_property
     def is_code(self) -> bool:
         """Whether it is named as a code, or holds codes, and not names for people to read."""
-        cells = self.profile.distinct
-        return names_a_code(self.name) or mostly((CODE.fullmatch(cell) for cell in cells), 0.8)
+        return names_a_code(self.name) or self.profile.is_codes
 
     @cached_property
     def as_key(self) -> "Candidate":
@@ -164,18 +163,12 @@ class Candidate:
 
         Less evidence is needed if `other` is named as the item, or if the codes here have letters.
         """
-        is_hinted = other.profile.role == "item" or self.profile.is_words
-        if other is self or not (is_hinted or other.profile.is_words or other.is_code):
+        variety, n_compared = self.variety_of(other, slice(_FIRST_ROWS))
+        if variety < 0.9 and n_compared >= FEW_ROWS:
             return False
-        variety, n_compared = self.variety_of(other)
+        is_hinted = other.profile.role == "item" or self.profile.is_words
         n_by_chance = self._n_pairs * other._n_pairs / (self.n_rows * (self.n_rows - 1) / 2)
-        is_wide = (
-            other.profile.is_words and other.n_filled > 1.5 * other.n_distinct > 1.5 * _FEW_VALUES
-        )
-        is_telling = n_by_chance > (0 if is_hinted else 2) or (
-            is_wide and n_compared >= 2 * FEW_ROWS
-        )
-        return is_telling and variety >= 0.98
+        return n_by_chance > (0 if is_hinted else 2) and self.variety_of(other)[0] >= 0.98
 
     @cached_property
     def _n_pairs(self) -> float:

@@ -22,6 +22,7 @@ from basketry.reading.layouts.shortlists import (
 )
 from basketry.reading.sample import Sample
 from basketry.reading.sources.scan import Origin
+from basketry.reading.vocabulary import names_a_title
 
 _MOST_CHOICES = 8
 _FEW_BASKETS = 5
@@ -68,7 +69,7 @@ def rank_readings(
     is_lost = sound and max(r.key_rank for r in sound) < KeyRank.ID <= readings[0].key_rank
     return sorted(
         readings if is_lost or not sound else sound,
-        key=lambda r: (-r.key_rank, -r.item_rank, not r.key_rank and len(r.basket) == 1),
+        key=lambda r: (-r.key_rank, -r.item_rank),
     )
 
 
@@ -139,7 +140,9 @@ def _distinct_items(
             if item.is_code and each.profile.is_words and not each.is_code
             if ranks[each] == ItemRank.NAMED or each.n_distinct >= 0.7 * item.n_distinct
         ]
-        name = min(names, key=lambda each: (-ranks[each], not each.profile.is_title), default=None)
+        name = min(
+            names, key=lambda each: (-ranks[each], not names_a_title(each.name)), default=None
+        )
         # A second column that is named as items, and differs from this one, stays a rival.
         waiting = [
             each

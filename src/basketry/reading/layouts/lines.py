@@ -108,26 +108,13 @@ def _judge_columns(sample: Sample, options: ReadOptions) -> Strength | None:
         series = [sample[name] for name in sample.series[0]]
         if len(sample.rows) < 10 or not stem or share_values(series):
             return Strength.SHOWN if _is_padded(series) or not repeat_in_rows(series) else None
-    if len(columns) < 2 or repeat_in_rows(columns):
+    if len(columns) < 2 or not share_values(columns) or repeat_in_rows(columns):
         return None
-    is_padded = _is_padded(columns)
-    if is_padded and share_values(columns):
+    if _is_padded(columns):
         return Strength.SHOWN
     # Two full columns with the same values are as often a pair such as "from" and "to".
-    could_be = is_padded or stem in _PLAIN_STEMS or (len(columns) > 2 and columns[0].is_words)
-    return (
-        Strength.HINTED
-        if could_be and _values_move(columns) and not columns_differ(columns)
-        else None
-    )
-
-
-def _values_move(columns: list[Profile]) -> bool:
-    """Say whether a value that comes again is about as often in another column as in its own."""
-    n_separate = sum(len(column.distinct) for column in columns)
-    n_moved = n_separate - len(set().union(*(column.distinct for column in columns)))
-    n_stayed = sum(len(column.filled) for column in columns) - n_separate
-    return share_values(columns) or n_moved > 0.5 * n_stayed
+    is_table = len(columns) == 2 or columns_differ(columns) or repeat_in_rows(columns, 0.1)
+    return None if is_table else Strength.HINTED
 
 
 def _is_padded(columns: list[Profile]) -> bool:

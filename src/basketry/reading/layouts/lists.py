@@ -28,17 +28,15 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
         for column in filter(_could_be_lists, sample.apart_from(options.roles)):
             yield Offer("lists", Strength.USUAL, {"item": column.name})
         return
-    column, is_pair = sample[found[0]], len(sample.apart_from(options.roles)) <= 2
+    column = sample[found[0]]
     # The same few lists over and over are more like tags or options than like baskets.
-    are_tags = len(column.distinct) ** 2 < 2 * len(column.cells)
+    are_tags = len(column.distinct) ** 2 < 2 * len(column.cells) and not options.item_separator
     if is_alone or options.item or column.role in ("list", "item", "basket"):
         yield Offer("lists", Strength.CERTAIN)
-    elif is_pair and (sample.has_header or sample.profiles[0].is_codes):
+    elif len(sample.apart_from(options.roles)) <= 2:
         yield Offer("lists", Strength.STRONG)
-    elif options.item_separator or (sample.has_header and not are_tags):
-        yield Offer("lists", Strength.SHOWN)
     else:
-        yield Offer("lists", Strength.USUAL)
+        yield Offer("lists", Strength.USUAL if are_tags else Strength.SHOWN)
 
 
 def plan(sample: Sample, options: ReadOptions, origin: Origin) -> Plan:
@@ -87,6 +85,9 @@ def _list_columns(sample: Sample, options: ReadOptions) -> list[str]:
     keys_repeat = any(not key.is_unique for key in keys)
     if keys_repeat and sample.with_role("item") and not options.item:
         columns = [column for column in columns if column.role in ("item", "list")]
+    columns = [
+        c for c in columns if c.has_text or c.name in sample.list_columns or len(sample.names) == 1
+    ]
     found = [
         column
         for column in columns
@@ -121,11 +122,12 @@ def _holds_lists(column: Profile, sample: Sample, keys_repeat: bool) -> bool:
 
 def _could_be_lists(column: Profile) -> bool:
     """Say whether most cells have several short pieces, in lists that differ in length."""
-    if (separator := _usual_separator(column)) is None or not column.is_unique:
+    if not column.has_text or (separator := _usual_separator(column)) is None:
         return False
     lists = [cell.split(separator) for cell in column.filled]
     are_short = mostly(len(piece.split()) <= 3 for pieces in lists for piece in pieces)
     is_varied = len(set(map(len, lists))) > (2 if separator == "," else 1)
+    is_varied &= column.is_unique
     return are_short and is_varied and mostly((len(pieces) > 1 for pieces in lists), 0.5)
 
 

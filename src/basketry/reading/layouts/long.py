@@ -18,7 +18,6 @@ from basketry.reading.sample import (
     columns_differ,
     keep_apart,
     repeat_in_rows,
-    share_values,
 )
 from basketry.reading.sources.scan import Origin
 from basketry.reading.vocabulary import hints_at_basket, is_id_name, visit_rank
@@ -35,24 +34,17 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
     has_items, is_pair = bool(named_items(sample, options)), len(columns) == 2
     numbered = set(chain.from_iterable(sample.series))
     plain = [column for column in columns if column.name not in numbered]
-    if has_items and (options.basket or options.customer or _names_a_key(sample)):
+    are_lines = is_pair and _could_be_lines(*columns)
+    if has_items and (options.basket or options.customer or are_lines or _names_a_key(sample)):
         yield Offer("long", Strength.STRONG)
-    elif has_items and len(sample.names) == 2:
-        yield Offer(
-            "long", Strength.STRONG if _could_be_lines(*sample.profiles) else Strength.HINTED
-        )
     elif options.basket or options.quantity:
         return
-    elif plain[1:] and any(_is_key(c, plain, is_pair=is_pair, has_items=has_items) for c in plain):
+    elif any(_is_key(column, plain, has_items=has_items) for column in plain):
         yield Offer("long", Strength.SHOWN)
-    elif (
-        is_pair
-        and len(sample.names) == 2
-        and _could_be_lines(*columns)
-        and keep_apart(columns)
-        and columns[1].is_words
-    ):
-        yield Offer("long", Strength.HINTED, {"basket": sample.names[0], "item": sample.names[1]})
+    elif is_pair and has_items:
+        yield Offer("long", Strength.HINTED)
+    elif are_lines and columns[1].is_words and keep_apart(columns):
+        yield Offer("long", Strength.HINTED, {"basket": columns[0].name, "item": columns[1].name})
     elif plain[2:] and any(map(_could_be_key, plain)) and any(c.is_words for c in plain):
         yield Offer("long", Strength.POSSIBLE)
 
@@ -100,24 +92,26 @@ def _names_a_key(sample: Sample) -> bool:
     return bool(sample.with_role(*roles)) or any(is_named)
 
 
-def _is_key(key: Profile, columns: list[Profile], *, is_pair: bool, has_items: bool) -> bool:
+def _is_key(key: Profile, columns: list[Profile], *, has_items: bool) -> bool:
     """Say whether a column repeats as order numbers do, beside one that could hold items."""
-    is_flags = key.is_flags and (key.role != "customer" or len(key.distinct) > 1)
-    if is_flags or key.is_unique or key.role not in (None, "basket", "customer", "id"):
+    if key.is_flags and (key.role != "customer" or len(key.distinct) > 1):
         return False
-    others = (column for column in columns if column is not key)
+    others = [column for column in columns if column is not key]
+    if key.role not in (None, "id", "basket", "customer") or key.is_unique:
+        return False
     if key.role == "customer":
         return key.is_in_runs and any(is_id_name(column.name) for column in others)
     if key.role == "basket":
         repeats = len(key.distinct) > len(key.filled) / 40
-    elif is_pair:
-        is_serial = key is columns[0] and key.serial_prefix is not None
-        is_long = is_serial and len(min(key.distinct)) > 3
-        repeats = is_serial and (key.has_short_runs or (is_long and _could_be_lines(*columns)))
+    elif len(others) == 1:
+        is_long = key.serial_prefix is not None and len(min(key.distinct)) > 3
+        repeats = key.has_short_runs or (is_long and _could_be_lines(*columns))
+        repeats = repeats and key is columns[0]
     else:
-        repeats = len(key.distinct) > 3 and key.has_short_runs
-        repeats = repeats and (key.counts_up or has_items or not key.is_numbers or key.is_long)
-    return repeats and (is_pair or has_items or any(c.is_words for c in others))
+        # Measures come in short runs by chance, but they do not count up and are seldom long.
+        is_measure = key.is_numbers and not key.counts_up and min(map(len, key.distinct)) <= 5
+        repeats = len(key.distinct) > 3 and key.has_short_runs and (has_items or not is_measure)
+    return repeats and (len(others) == 1 or has_items or any(c.is_words for c in others))
 
 
 def _could_be_lines(first: Profile, second: Profile) -> bool:
@@ -128,7 +122,7 @@ def _could_be_lines(first: Profile, second: Profile) -> bool:
 
 
 def _could_be_key(column: Profile) -> bool:
-    return column.is_codes and len(column.distinct) > 3 and not column.is_unique
+    return len(column.distinct) > 3 and not column.is_unique and column.is_codes
 
 
 def _offers_without_header(columns: list[Profile], options: ReadOptions) -> Iterator[Offer]:
@@ -145,7 +139,7 @@ def _offers_without_header(columns: list[Profile], options: ReadOptions) -> Iter
     repeats = key.serial_prefix is not None and not key.is_unique and len(key.distinct) > 1
     if repeats and is_pair and key is columns[0] and item.is_words and item.serial_prefix is None:
         strength = Strength.STRONG
-    elif repeats and key.counts_up and len(key.cells) > (10 if share_values(columns) else 3):
+    elif repeats and key.counts_up and len(key.cells) > 10:
         strength = Strength.HINTED
     elif repeat_in_rows(columns) and not (key.has_short_runs or (key.is_codes and key.is_words)):
         return

@@ -6,7 +6,13 @@ from typing import NamedTuple
 from basketry.options.reading import ReadOptions
 from basketry.reading.sample import Profile, Sample
 from basketry.reading.sources.scan import Origin
-from basketry.reading.vocabulary import hints_at_basket, is_id_name, is_place_name, visit_rank
+from basketry.reading.vocabulary import (
+    hints_at_basket,
+    is_id_name,
+    is_place_name,
+    names_a_title,
+    visit_rank,
+)
 
 _MOST_CANDIDATES = 10
 _COUNTER = re.compile(r"\D{0,3}0*\d{1,5}")
@@ -47,7 +53,8 @@ def shortlist(
         keys += [name for name in _possible_keys(sample, options) if sample[name].has_short_runs]
     items = [options.item] if options.item else named_items(sample, options)
     if items and not options.item:
-        items += [c.name for c in sample.apart_from(options.roles) if c.is_title and not c.role]
+        free = sample.apart_from(options.roles)
+        items += [c.name for c in free if names_a_title(c.name) and not c.role]
     if not options.item and (all_items or not items):
         quantities = quantity_choices(sample, options)
         items += [name for name in possible_items(sample, options) if name not in quantities]

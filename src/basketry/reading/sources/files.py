@@ -33,6 +33,7 @@ _FORMATS = {
 }
 _DATABASES = ("sqlite", "duckdb")
 _PACKED = re.compile(r"\.(?:gz|gzip|bz2|xz|zip)$")
+_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _JSON_OBJECTS = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
 
 
@@ -142,7 +143,8 @@ def _open_columnar(
             sources = [part.path or io.BytesIO(part.read()) for part in parts]
             frame = concat_frames([scan(source, glob=False) for source in sources])
         # pandas saves the row numbers of a filtered frame under such a name.
-        frame = frame.drop(pl.selectors.matches(r"^__index_level_\d+__$"))
+        if row_numbers := list(filter(_PANDAS_INDEX.fullmatch, frame.collect_schema())):
+            frame = frame.drop(row_numbers)
     return FrameSource(origin._replace(partitions=partitions), frame, item=options.item)
 
 
