@@ -12,6 +12,7 @@ NAMES = ["Chai", "Mocha", "Cookie", "Scone", "Bagel", "Latte", "Muffin", "Toast"
 _draw = random.Random(8)
 BASKETS = [_draw.sample(NAMES, _draw.randint(1, 4)) for _ in range(300)]
 FEW = BASKETS[:9]
+PAIRS = [basket for basket in BASKETS if len(basket) == 2]
 
 
 def text_of(header, rows):
@@ -21,6 +22,10 @@ def text_of(header, rows):
 def order_lines(baskets, key):
     lines = [(key.format(n), name, "Ann") for n, basket in enumerate(baskets) for name in basket]
     return random.Random(1).sample(lines, len(lines))
+
+
+def with_years(basket):
+    return [20 + len("".join(basket)), *("x" * (name in basket) for name in NAMES)]
 
 
 def answers(read_text, text):
@@ -51,8 +56,11 @@ def test_a_header_over_short_rows_is_no_basket(read_text, text):
         (text_of("Nota,Tuote,Myyja", order_lines(BASKETS, "INV-24-{:04}")), BASKETS),
         (text_of("Nota,Tuote,Myyja", order_lines(FEW, "T{}")), FEW),
         (text_of("", [(name, f"T{n}") for n, b in enumerate(BASKETS) for name in b]), BASKETS),
+        (text_of("Kasvi,Nota", [(x, 100 + n) for n, b in enumerate(BASKETS) for x in b]), BASKETS),
+        (text_of(",".join(["vuodet", *NAMES]), map(with_years, BASKETS)), BASKETS),
+        (text_of("pick_1,pick_2", PAIRS), PAIRS),
     ],
-    ids=["words", "one word", "shuffled", "few orders", "item first"],
+    ids=["words", "one word", "shuffled", "few orders", "item first", "key last", "ticks", "pairs"],
 )
 def test_a_question_offers_the_right_reading(read_text, text, baskets):
     assert bag(baskets) in map(bag, answers(read_text, text))

@@ -31,7 +31,7 @@ class Payments(NamedTuple):
     notes: tuple[str, ...] = ()
 
     def per_line(self) -> Iterator[tuple[slice, Floats]]:
-        """Yield runs of lines, with what each line cost, or NaN."""
+        """Yield the lines in blocks, with the cost of each line, or NaN where it is unknown."""
         money = self.money.values.cast(pl.Float64).to_numpy()
         units = self.quantity and self.quantity.values.fill_null(1).to_numpy()
         for lines in spans(len(self.money.codes), _LINES_AT_ONCE):
@@ -50,7 +50,7 @@ class Payments(NamedTuple):
 
 
 def find_payments(scan: Scan, plan: Plan, naming: Naming, options: ReadOptions) -> Payments | None:
-    """Return what gives the money paid, if the user has named a revenue or a price."""
+    """Find the columns that say what was paid, if the user has named a revenue or a price."""
     price, quantity = price_and_quantity(scan, plan, options)
     are_totals = bool(price and quantity and are_line_totals(price, quantity, naming.codes))
     return choose_payments(scan, plan, listed_prices(naming), options, are_totals=are_totals)
@@ -59,7 +59,7 @@ def find_payments(scan: Scan, plan: Plan, naming: Naming, options: ReadOptions) 
 def price_and_quantity(
     scan: Scan, plan: Plan, options: ReadOptions
 ) -> tuple[Column | None, Column | None]:
-    """Return those columns of order lines, where there are any."""
+    """Return the price and quantity columns of order lines, if they were read."""
     price = scan.columns.get(options.price or "") if not plan.pool else None
     return price, scan.columns[plan.quantity] if plan.quantity else None
 
@@ -83,7 +83,7 @@ def choose_payments(
 
 
 def describe_totals(options: ReadOptions) -> tuple[str, ...]:
-    """Return the note for prices that are read as totals, unless the revenue was named too."""
+    """Return a note that the prices are read as line totals, unless a revenue was also named."""
     said = f"{options.price} grows with the quantity, so it is read as each line's total. "
     advice = Message(said, "To say so, give ", use(revenue=options.price), ".")
     return (advice,) if options.revenue is None else ()

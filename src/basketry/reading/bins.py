@@ -24,7 +24,7 @@ _MOST_TYPED_BINS = 10
 
 
 class Bins(NamedTuple):
-    """How to cut the columns that are named, and all the others."""
+    """The ranges for the numeric columns that the user named, and the default for the rest."""
 
     by_column: dict[str, Rule]
     default: Rule = 4
@@ -107,7 +107,7 @@ def _rule(given: Any) -> Rule:
 
 
 def _quantiles(distinct: Floats, rows: NDArray[Any], n_bins: int, is_whole: bool) -> Floats:
-    """Cut between values, as near to equal shares as ties allow, at numbers with few digits."""
+    """Choose short, round cut points that give the ranges shares as equal as ties allow."""
     below = np.concatenate([[0], np.cumsum(rows)])
     cuts = set()
     for share in np.arange(1, n_bins) * below[-1] / n_bins:

@@ -47,7 +47,10 @@ class Listing(NamedTuple):
 def look_up(
     items: pl.Series, options: ReadOptions, own: list[str], folds: bool, job: Job
 ) -> Listing:
-    """Find `items` in the catalogue. The data has the columns `own`, which are not sought here."""
+    """Find `items` in the catalogue.
+
+    The columns in `own` come from the sales, so they are not looked for in the catalogue.
+    """
     origin, sample, columns = _read_table(_as_table(options.catalog), options, job)
 
     def as_keys(labels: pl.Series) -> pl.Series:
@@ -136,7 +139,10 @@ class CustomerTable(NamedTuple):
         return list(self.columns)
 
     def describe(self, ids: pl.Series, customers: Ints) -> tuple[dict[str, pl.Series], list[str]]:
-        """Return the table's columns for each basket, whose customer is a place in `ids`."""
+        """Return the table's columns for each basket.
+
+        Each basket's customer is given as a position in `ids`.
+        """
         ids = ids.cast(pl.String)
         keys = {n: customer_labels(c).cells().cast(pl.String) for n, c in self.columns.items()}
         n_found = {name: int(ids.is_in(each.implode()).sum()) for name, each in keys.items()}

@@ -40,7 +40,7 @@ class Column(NamedTuple):
         return Column(self.codes, values)
 
     def flags(self, is_flagged: pl.Series) -> Flags:
-        """Spread a flag for each value over the cells. Null is false."""
+        """Turn a flag for each value into a flag for each cell. A null flag counts as false."""
         flags = (is_flagged.fill_null(False) if is_flagged.has_nulls() else is_flagged).to_numpy()
         flagged = np.flatnonzero(flags)[:2].tolist()
         if len(flagged) <= 1:
@@ -141,7 +141,10 @@ def _categorical(texts: pl.Series) -> pl.Series:
 
 
 def _encode_integers(cells: pl.Series) -> Column:
-    """Code integers, and null after them all. Those that lie close are nearly their own codes."""
+    """Give codes to integers, and the last code to null.
+
+    If the integers lie close together, each code is the distance from the smallest.
+    """
     low, high = cast(int, cells.min()), cast(int, cells.max())
     if not 0 <= low <= high < min(low + len(cells), 2**63 - 1):
         distinct = cells.drop_nulls().unique()

@@ -50,11 +50,14 @@ class Formula:
         return list(self._columns.values())
 
     def read_in_parts(self, spellings: Mapping[str, Mapping[str, str]]) -> None:
-        """Get ready for parts of an input, in whose columns these spellings are merged."""
+        """Prepare to evaluate an input part by part, with the spellings that the whole merges."""
         self._spellings = spellings
 
     def evaluate(self, columns: Mapping[str, Column], n_rows: int, *, folds: bool) -> pl.Series:
-        """Return the value for each row. Text is tried as what it spells, then as plain text."""
+        """Return the value for each row.
+
+        Text is first read as the numbers or dates that it spells, and as plain text if that fails.
+        """
         used = {root: columns[name] for root, name in self._columns.items()}
         if self._spellings is not None:
             folds = False
@@ -152,7 +155,7 @@ def _iso_format(dates: pl.Series) -> str:
 
 
 def _odd_value(name: str, column: Column) -> str | None:
-    """Name the cell that keeps a column from being numbers."""
+    """Name the cell that prevents a column from being read as numbers."""
     values = without_missing(column.values)
     if values.dtype != pl.String or (numbers := parse_numbers(values)).is_null().all():
         return None

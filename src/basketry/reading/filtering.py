@@ -35,9 +35,10 @@ def filter_rows(
     *,
     is_whole: bool = True,
 ) -> Scan:
-    """Drop the rows that do not count. Keys come back as labels, and amounts as numbers.
+    """Drop the rows that do not count, and turn keys into labels and amounts into numbers.
 
-    In a part of the input no key is filled down, and the caller must `check_conditions`.
+    If the scan is only a part of the input, blank keys are not filled from the line above, and the
+    caller must run `check_conditions` on the whole.
     """
     if is_text:
         scan = without_headers(scan)
@@ -80,7 +81,7 @@ def filter_rows(
 
 
 def check_conditions(conditions: Sequence[Formula], n_meeting: Sequence[int]) -> None:
-    """Refuse the first condition that leaves no row, given `Scan.n_meeting` of all the input."""
+    """Refuse the first condition that no row meets, going by the counts for the whole input."""
     for condition, (n_before, n_after) in zip(conditions, pairwise(n_meeting), strict=True):
         if n_before and not n_after:
             raise BasketryError(

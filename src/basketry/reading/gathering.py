@@ -92,7 +92,10 @@ def suggest_joining(row_id: str) -> Message:
 
 
 class Counted(NamedTuple):
-    """What became of the rows that were not dropped. The counts of separate baskets add up."""
+    """What became of the rows that were not dropped.
+
+    The counts for separate groups of baskets can be added together.
+    """
 
     n_rows: int
     #: The rows that are in a basket, where a row holds several items.
@@ -152,7 +155,7 @@ def gather(
 def count_rows(
     gathered: Sets, plan: Plan, entries: Entries, keys: Column | None
 ) -> tuple[Flags, Counted]:
-    """Flag those of the `gathered` rows that are baskets, and count what went into them."""
+    """Flag the `gathered` rows that are baskets, and count the input that went into them."""
     is_basket = gathered.sizes > 0
     if plan.keeps_empty:
         is_basket = np.ones_like(is_basket) if keys is None else keys.counts() > 0
@@ -172,7 +175,10 @@ def account(
     n_anonymous: int,
     are_lines: bool,
 ) -> Audit:
-    """Give each row its fate, and each entry too unless the rows `are_lines` of one item each."""
+    """Count what became of the rows and of their entries.
+
+    If the rows `are_lines` of one item each, the entries are not counted separately.
+    """
     n_repeats = counted.n_entries - naming.n_blank - naming.n_excluded - counted.n_kept
     fates = {"kept": counted.n_kept, "excluded": naming.n_excluded, "repeats": n_repeats}
     if are_lines:
@@ -237,7 +243,7 @@ def _add(counts: Mapping[str, int], more: dict[str, int]) -> dict[str, int]:
 
 
 def _only(baskets: Baskets, rows: Flags) -> Baskets:
-    """Drop rows that hold no items, which leaves the items as they are."""
+    """Keep the flagged rows. The others hold no items, so the item counts do not change."""
     if rows.all():
         return baskets
     kept = np.flatnonzero(rows)

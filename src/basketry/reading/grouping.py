@@ -42,7 +42,7 @@ def combine_keys(keys: list[Column]) -> Column:
 
 
 def are_often_blank(n_blank: int, n_lines: int) -> bool:
-    """Say whether so many lines lack a key that it may have been left out on purpose."""
+    """Say whether so many lines lack a key that the blanks may be deliberate."""
     return n_blank >= max(2, 0.2 * n_lines)
 
 
@@ -73,7 +73,10 @@ def basket_ranges(column: Column, values: Longs, keys: Column | None) -> tuple[L
 
 
 def dense_ranks(keys: pl.Series, values: pl.Series | None = None) -> tuple[Longs, pl.Series]:
-    """Rank `keys` from 0, with `NO_VALUE` for null. Return the key, or its value, for each rank."""
+    """Rank `keys` from 0 without gaps, and give a null the rank `NO_VALUE`.
+
+    Also return the key that has each rank, or its value if values are given.
+    """
     places = Column(np.arange(len(keys), dtype=np.uint32), keys if values is None else values)
     ranks, distinct = places.ordered(keys)
     numbers = np.where(keys.is_null().to_numpy(), NO_VALUE, ranks.astype(np.int64))
@@ -81,7 +84,10 @@ def dense_ranks(keys: pl.Series, values: pl.Series | None = None) -> tuple[Longs
 
 
 def as_integers(labels: pl.Series, *, padded: bool = False) -> pl.Series:
-    """Return text as integers if it all is, and if "007" may be 7 or none is written so."""
+    """Convert text to integers if every value is one, and otherwise return it as it is.
+
+    A value such as "007" prevents the conversion, unless `padded` is true.
+    """
     if labels.dtype != pl.String:
         return labels
     if labels[:100].cast(pl.Int64, strict=False).null_count() == labels[:100].null_count():
@@ -92,7 +98,7 @@ def as_integers(labels: pl.Series, *, padded: bool = False) -> pl.Series:
 
 
 def _ordered(key: Column) -> Column:
-    """Put order 9 before order 10."""
+    """Give the keys codes in their natural order, so that order 9 comes before order 10."""
     values = key.values
     # A frame's integers are mostly coded in order already, with null after them.
     is_typed = (

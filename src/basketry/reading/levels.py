@@ -83,9 +83,9 @@ def _find_overlaps(ids_by_level: Ids, n_items: int) -> Levels:
 def _categories_of(
     item_ids: Ids, of_products: pl.Series, levels: Levels, labels: Labels
 ) -> pl.Series:
-    """Give each item the category of most of its products.
+    """Give each item the category that most of its products have.
 
-    An added item that spans several categories is one of its own.
+    An added item whose products are in several categories becomes a category of its own.
     """
     category = pl.col("category")
     found = (

@@ -44,7 +44,7 @@ class Naming:
 
     @property
     def notes(self) -> list[str]:
-        """What the user should know."""
+        """The notes on naming that go into the audit."""
         return [*describe_unmatched(self.unmatched), *self.remarks]
 
     @property
@@ -74,8 +74,8 @@ def name_items(
 ) -> Naming:
     """Clean the items, name them from the `names` columns or the catalogue, and exclude some.
 
-    The data has the columns `own`, which are not sought in the catalogue. `levels` are those of
-    them that are to be mined together.
+    The columns in `own` come from the sales, so they are not looked for in the catalogue. `levels`
+    holds the ones among them that are to be mined together.
     """
     items = as_labels(items)
     items = items.holding(items.values.cast(pl.String)) if is_text else items
@@ -128,7 +128,7 @@ def name_items(
 def name_levels(
     items: Naming, level: Column, options: ReadOptions, is_text: bool, job: Job
 ) -> Naming:
-    """Put each entry's cell of `level` in the place of its item."""
+    """Replace each entry's item with its category in the column `level`."""
     is_gone = items.items.flags(items.items.values.is_null())
     codes = np.where(is_gone, np.uint32(len(level.values)), level.codes)
     column = Column(codes, level.values.extend_constant(None, 1))

@@ -24,7 +24,10 @@ _MAY_BE_PICKED = ("basket", "item", "name", "quantity", "customer", "time", "sto
 
 
 class Named(NamedTuple):
-    """The entries by their products, and by what is mined: those, or the categories of a level."""
+    """The entries under their product names, and under the labels that are mined.
+
+    The two differ only if a level of categories is mined in place of the products.
+    """
 
     products: Naming
     mined: Naming

@@ -39,6 +39,11 @@ def mostly(flags: Iterable[object], share: float = 0.9) -> bool:
     return bool(truths) and sum(truths) >= share * len(truths)
 
 
+def are_runs(n_runs: int, n_distinct: int, n_filled: int) -> bool:
+    """Say whether nearly every value that comes again follows directly on its last row."""
+    return n_runs - n_distinct <= min(0.05 * n_distinct, 0.2 * (n_filled - n_distinct))
+
+
 def is_absent(cell: str) -> bool:
     """Say whether a cell of a one-hot table means "not bought"."""
     return cell in _NO_VALUE or cell.lower() in NO or bool(ZERO.fullmatch(cell))
@@ -135,7 +140,8 @@ class Profile:
     @cached_property
     def is_in_runs(self) -> bool:
         """Whether equal values stand together."""
-        return sum(a != b for a, b in pairwise(self.filled)) < 1.05 * len(self.distinct)
+        n_runs = 1 + sum(a != b for a, b in pairwise(self.filled))
+        return are_runs(n_runs, len(self.distinct), len(self.filled))
 
     @cached_property
     def has_short_runs(self) -> bool:
@@ -284,8 +290,17 @@ def repeat_in_rows(columns: Sequence[Profile], share: float = 0.3) -> bool:
     return mostly((len(set(cells)) < len(cells) for cells in filled), share)
 
 
+def are_padded(columns: Sequence[Profile]) -> bool:
+    """Say whether some rows stop early, and none has a gap."""
+    if not columns or len(columns[-1].filled) > 0.8 * len(columns[-1].cells):
+        return False
+    cells = zip(*(column.cells for column in columns), strict=True)
+    rows = ([cell not in _NO_VALUE for cell in row] for row in cells)
+    return mostly(row == sorted(row, reverse=True) for row in rows)
+
+
 def keep_apart(columns: Sequence[Profile]) -> bool:
-    """Say whether each column has values of its own, which turn up in many combinations."""
+    """Say whether the columns have few values in common, and combine them in many ways."""
     sizes = sorted(len(column.distinct) for column in columns)
     if len(sizes) < 2 or sizes[-2] < 2 or len(columns[0].cells) < 5:
         return False

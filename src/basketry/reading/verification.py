@@ -57,13 +57,13 @@ def find_split_keys(keys: Column, scope: Column) -> tuple[Flags, Flags]:
 
 
 def has_split_run(is_split: Flags) -> bool:
-    """Say whether a whole run of keys, in their order, has several scopes."""
+    """Say whether many consecutive keys each occur in several stores or on several days."""
     n_split = offsets_of(is_split)
     return bool((n_split[SPLIT_RUN:] - n_split[:-SPLIT_RUN] == SPLIT_RUN).any())
 
 
 def ask_about_scopes(restarting: list[str], plan: Plan, source: str) -> None:
-    """Ask whether these columns, if there are any, belong to the basket's name."""
+    """Ask whether the columns in which the numbers start again are part of the basket's key."""
     if restarting:
         raise AmbiguousInputError(
             f"In {source}, the same {plan.basket[0]} comes with more than one "

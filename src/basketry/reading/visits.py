@@ -49,7 +49,7 @@ _DAY = 86_400_000_000
 
 
 class Found(NamedTuple):
-    """What the column of one role says of some baskets."""
+    """The customer, time or store of each basket, as one column gives it."""
 
     #: The time of each basket; or the labels in their own order, with each basket's code.
     values: pl.Series
@@ -135,7 +135,7 @@ class Visits:
             self.notes.append(Message(said, error.fact, " " * bool(error.hint), error.hint))
 
     def find(self, role: str, scan: Scan, keys: Column | None) -> Found:
-        """Read one role's column for any whole baskets."""
+        """Read the column of one role. The scan may be any part that holds whole baskets."""
         column, *clock = (scan.columns[name] for name in self.columns[role])
         if role == "time":
             return self._times(keys, column, *clock)
@@ -161,9 +161,10 @@ class Visits:
             self.notes.append(f"{fact}, which get {outcome}.")
 
     def find_placeholders(self, ids: pl.Series, counts: Longs, n_others: int = 0) -> Flags:
-        """Flag the ids, given in order with their baskets, that mean no customer, and note them.
+        """Flag the ids that mean "no customer", and add a note about them.
 
-        Ids that `could_be_placeholders` rules out may be left out, with `n_others` baskets in all.
+        The ids are sorted, and `counts` has the number of baskets of each. Those that
+        `could_be_placeholders` rules out may be omitted, if `n_others` is their total of baskets.
         """
         is_word, is_dominant = _find_placeholders(ids, counts * (not self.are_counted), n_others)
         named = [f"{word!r}" for word in ids.filter(is_word).cast(pl.String)[:5]]
@@ -285,7 +286,7 @@ def _count_known(least: Longs, *, is_mixed: Flags) -> tuple[int, int]:
 
 
 def could_be_placeholders(ids: pl.Series, counts: Longs) -> Flags:
-    """Flag the few ids, given in order, that `Visits.find_placeholders` has to see."""
+    """Flag the few ids that could mean "no customer". The ids must be sorted."""
     is_needed = ids.cast(pl.String).str.contains(_PLACEHOLDER).to_numpy(writable=True)
     commonest = np.argsort(np.where(is_needed, 0, -counts), kind="stable")
     is_needed[commonest[: round(1 / _DOMINANT_SHARE) + _FEW + 1]] = is_needed[:2] = True

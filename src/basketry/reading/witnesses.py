@@ -37,7 +37,10 @@ def find_witnesses(values: pl.Series) -> pl.Series:
 
 
 def with_witnesses(column: Column, witnesses: pl.Series) -> Column:
-    """Return the same cells, with the witnesses in front of the values."""
+    """Return the same cells, with the witnesses added in front of the values.
+
+    A part of the input is then read in the same way as the whole.
+    """
     frames = [witnesses.to_frame(column.values.name), column.values.to_frame()]
     values = pl.concat(frames, how="vertical_relaxed").to_series()
     return Column(column.codes + np.uint32(len(witnesses)), values)

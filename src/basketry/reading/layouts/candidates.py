@@ -15,7 +15,7 @@ from basketry.kernels.arrays import Flags, Longs
 from basketry.kernels.order_lines import NO_VALUE
 from basketry.reading.columns import Column
 from basketry.reading.grouping import basket_ranges, dense_ranks, filled_down
-from basketry.reading.sample import Profile
+from basketry.reading.sample import Profile, are_runs
 from basketry.reading.values import MISSING, as_labels, parse_numbers, without_missing
 from basketry.reading.vocabulary import hints_at_basket, is_id_name, names_a_code, visit_rank
 
@@ -239,11 +239,12 @@ class Candidate:
 
     def _has_short_runs(self) -> bool:
         codes, profile = self.column.codes, self.profile
-        if not profile.is_codes:
+        # One or two equal neighbours may be chance, unless the values count up.
+        if not profile.is_codes or not (self.n_filled - self.n_distinct > 2 or profile.counts_up):
             return False
-        n_runs = 1 + np.count_nonzero(codes[1:] != codes[:-1])
-        is_short = self.n_distinct > 1 and self.n_filled <= _LARGEST_USUAL_BASKET * self.n_distinct
-        return bool(is_short and n_runs <= 1.05 * self.n_distinct + self.n_rows - self.n_filled)
+        n_runs = 1 + int(np.count_nonzero(codes[1:] != codes[:-1])) - (self.n_rows - self.n_filled)
+        is_short = self.n_distinct > 2 and self.n_filled <= _LARGEST_USUAL_BASKET * self.n_distinct
+        return is_short and are_runs(n_runs, self.n_distinct, self.n_filled)
 
     def _numbers_lines(self, key: "Candidate") -> bool:
         """Say whether the lines of nearly every basket count 1, 2, 3 or 10, 20, 30."""

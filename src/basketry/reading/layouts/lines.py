@@ -12,6 +12,7 @@ from basketry.reading.layouts.plan import Entries, Plan, find_id, pooled_entries
 from basketry.reading.sample import (
     Profile,
     Sample,
+    are_padded,
     columns_differ,
     mostly,
     repeat_in_rows,
@@ -29,7 +30,7 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
     """Offer this layout if the rows differ in length, or the columns are just places for items."""
     if not sample.has_header:
         columns = sample.apart_from(options.roles) if sample.has_columns else []
-        if not columns or (_is_padded(columns) and not repeat_in_rows(columns, 0.8)):
+        if not columns or (are_padded(columns) and not repeat_in_rows(columns, 0.8)):
             # The last column of a table may often be empty too.
             yield Offer("lines", Strength.HINTED if columns_differ(columns) else Strength.STRONG)
     elif _runs_on(sample):
@@ -107,23 +108,13 @@ def _judge_columns(sample: Sample, options: ReadOptions) -> Strength | None:
     if stem in _PLAIN_STEMS:
         series = [sample[name] for name in sample.series[0]]
         if len(sample.rows) < 10 or not stem or share_values(series):
-            return Strength.SHOWN if _is_padded(series) or not repeat_in_rows(series) else None
+            return Strength.SHOWN if are_padded(series) or not repeat_in_rows(series) else None
     if len(columns) < 2 or not share_values(columns) or repeat_in_rows(columns):
         return None
-    if _is_padded(columns):
+    if are_padded(columns):
         return Strength.SHOWN
-    # Two full columns with the same values are as often a pair such as "from" and "to".
-    is_table = len(columns) == 2 or columns_differ(columns) or repeat_in_rows(columns, 0.1)
+    is_table = columns_differ(columns) or repeat_in_rows(columns, 0.1)
     return None if is_table else Strength.HINTED
-
-
-def _is_padded(columns: list[Profile]) -> bool:
-    """Say whether some rows stop early, and none has a gap."""
-    if not columns or len(columns[-1].filled) > 0.8 * len(columns[-1].cells):
-        return False
-    cells = zip(*(column.cells for column in columns), strict=True)
-    rows = ([bool(cell) and cell not in MISSING for cell in row] for row in cells)
-    return mostly(row == sorted(row, reverse=True) for row in rows)
 
 
 def _padding(sample: Sample) -> set[str]:

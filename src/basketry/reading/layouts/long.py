@@ -1,7 +1,7 @@
 """Order lines: each row names a basket and one of its items."""
 
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from itertools import chain, permutations
 
 from basketry.errors import BasketryError
 from basketry.messages import use
@@ -39,6 +39,11 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
         yield Offer("long", Strength.STRONG)
     elif options.basket or options.quantity:
         return
+    elif are_lines and _runs_come_second(*columns):
+        # Either the order number comes second, or the lines are sorted by the product's code.
+        for key, item in permutations(columns[::-1]):
+            if key.is_codes:
+                yield Offer("long", Strength.HINTED, {"basket": key.name, "item": item.name})
     elif any(_is_key(column, plain, has_items=has_items) for column in plain):
         yield Offer("long", Strength.SHOWN)
     elif is_pair and has_items:
@@ -119,6 +124,12 @@ def _could_be_lines(first: Profile, second: Profile) -> bool:
     n_pairs = len(set(zip(first.cells, second.cells, strict=True)))
     are_labels = not any(c.is_amounts or c.is_dates for c in (first, second))
     return are_labels and n_pairs > 0.9 * len(first.cells)
+
+
+def _runs_come_second(first: Profile, second: Profile) -> bool:
+    """Say whether, of two columns with unknown names, only the second comes in runs."""
+    is_key = _could_be_key(second) and second.has_short_runs
+    return first.role is second.role is None and is_key and not first.is_in_runs
 
 
 def _could_be_key(column: Profile) -> bool:

@@ -13,7 +13,7 @@ from basketry.options.reading import ReadOptions
 from basketry.reading.columns import Column
 from basketry.reading.layouts.offers import Offer, Strength
 from basketry.reading.layouts.plan import Entries, Plan, find_id, span_of
-from basketry.reading.sample import NUMBER, Profile, Sample, is_absent, is_flag, mostly
+from basketry.reading.sample import NUMBER, Profile, Sample, are_padded, is_absent, is_flag, mostly
 from basketry.reading.sources.scan import Origin, Pool, PooledCells, Scan
 from basketry.reading.values import NO, YES, parse_numbers, without_missing
 from basketry.reading.vocabulary import is_id_name
@@ -52,7 +52,8 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
     odd = [c for c in columns if c not in amounts or (not c.is_flags and _is_measure(c))]
     goods = [column for column in amounts if column not in odd]
     absent = sum(column.absent_share for column in goods) / max(1, len(goods))
-    if len(goods) < max(2, 0.7 * len(columns)) or absent < 0.2 or _is_ragged(amounts):
+    is_ragged = not any(column.distinct for column in flags) and are_padded(amounts)
+    if len(goods) < max(2, 0.7 * len(columns)) or absent < 0.2 or is_ragged:
         return
     # A toolkit's file with a class beside its yes and no is about that class.
     if any(c.name in origin.nominal for c in odd) and any(len(c.distinct) > 1 for c in flags):
@@ -119,12 +120,6 @@ def _holds_amounts(column: Profile) -> bool:
 def _is_measure(column: Profile) -> bool:
     """Say whether a column of numbers is more like an age or a total than like a quantity."""
     return column.role in _NOT_GOODS or (column.absent_share == 0 and len(column.cells) >= 5)
-
-
-def _is_ragged(columns: list[Profile]) -> bool:
-    """Say whether the only gaps are blanks after the first column, as in padded baskets."""
-    first = next(column for column in columns if column.role not in _NOT_GOODS or column.is_flags)
-    return first.absent_share == 0 and not any("0" in column.distinct for column in columns)
 
 
 def _entries(scan: Scan, labels: pl.Series) -> Entries:

@@ -47,7 +47,7 @@ _QUOTED = re.compile(r'"[^"\n]*"')
 
 
 class Head(NamedTuple):
-    """What the top of a file showed."""
+    """The sample, labels and separator that were found at the top of a file."""
 
     sample: Sample
     #: The header as it is written.
@@ -111,7 +111,7 @@ def count_footer(lines: list[bytes], has_header: bool) -> int:
 
 
 def not_text(name: str, start: bytes = b"") -> BasketryError:
-    """Return the error for bytes that the encoding cannot explain."""
+    """Return the error for bytes that are not valid in the encoding."""
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         hint = Message("If it is Excel's Unicode text, give ", use(encoding="utf-16"), ".")
     elif b"\0" in start:
@@ -134,7 +134,7 @@ def decode(name: str, text: bytes) -> str:
 
 
 def _first_lines(name: str, stream: BinaryIO, n_skipped: int) -> tuple[bytes, list[bytes]]:
-    """Read enough for a sample. Return it all, and the whole lines that it starts with."""
+    """Read enough bytes for a sample. Return those bytes, and the complete lines among them."""
     data, size = b"", _HEAD_BYTES
     while True:
         more = stream.read(size)

@@ -191,7 +191,7 @@ def _numbers_its_columns(first: list[str], body: Rows, below: set[str]) -> bool:
         return False
     is_padded = len(body) >= _ENOUGH_ROWS and mostly((not row[-1] for row in body), 0.5)
     is_numeric = mostly((cell.isdigit() for row in body for cell in row[1:] if cell), 0.5)
-    return (is_even and is_padded and run[0] == "0") or not is_numeric
+    return (is_even and is_padded and run[0] == "0") or len(run) < len(first) or not is_numeric
 
 
 def _stands_out(first: list[str], columns: list[Profile]) -> bool:
@@ -215,7 +215,7 @@ def _stands_out(first: list[str], columns: list[Profile]) -> bool:
 
 
 def _stands_apart(is_all_new: bool, columns: list[Profile]) -> bool | None:
-    """Judge a row of words over columns of words, by whether those repeat themselves."""
+    """Judge whether a row of words is a header, by how the words under it repeat."""
     n_rows = len(columns[0].cells)
     repeating = [len(column.distinct) <= 0.7 * len(column.filled) for column in columns]
     if not any(repeating) or all(len(column.distinct) == 1 for column in columns):

@@ -25,7 +25,7 @@ _OBJECT_LINES = re.compile(rb"\{[^\r\n]*\}\s*[\r\n]\s*\{")
 def open_json(
     origin: Origin, parts: list[Part], is_lines: bool, options: ReadOptions, stack: ExitStack
 ) -> TableSource:
-    """Open an array on each line as lists, an object on each as a frame, or else one document."""
+    """Open JSON that has an array on each line, an object on each line, or a single document."""
     texts = [_read(part) for part in parts]
     if _FLAT_ARRAY_LINE.match(texts[0]):
         parts = [part_of_bytes(part.name, text) for part, text in zip(parts, texts, strict=True)]
@@ -56,7 +56,10 @@ def _records_in(document: Any) -> list[Any]:
 
 
 def _read_objects(text: bytes) -> pl.DataFrame:
-    """Read an object from each line, taking the columns from all lines only if some may be new."""
+    """Read an object from each line.
+
+    All the lines are searched for columns only if later ones may have keys that the first lack.
+    """
     # Looking at all the lines takes thrice as long. With fewer, Polars refuses a later value of
     # another type, and silently drops a new key, or the items of lists that were empty so far.
     with suppress(pl.exceptions.ComputeError):

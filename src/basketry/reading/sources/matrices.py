@@ -15,7 +15,7 @@ from basketry.reading.sources.scan import Origin, PooledCells, TableSource
 
 
 def is_matrix(source: Any, options: ReadOptions) -> bool:
-    """Say whether `source` is a one-hot matrix. Ask if its numbers could as well be items."""
+    """Say whether `source` is a one-hot matrix, or ask if its numbers could also be items."""
     # A library that the user has not imported cannot have made the source.
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(source):
         return bool(source.ndim == 2)

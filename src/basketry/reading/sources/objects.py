@@ -141,7 +141,7 @@ def _split_items(cells: PooledCells, separator: str) -> PooledCells:
 
 
 def _as_columns(rows: list[Any], options: ReadOptions) -> pl.DataFrame | None:
-    """Make a frame of rows that are records: by the options, their fields, or a header."""
+    """Make a frame of the rows, if the options, their fields or a header mark them as records."""
     if not rows or options.layout in ("lines", "lists"):
         return None
     names = getattr(rows[0], "_fields", None)

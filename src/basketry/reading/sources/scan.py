@@ -47,7 +47,7 @@ class PooledCells(NamedTuple):
 
 @dataclass(frozen=True)
 class Scan:
-    """What was asked of a source, for each of its rows."""
+    """The columns and pooled cells that were read from a source, for all its rows."""
 
     n_rows: int
     columns: dict[str, Column]
@@ -73,7 +73,7 @@ class Scan:
 
 
 class Origin(NamedTuple):
-    """Where rows came from."""
+    """The name and the properties of the input that the rows came from."""
 
     name: str
     paths: tuple[Path, ...] = ()

@@ -190,7 +190,7 @@ def _reader(stream: Any, failure: str) -> io.BufferedReader:
 
 
 class _Guarded(io.RawIOBase):
-    """A stream whose own errors, and no others, are put down to the user's file."""
+    """A stream that reports its own read errors as faults in the user's file."""
 
     def __init__(self, stream: Any, failure: str) -> None:
         self._stream, self._failure = stream, failure

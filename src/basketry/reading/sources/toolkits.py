@@ -56,7 +56,10 @@ def _data_lines(text: str, comment_marks: str) -> pl.Series:
 
 
 def _open_spmf(origin: Origin, text: str) -> TableSource:
-    """Read lines of item numbers, less any utilities after a colon, under the declared names."""
+    """Read lines of item numbers, and give the items their declared names.
+
+    Any utilities after a colon are ignored.
+    """
     lines = _data_lines(text, "#%@")
     names = dict(re.findall(r"(?m)^@ITEM=(-?\d+)=([^\r\n]*)", text))
     if len(lines) and is_sequence_line(lines[0]):
@@ -107,7 +110,7 @@ class _ArffAttribute(NamedTuple):
 
     @property
     def is_item(self) -> bool:
-        """Whether a sparse row that leaves it out says "not bought"."""
+        """Whether the attribute is an item, so that a sparse row without it means "not bought"."""
         is_flags = bool(self.values) and all(map(is_flag, self.values))
         return self.is_numeric or (
             is_flags and (len(self.values) == 1 or is_absent(self.values[0]))
