@@ -31,25 +31,26 @@ def offers(sample: Sample, options: ReadOptions, origin: Origin) -> Iterator[Off
     if not sample.has_header:
         yield from _offers_without_header([c for c in columns if c.distinct], options)
         return
-    has_items, is_pair = bool(named_items(sample, options)), len(columns) == 2
+    has_items, is_pair = bool(named_items(sample, options)), len(sample.names) == 2
     numbered = set(chain.from_iterable(sample.series))
     plain = [column for column in columns if column.name not in numbered]
-    are_lines = is_pair and _could_be_lines(*columns)
+    pair = sample.profiles
+    are_lines = is_pair and _could_be_lines(*pair)
     if has_items and (options.basket or options.customer or are_lines or _names_a_key(sample)):
         yield Offer("long", Strength.STRONG)
     elif options.basket or options.quantity:
         return
-    elif are_lines and _runs_come_second(*columns):
+    elif are_lines and _runs_come_second(*pair):
         # Either the order number comes second, or the lines are sorted by the product's code.
-        for key, item in permutations(columns[::-1]):
+        for key, item in permutations(pair[::-1]):
             if key.is_codes:
                 yield Offer("long", Strength.HINTED, {"basket": key.name, "item": item.name})
     elif any(_is_key(column, plain, has_items=has_items) for column in plain):
         yield Offer("long", Strength.SHOWN)
     elif is_pair and has_items:
         yield Offer("long", Strength.HINTED)
-    elif are_lines and columns[1].is_words and keep_apart(columns):
-        yield Offer("long", Strength.HINTED, {"basket": columns[0].name, "item": columns[1].name})
+    elif are_lines and pair[1].is_words and keep_apart(pair):
+        yield Offer("long", Strength.HINTED, {"basket": pair[0].name, "item": pair[1].name})
     elif plain[2:] and any(map(_could_be_key, plain)) and any(c.is_words for c in plain):
         yield Offer("long", Strength.POSSIBLE)
 
