@@ -53,9 +53,10 @@ def compile_after_the_search() -> None:
 
 
 def _make_up_baskets() -> Baskets:
-    """Return baskets of a few items, the last two of which go together."""
-    is_held = np.random.default_rng(0).random((1_000, 5)) < [0.7, 0.6, 0.5, 0.3, 0.2]
+    """Return baskets in which the last two items go together, and the three before them do too."""
+    is_held = np.random.default_rng(0).random((2_000, 10)) < np.linspace(0.6, 0.15, 10)
     is_held[:, -2] |= is_held[:, -1]
+    is_held[:, -5] |= is_held[:, -4] & is_held[:, -3]
     return Baskets(
         rows=Sets(offsets_of(is_held.sum(axis=1)), is_held.nonzero()[1].astype(np.uint32)),
         labels=Labels(pl.int_range(is_held.shape[1], eager=True)),

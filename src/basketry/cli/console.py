@@ -24,6 +24,7 @@ class _State:
     arguments: Sequence[str] = ()
     dialect: Dialect = field(default_factory=Dialect)
     has_announced_compiling: bool = False
+    has_asked_for_assistant: bool = False
     notes: set[str] = field(default_factory=set)
     bar: Progress | None = None
     bar_scope: ExitStack = field(default_factory=ExitStack)
@@ -120,13 +121,28 @@ def progress(stage: str, done: float | None) -> None:
 
     if stage == COMPILING and not _state.has_announced_compiling:
         _state.has_announced_compiling = True
-        is_kept = writable_folder() is not None
-        note(f"{COMPILING}{' (once for each feature)' if is_kept else ''}...")
-        if is_kept:
-            assistant.start(_state.assistant_scope)
+        note(f"{COMPILING}{' (once for each feature)' if writable_folder() else ''}...")
+        _start_assistant()
     if sys.stderr.isatty():
         _state.bar = _state.bar or _state.bar_scope.enter_context(progress_bar())
         _state.bar("Compiling" if stage == COMPILING else stage, done)
+
+
+def expect_compiling() -> None:
+    """Start the assistant as soon as a kernel is compiled, even before a job reports that."""
+    from basketry.kernels.jit import ON_COMPILING
+
+    ON_COMPILING.append(_start_assistant)
+    _state.assistant_scope.callback(ON_COMPILING.remove, _start_assistant)
+
+
+def _start_assistant() -> None:
+    from basketry.kernels.cache import writable_folder
+
+    if not _state.has_asked_for_assistant:
+        _state.has_asked_for_assistant = True
+        if writable_folder():
+            assistant.start(_state.assistant_scope)
 
 
 def wipe_bar() -> None:

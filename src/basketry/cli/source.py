@@ -38,6 +38,7 @@ def read_quietly(
     from basketry.jobs import start_job
     from basketry.reading import read_baskets
 
+    console.expect_compiling()
     with start_job(reading.threads, reading.progress) as job:
         sources = [name if is_url(name) else Path(name) for name in files]
         return read_baskets(sources, reading, job, purpose)

@@ -8,7 +8,7 @@ import numpy as np
 from basketry.kernels.arrays import Bytes, Floats, Ids, Ints, Longs, Sets, Words
 from basketry.kernels.bitsets import clear
 from basketry.kernels.chance import Bands, chance_in_group, fill_rooms
-from basketry.kernels.jit import kernel, step
+from basketry.kernels.jit import kernel, routine, step
 from basketry.kernels.machine import poll
 from basketry.kernels.postings import Postings, find_places, is_marked, mark, set_at
 from basketry.kernels.workspace import Records
@@ -188,7 +188,7 @@ def _bet(ratio: float, n_alike: int, width: float, products: Floats, log_wealth:
     return width
 
 
-@kernel
+@routine
 def _settle(products: Floats, power: float, log_wealth: Floats) -> None:
     for k in range(products.size):
         log_wealth[k] += power * math.log(products[k])

@@ -23,6 +23,8 @@ _STEP_OPTIONS = {**_OPTIONS, "forceinline": True, "pipeline_class": StepCompiler
 _KERNEL_IMPORT = re.compile(rb"^from (basketry\.kernels\.[\w.]+) import", re.MULTILINE)
 
 KERNELS: list[Any] = []
+#: Each of these is called whenever a compilation starts, on the thread that compiles.
+ON_COMPILING: list[Callable[[], None]] = []
 
 
 def kernel(function: Function) -> Function:
@@ -40,6 +42,11 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """Let kernels call `function`, which is compiled into each of them."""
     return cast(Function, register_jitable(**_STEP_OPTIONS)(function))
+
+
+def routine(function: Function) -> Function:
+    """Make a step that is too long to paste in at every call."""
+    return cast(Function, register_jitable(**{**_STEP_OPTIONS, "forceinline": False})(function))
 
 
 def summing(function: Function) -> Function:
@@ -74,6 +81,8 @@ class _Compiles(numba.core.event.Listener):  # type: ignore[misc]
 
     def on_start(self, event: object) -> None:
         _Compiles.depth += 1
+        for notify in ON_COMPILING:
+            notify()
 
     def on_end(self, event: object) -> None:
         _Compiles.depth -= 1

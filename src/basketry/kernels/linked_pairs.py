@@ -7,7 +7,7 @@ import numpy as np
 
 from basketry.kernels.arrays import Floats, Ids, Longs, Sets
 from basketry.kernels.chance import Bands, expect_pair
-from basketry.kernels.jit import kernel, step
+from basketry.kernels.jit import kernel, routine, step
 from basketry.kernels.machine import poll, prefetch
 from basketry.kernels.postings import LOOKAHEAD, Postings, prefetch_row, set_at
 from basketry.kernels.tails import log_binomial_tail, log_far_tail, log_tail_bound
@@ -39,7 +39,7 @@ class Pairs(NamedTuple):
     counts: Longs
 
 
-@kernel
+@routine
 def _weigh_pair(sieve: Sieve, rarer: Any, commoner: Any, count: Any) -> tuple[float, float, float]:
     """Return E, log p of the size test, and the larger of that and Fisher's.
 

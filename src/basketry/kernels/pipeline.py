@@ -2,7 +2,7 @@
 
 Numba optimises each step three times and turns it into machine code, although a step is only ever
 pasted into a kernel. Here a kernel is optimised once, with its steps in place, which compiles in
-two thirds of the time. That takes some of Numba's private names. If a release lacks one of them,
+little over half the time. That takes some of Numba's private names. If a release lacks one of them,
 Numba compiles in its own way.
 """
 
@@ -19,6 +19,8 @@ _LIBRARY_NAMES = (
     "_optimize_final_module",
     "_optimize_functions",
 )
+# These look for closures, array expressions, `with` blocks and overloads to be pasted in.
+_IDLE_PASSES = {"InlineClosureLikes", "NopythonRewrites", "WithLifting", "InlineOverloads"}
 _GENERATOR_NAMES = ("_data_layout", "_tm")
 
 
@@ -64,6 +66,13 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     """The `pipeline_class` of a kernel."""
 
     _library_class = _KernelLibrary
+
+    def define_pipelines(self) -> list[Any]:
+        """Return Numba's passes, less those for things that no kernel has."""
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.passes = [each for each in passes.passes if each[0].__name__ not in _IDLE_PASSES]
+        passes.finalize()
+        return [passes]
 
     def compile_extra(self, function: Any) -> Any:
         """Compile into a library of our own, if this release of Numba is understood."""

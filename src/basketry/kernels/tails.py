@@ -7,12 +7,12 @@ floating point. A 2x2 table is `n` baskets, `a` with one side, `b` with the othe
 import math
 
 from basketry.kernels.arrays import Floats, Longs
-from basketry.kernels.jit import kernel, step
+from basketry.kernels.jit import kernel, routine, step
 
 _NEGLIGIBLE = 1e-17
 
 
-@kernel
+@routine
 def stirling_rest(count: int) -> float:
     """Return log(count!) less count·log(count) - count."""
     if count == 0:
@@ -25,7 +25,7 @@ def stirling_rest(count: int) -> float:
     return 0.5 * math.log(math.tau * x) + series
 
 
-@kernel
+@routine
 def log_factorial(count: int) -> float:
     """Return log(count!)."""
     return stirling_rest(count) + count * (math.log(max(count, 1)) - 1)
@@ -38,7 +38,7 @@ def log_factorials(out: Floats) -> None:
         out[count] = log_factorial(count)
 
 
-@kernel
+@routine
 def _cell_cost(observed: int, expected: float, gap: float) -> float:
     """Return what a cell takes from a log probability. `gap` is observed less expected."""
     if observed == 0:
@@ -46,7 +46,7 @@ def _cell_cost(observed: int, expected: float, gap: float) -> float:
     return observed * math.log1p(gap / expected) + stirling_rest(observed)
 
 
-@kernel
+@routine
 def log_hypergeometric(n: int, a: int, b: int, c: int) -> float:
     """Return the log probability of exactly this table, given its margins."""
     gap = (n * c - a * b) / n
@@ -62,7 +62,7 @@ def next_odds(n: int, a: int, b: int, c: int) -> float:
     return (a - c) * (b - c) / ((c + 1) * (n - a - b + c + 1))
 
 
-@kernel
+@routine
 def log_far_tail(n: int, a: int, b: int, c: int) -> float:
     """Return log P[c or more], for a `c` above its expectation."""
     total = term = 1.0
@@ -120,7 +120,7 @@ def log_tail_bound(n: int, mean: float, count: int) -> float:
     return -(count * math.log1p(gap / mean) + misses)
 
 
-@kernel
+@routine
 def log_binomial_tail(n: int, mean: float, count: int) -> float:
     """Return log P[count or more] for a binomial; or 0 if the count is not above the mean.
 

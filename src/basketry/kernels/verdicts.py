@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.kernels.arrays import Bytes, Floats, Ids, Ints
-from basketry.kernels.jit import kernel, step
+from basketry.kernels.jit import kernel, routine, step
 from basketry.kernels.tails import log_factorial, log_far_tail, next_odds
 from basketry.kernels.tree import Lattice, RuleNodes, find_child, rule_at
 
@@ -43,7 +43,7 @@ def _log_first_term(table: Floats, n: int, a: int, b: int, c: int, is_tabled: bo
     return total
 
 
-@kernel
+@routine
 def _beats_chance(factorials: Floats, n: int, a: int, b: int, c: int, log_level: float) -> bool:
     """Say whether Fisher's p is within the level, summing the tail only if bounds cannot tell."""
     if n < len(factorials):
