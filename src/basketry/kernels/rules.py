@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.kernels.arrays import SLACK, Flags, Ints, Longs
-from basketry.kernels.jit import kernel, step
+from basketry.kernels.jit import kernel, routine, step
 from basketry.kernels.machine import ids_below, lowest_bit, poll, popcount
 from basketry.kernels.tree import Lattice, RuleNodes, find_child
 
@@ -41,7 +41,6 @@ def split_sets(
     """Count the rules of nodes `start` to `end`, and write those that fit in `out`."""
     offsets = lattice.offsets
     is_filtered = limits.lift_bound > 0 or limits.antecedents.size + limits.consequents.size > 0
-    is_counted_alone = not is_filtered and out.whole.size == 0
     n_rules = 0
     for whole in range(start, end):
         size = offsets[np.uint64(whole + 1)] - offsets[np.uint64(whole)]
@@ -50,16 +49,15 @@ def split_sets(
         if n_rules > limits.max_rules or poll(limits.stop, 0):
             break
         places = _confident_places(lattice, limits, whole, size)
-        if is_counted_alone:
-            n_rules += popcount(places)
-            places = 0
-        while places:
-            place = np.uint64(offsets[np.uint64(whole)] + lowest_bit(places))
-            places &= places - 1
-            rule = (whole, lattice.without[place], limits.singles[lattice.item_ids[place]])
-            n_rules = _add(
-                out, n_rules, rule, not is_filtered or _is_allowed(lattice, limits, rule)
-            )
+        first = offsets[np.uint64(whole)]
+        if is_filtered:
+            places = _allowed_places(lattice, limits, whole, places)
+        row, n_rules = np.uint64(n_rules), n_rules + popcount(places)
+        while places and n_rules <= out.whole.size:
+            place = np.uint64(first + lowest_bit(places))
+            out.whole[row], out.antecedent[row] = whole, lattice.without[place]
+            out.consequent[row] = limits.singles[lattice.item_ids[place]]
+            row, places = row + np.uint64(1), places & (places - 1)
         if limits.max_consequent > 1:
             n_rules = _split_further(lattice, whole, limits, stack, out, n_rules)
     return n_rules
@@ -85,6 +83,16 @@ def _confident_places(lattice: Lattice, limits: RuleLimits, whole: int, size: in
     return int(places & ((1 << n_places) - 1))
 
 
+@routine
+def _allowed_places(lattice: Lattice, limits: RuleLimits, whole: int, places: int) -> int:
+    """Clear the bit of each item of a set whose rule is not allowed."""
+    first = lattice.offsets[whole]
+    for place in range(first, lattice.offsets[whole + 1]):
+        rule = (whole, lattice.without[place], limits.singles[lattice.item_ids[place]])
+        places &= ~((not _is_allowed(lattice, limits, rule)) << (place - first))
+    return places
+
+
 @step
 def _is_allowed(lattice: Lattice, limits: RuleLimits, rule: tuple[int, int, int]) -> bool:
     whole, antecedent, consequent = rule
@@ -96,16 +104,7 @@ def _is_allowed(lattice: Lattice, limits: RuleLimits, rule: tuple[int, int, int]
     )
 
 
-@step
-def _add(out: RuleNodes, n_rules: int, rule: tuple[int, int, int], is_kept: bool) -> int:
-    """Write a rule, and count it if it is kept: a branch on that would often be mispredicted."""
-    if n_rules < out.whole.size:
-        place = np.uint64(n_rules)
-        out.whole[place], out.antecedent[place], out.consequent[place] = rule
-    return n_rules + int(is_kept)
-
-
-@step
+@routine
 def _split_further(
     lattice: Lattice, whole: int, limits: RuleLimits, stack: Longs, out: RuleNodes, n_rules: int
 ) -> int:
@@ -130,7 +129,9 @@ def _split_further(
         consequent = find_child(lattice.nodes, stack[n_moved, 1], lattice.item_ids[place])
         if n_moved and n_left <= limits.max_antecedent:
             rule = (whole, antecedent, consequent)
-            n_rules = _add(out, n_rules, rule, _is_allowed(lattice, limits, rule))
+            if n_rules < out.whole.size:
+                out.whole[n_rules], out.antecedent[n_rules], out.consequent[n_rules] = rule
+            n_rules += _is_allowed(lattice, limits, rule)
         # Only the items before this position can still move.
         can_shrink = n_left - position <= limits.max_antecedent
         if can_shrink and n_left > 1 and n_moved + 1 < limits.max_consequent:
