@@ -8,6 +8,7 @@ import numpy as np
 
 from basketry.errors import BasketryError
 from basketry.host.memory import allocate
+from basketry.kernels.arrays import Ids
 from basketry.kernels.text import PADDING, Lines, Marks, Picked, list_lines, mark_breaks
 
 MAX_LINE_BYTES = 2**24
@@ -22,25 +23,37 @@ class Chunk:
 
     def __init__(self) -> None:
         self.reserve(CHUNK_BYTES)
+        self._cells: dict[str, Ids] = {}
         #: Which run of its file this is, and how many lines came before it.
         self.turn = self.lines_before = 0
-        self.size = self.n_lines = 0
+        self.size = self.n_lines = self._n_fields = 0
         self.is_last = False
 
     def reserve(self, capacity: int) -> None:
         """Make room for this many bytes, forgetting what was held."""
         self.capacity = capacity
-        room = capacity + PADDING
-        self.text = allocate(room, np.uint8)
+        self.text = allocate(capacity + PADDING, np.uint8)
         self.marks = Marks(*np.empty((2, capacity // 64 + 2), np.uint64))
-        self._lines = Lines(*allocate(3 * room, np.uint32).reshape(3, room))
-        self.picked = Picked(*allocate(4 * room, np.uint32).reshape(4, room))
 
     def lines(self) -> Lines:
         """List the lines that are not blank."""
-        bounds, firsts, widths = self._lines
-        n_filled = list_lines(self.text, self.size, self.marks, self._lines)
+        self._n_fields = int(np.bitwise_count(self.marks.fields[: self.size // 64 + 1]).sum())
+        bounds = self._room("bounds", self._n_fields)
+        firsts, widths = (self._room(name, self.n_lines) for name in ("firsts", "widths"))
+        n_filled = list_lines(self.text, self.size, self.marks, Lines(bounds, firsts, widths))
         return Lines(bounds, firsts[:n_filled], widths[:n_filled])
+
+    def room_to_pick(self, *, is_split: bool = False) -> Picked:
+        """Return room for every field of the `lines` or, if fields are split, for every piece."""
+        n_most = self.size if is_split else self._n_fields
+        lengths = (n_most, n_most, self._n_fields, self.n_lines)
+        return Picked._make(map(self._room, Picked._fields, lengths))
+
+    def _room(self, name: str, length: int) -> Ids:
+        """Return working space, which is kept for the next run of lines."""
+        if len(self._cells.get(name, ())) < length + PADDING:
+            self._cells[name] = allocate(length + length // 8 + PADDING, np.uint32)
+        return self._cells[name]
 
     def quote(self, at: int) -> str:
         """Give the number and the start of the line that holds byte `at`, for a message."""

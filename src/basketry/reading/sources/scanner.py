@@ -7,7 +7,7 @@ import numpy as np
 
 from basketry.errors import BasketryError
 from basketry.kernels.arrays import Ids
-from basketry.kernels.text import Lines, Spans, pick_cells, pick_column, split_cells
+from basketry.kernels.text import Lines, Picked, Spans, pick_cells, pick_column, split_cells
 from basketry.messages import Message, use
 from basketry.reading.sources.chunks import Chunk
 from basketry.reading.sources.dictionary import Dictionary
@@ -73,28 +73,26 @@ class Scanner:
         n_rows = len(lines.firsts)
         if not request.wanted[-1] and lines.widths.max(initial=0) > request.width:
             raise self._too_wide(lines, request)
+        picked = chunk.room_to_pick(is_split=bool(request.pool and request.pool.split))
         codes = {
-            slot: self._encode(lines, column, slot) for slot, column in enumerate(request.columns)
+            slot: self._encode(lines, column, slot, picked)
+            for slot, column in enumerate(request.columns)
         }
         sizes = places = _NOTHING
         if request.pool is not None:
-            slot, n_cells = len(codes), self._pick_pool(lines, request, request.pool)
-            spans = Spans(chunk.picked.starts[:n_cells], chunk.picked.stops[:n_cells])
+            slot, n_cells = len(codes), self._pick_pool(lines, request, request.pool, picked)
+            spans = Spans(picked.starts[:n_cells], picked.stops[:n_cells])
             codes[slot] = self.dictionaries[slot].encode(chunk.text, spans)
-            sizes = chunk.picked.sizes[:n_rows].copy()
+            sizes = picked.sizes[:n_rows].copy()
             if request.pool.absent is not None:
-                places = request.place_in_pool.take(chunk.picked.columns[:n_cells])
+                places = request.place_in_pool.take(picked.columns[:n_cells])
         n_blank, n_totals = chunk.n_lines - n_filled, n_filled - n_rows
         return Piece(chunk.turn, self, n_rows, n_blank, n_totals, codes, sizes, places)
 
-    def _encode(self, lines: Lines, column: int, slot: int) -> Ids:
+    def _encode(self, lines: Lines, column: int, slot: int, room: Picked) -> Ids:
         """Return the codes of one column. A run of equal cells is looked up only once."""
-        text, (starts, stops, runs, _), n_rows = (
-            self.chunk.text,
-            self.chunk.picked,
-            len(lines.firsts),
-        )
-        runs = runs[: n_rows if slot in self._has_runs else 0]
+        text, starts, stops, n_rows = self.chunk.text, room.starts, room.stops, len(lines.firsts)
+        runs = room.sizes[: n_rows if slot in self._has_runs else 0]
         n_picked = pick_column(text, lines, column, Spans(starts, stops), runs)
         if 2 * n_picked > n_rows:
             self._has_runs.discard(slot)
@@ -102,8 +100,8 @@ class Scanner:
             text, Spans(starts[:n_picked], stops[:n_picked]), runs
         )
 
-    def _pick_pool(self, lines: Lines, request: Request, pool: Pool) -> int:
-        text, picked = self.chunk.text, self.chunk.picked
+    def _pick_pool(self, lines: Lines, request: Request, pool: Pool, picked: Picked) -> int:
+        text = self.chunk.text
         if pool.split is None:
             return pick_cells(text, lines, request.wanted, request.absent, picked)
         cells = Spans(*np.empty((2, len(lines.firsts)), np.uint32))
