@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -81,7 +81,7 @@ class Job:
         """Have the first worker do `work`, and report its progress meanwhile."""
         ended: SimpleQueue[Outcome | _Failure] = SimpleQueue()
 
-        def lead() -> None:
+        def lead(worker: _Worker) -> None:
             worker.leads = self
             try:
                 ended.put(work())
@@ -91,8 +91,7 @@ class Job:
                 worker.leads = None
 
         try:
-            (worker,) = self._hire(1)
-            worker.orders.put(lead)
+            self._order(0, lead)
             while True:
                 try:
                     # Once Polars is imported, a wait with no timeout ignores Ctrl-C.
@@ -145,29 +144,31 @@ class Job:
     def _serve_together(self, serve: Callable[[], None], n_threads: int) -> None:
         """Call `serve` on several workers. One that wakes after the work is done has no seat."""
 
-        def help_from(seat: threading.Lock) -> None:
+        def help_from(seat: threading.Lock, _: _Worker) -> None:
             if seat.acquire(blocking=False):
                 serve()
                 seat.release()
 
-        leader, *helpers = self._hire(n_threads)
-        seats = [threading.Lock() for _ in helpers]
-        for helper, seat in zip(helpers, seats, strict=True):
-            helper.orders.put(partial(help_from, seat))
+        leader = cast(_Worker, threading.current_thread())
+        seats = [threading.Lock() for _ in range(1, n_threads)]
+        for number, seat in enumerate(seats, 1):
+            self._order(number, partial(help_from, seat))
         leader.leads = None
         serve()
         leader.leads = self
         for seat in seats:
             seat.acquire()
 
-    def _hire(self, n_workers: int) -> list["_Worker"]:
+    def _order(self, number: int, order: "_Order") -> None:
+        """Give a worker something to do. A new one has its order first, so it need not wait."""
         with self._hiring:
             if self._is_abandoned:
                 raise KeyboardInterrupt
-            while len(self._workers) < n_workers:
+            if is_new := number == len(self._workers):
                 self._workers.append(_Worker())
-                self._workers[-1].start()
-            return self._workers[:n_workers]
+            self._workers[number].orders.put(order)
+            if is_new:
+                self._workers[number].start()
 
     def _report(self) -> None:
         self._next_report = time.monotonic() + _TICK_SECONDS
@@ -187,14 +188,17 @@ class _Worker(threading.Thread):
 
     def __init__(self) -> None:
         super().__init__(daemon=True)
-        self.orders: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self.orders: SimpleQueue[_Order | None] = SimpleQueue()
         #: The job whose only running task this thread has, if any.
         self.leads: Job | None = None
 
     def run(self) -> None:
         for order in iter(self.orders.get, None):
-            order()
+            order(self)
             del order
+
+
+_Order = Callable[[_Worker], None]
 
 
 def _dismiss(workers: list[_Worker]) -> None:

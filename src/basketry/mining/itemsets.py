@@ -52,7 +52,7 @@ def mine_itemsets(baskets: BasketsLike, options: ItemsetOptions) -> Itemsets:
     """
     with start_job(options.threads, options.progress) as job:
         backend = LocalBackend(as_baskets(baskets, job, "items"))
-        return job.run(lambda: find_itemsets(backend, options, job))
+        return job.run(lambda: find_itemsets(backend, options, job), "Mining")
 
 
 def find_itemsets(backend: Backend, options: ItemsetOptions, job: Job) -> Itemsets:

@@ -42,7 +42,7 @@ def mine_rules(baskets: BasketsLike, options: RuleOptions) -> Rules:
     """
     with start_job(options.threads, options.progress) as job:
         backend = LocalBackend(as_baskets(baskets, job, options.purpose))
-        return job.run(lambda: find_rules(backend, options, job))
+        return job.run(lambda: find_rules(backend, options, job), "Mining")
 
 
 @takes(PairOptions)
@@ -58,7 +58,7 @@ def mine_pairs(baskets: BasketsLike, options: PairOptions) -> Pairs:
     """
     with start_job(options.threads, options.progress) as job:
         backend = LocalBackend(as_baskets(baskets, job, options.purpose))
-        return job.run(lambda: find_pairs(backend, options, job))
+        return job.run(lambda: find_pairs(backend, options, job), "Mining")
 
 
 def find_rules(backend: Backend, options: RuleOptions, job: Job) -> Rules:
