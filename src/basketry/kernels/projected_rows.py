@@ -56,13 +56,25 @@ def close_row(start: int, end: int) -> int:
 @kernel
 def copy_rows(rows: Sets, weights: Longs, renumbered: Ids, cells: Ids) -> int:
     """Write baskets as the rows of level 0, and return the end. No weights means 1 each."""
-    end = 0
+    # Usually the frequent items are the first ids, and keep their numbers. Those go by the block.
+    n_same, n_used = 0, renumbered.size
+    while n_same < n_used and renumbered[n_same] == n_same:
+        n_same += 1
+    while n_used and renumbered[n_used - 1] == DROPPED:
+        n_used -= 1
+    item_ids, end = rows.item_ids, 0
+    last_block = rows.offsets[-1] - _BLOCK
     for row in range(rows.offsets.size - 1):
-        start = end
-        cells[start] = HEADER + (weights[row] if weights.size else 1)
-        end += 1
-        for item_id in rows.item_ids[rows.offsets[row] : rows.offsets[row + 1]]:
-            end = keep_entry(cells, end, renumbered[item_id])
+        start, place, stop = end, rows.offsets[row], rows.offsets[row + 1]
+        cells[np.uint64(start)] = HEADER + (weights[row] if weights.size else 1)
+        end, n_copied = end + 1, _BLOCK
+        while n_copied == _BLOCK and place <= last_block:
+            copy_ids(item_ids, place, cells, end)
+            n_copied = min(lowest_bit(~ids_below(item_ids, place, n_same)), stop - place)
+            place, end = place + n_copied, end + n_copied
+        while (n_used > n_same or place > last_block) and place < stop:
+            end = keep_entry(cells, end, renumbered[at(item_ids, place)])
+            place += 1
         end = close_row(start, end)
     cells[end] = HEADER
     return end

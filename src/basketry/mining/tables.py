@@ -98,7 +98,7 @@ def _sort_on_threads(words: Words, job: Job) -> None:
 def item_lists(sets: Sets, columns: list[Ints], labels: Labels, job: Job) -> list[pl.Series]:
     """Return, for each column of set numbers, those sets as lists of labels."""
     n_rows = len(columns[0])
-    row_bytes = 8 + labels.stored.itemsize * sets.item_ids.size // max(1, sets.n_sets)
+    row_bytes = 8 + labels.n_bytes * sets.item_ids.size // max(1, sets.n_sets)
     check_memory(len(columns) * n_rows * row_bytes, "table")
     # The parts stay as chunks, which show in the bytes of a file, so threads must not decide them.
     n_parts = 1 if n_rows < ROWS_PER_TASK else 2 + 2 * (n_rows // _ROWS_PER_PAIR)

@@ -64,6 +64,11 @@ class Labels:
         is_text = self.names.dtype == pl.String
         return pl.Enum(take(self.names, self._alphabetical)) if is_text else self.names.dtype
 
+    @property
+    def n_bytes(self) -> int:
+        """The room that one item takes in a table."""
+        return int(self._in_a_table.estimated_size() // max(1, len(self)))
+
     @cached_property
     def stored(self) -> NDArray[np.integer]:
         """How a table stores each item id."""
