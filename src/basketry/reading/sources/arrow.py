@@ -81,7 +81,7 @@ def _padded_text(texts: Any) -> tuple[Bytes, Spans]:
     _, offsets, data = texts.buffers()
     bounds = np.frombuffer(offsets, _OFFSETS[str(texts.type)], texts.offset + len(texts) + 1)
     bounds = bounds[texts.offset :]
-    text = np.zeros(bounds[-1] - bounds[0] + PADDING, np.uint8)
+    text = allocate(bounds[-1] - bounds[0] + PADDING, np.uint8)
     text[:-PADDING] = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
     bounds = (bounds - bounds[0]).astype(np.uint32)
     return text, Spans(bounds[:-1], bounds[1:])

@@ -97,6 +97,9 @@ class FrameSource:
     def _encode(self, cells: pl.Series) -> Column:
         cells = _plain(cells)
         column = encode(cells)
+        if column.values.has_nulls() and not cells.has_nulls():
+            # The last value is a null that no cell holds. Without it, no basket starts out empty.
+            column = column.holding(column.values[:-1])
         if cells.dtype == pl.Duration:
             return column.holding(column.values.dt.to_string("polars"))
         needs_trim = self.origin.is_text and column.values.dtype == pl.String
