@@ -100,11 +100,10 @@ def as_integers(labels: pl.Series, *, padded: bool = False) -> pl.Series:
 def _ordered(key: Column) -> Column:
     """Give the keys codes in their natural order, so that order 9 comes before order 10."""
     values = key.values
-    # A frame's integers are mostly coded in order already, with null after them.
-    is_typed = (
-        values.dtype in (pl.Int32, pl.Int64) and values.null_count() == 1 and values[-1] is None
-    )
-    if is_typed and (np.diff(values[:-1].to_numpy()) == 1).all():
+    # A frame's integers are mostly coded in order already, with any null after them.
+    known = values[:-1] if values.has_nulls() else values
+    is_typed = values.dtype in (pl.Int32, pl.Int64) and not known.has_nulls()
+    if is_typed and (np.diff(known.to_numpy()) == 1).all():
         return key
     return key.ordered(as_integers(key.values))
 
