@@ -27,10 +27,6 @@ class Labels:
     def __len__(self) -> int:
         return len(self.names)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # What has been worked out is left behind, as Polars cannot pickle all of it.
-        return Labels, (self.names, self.codes, self.ranks)
-
     @cached_property
     def index(self) -> ItemIndex:
         """Finds these items by the names that users give."""
